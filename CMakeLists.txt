@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(gpuleash VERSION 0.1.0 LANGUAGES CXX)
+
+option(GPULEASH_WINDOW "Build the window, which needs Qt" ON)
+option(GPULEASH_TESTS "Build the tests and benchmarks" OFF)
+option(GPULEASH_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(core)
+if(GPULEASH_WINDOW)
+    add_subdirectory(ui)
+endif()
+add_subdirectory(app)
+
+if(GPULEASH_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/queue/Jobs.h"
+
+/// What each subcommand does, once main.cpp has read its options.
+namespace leash::cli {
+
+struct JobOptions {
+    std::string file;
+    Overrides overrides;
+    std::optional<std::string> device;
+    std::optional<std::string> cap;
+    std::optional<std::string> slice;
+    std::optional<std::string> timeout;
+    std::optional<std::string> buildTimeout;
+    std::optional<std::string> out;
+    std::optional<std::string> report;
+    CutOptions cut;
+    bool queue = false;
+    bool detach = false;
+};
+ExitStatus runJob(const JobOptions& options);
+
+/// The jobs that `pause`, `resume`, `cancel` and `wait` are about.
+struct Selection {
+    std::vector<std::uint64_t> ids;
+    bool all = false;
+};
+enum class Steering { Pause, Resume, Cancel };
+ExitStatus steerJobs(Steering steering, const Selection& selection);
+ExitStatus waitForJobs(const Selection& selection);
+ExitStatus listJobs(bool withEnded, bool asJson);
+
+struct CapOptions {
+    std::optional<std::string> cap;
+    std::optional<std::string> device;
+    std::optional<std::uint64_t> job;
+    bool json = false;
+};
+ExitStatus showOrSetCap(const CapOptions& options);
+ExitStatus showDevices(bool asJson);
+ExitStatus showExamples();
+
+struct MonitorOptions {
+    std::string format = "table";
+    std::string interval = "1s";
+    std::optional<std::uint64_t> count;
+    std::optional<std::string> sysfs;
+};
+ExitStatus monitor(const MonitorOptions& options);
+
+} // namespace leash::cli

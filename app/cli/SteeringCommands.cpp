@@ -1,0 +1,99 @@
+#include "app/cli/Commands.h"
+#include "app/cli/Terminal.h"
+
+#include <thread>
+
+namespace leash::cli {
+namespace {
+
+std::vector<JobId> idsOf(const Selection& selection, const Jobs& jobs)
+{
+    if (!selection.all && selection.ids.empty())
+        throw badInput("name a job by its id, or pass --all; `gpuleash jobs` lists them");
+    std::vector<JobId> ids;
+    for (const auto id : selection.ids)
+        ids.push_back(jobs.view(JobId{id}).id());
+    for (const auto& job : selection.all ? jobs.list() : std::vector<JobView>{})
+        ids.push_back(job.id());
+    return ids;
+}
+
+Json jsonOf(const JobView& job)
+{
+    const auto& status = job.status;
+    const auto& report = job.record.report;
+    const auto unlessEmpty = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
+    return {{"id", numberOf(job.id())},
+            {"name", job.record.request.name()},
+            {"file", job.record.request.file},
+            {"status", job.state()},
+            {"activity", job.activity()},
+            {"device", unlessEmpty(report ? report->device : status.deviceName.str())},
+            {"pid", status.pid > 0 ? Json(status.pid) : Json()},
+            {"cap_percent", job.cap.percent()},
+            {"progress_percent", job.progress() * 100},
+            {"time_left_s", status.timeLeft},
+            {"kernel", unlessEmpty(status.kernel.str())},
+            {"protection", status.protection},
+            {"reason", unlessEmpty(status.reason.str())},
+            {"report", report}};
+}
+
+} // namespace
+
+ExitStatus listJobs(bool withEnded, bool asJson)
+{
+    Board board;
+    Jobs jobs(board);
+    jobs.advance();
+
+    auto json = Json::array();
+    std::vector<Row> rows{{"ID", "NAME", "STATE", "PROGRESS", "PROTECTION", "CAP", "DEVICE"}};
+    for (const auto& job : jobs.list(withEnded)) {
+        json.push_back(jsonOf(job));
+        rows.push_back({std::to_string(numberOf(job.id())), job.record.request.name(), std::string(job.activity()), progressText(job),
+                        job.status.protection ? std::string(nameOf(*job.status.protection)) : "", job.cap.isOff() ? "" : job.cap.text(),
+                        job.record.report ? job.record.report->device : job.status.deviceName.str()});
+    }
+    fmt::print("{}", asJson ? dump({{"jobs", json}}, 2) + '\n' : json.empty() ? "No jobs are running or queued.\n" : tableOf(rows));
+    return ExitStatus::Done;
+}
+
+ExitStatus steerJobs(Steering steering, const Selection& selection)
+{
+    Board board;
+    Jobs jobs(board);
+    auto ids = idsOf(selection, jobs);
+    // From the back, so that stopping one job does not start the next.
+    if (selection.all && steering != Steering::Resume)
+        std::ranges::reverse(ids);
+
+    for (const auto id : ids) {
+        const bool wasLive = steering == Steering::Cancel ? jobs.cancel(id) : jobs.setPaused(id, steering == Steering::Pause);
+        if (!wasLive && !selection.all)
+            throw badInput("job {} has already ended", numberOf(id));
+    }
+    return ExitStatus::Done;
+}
+
+ExitStatus waitForJobs(const Selection& selection)
+{
+    Board board;
+    Jobs jobs(board);
+    auto firstFailure = ExitStatus::Done;
+    for (const auto id : idsOf(selection, jobs)) {
+        for (unsigned turn = 0; jobs.view(id).stage != Stage::Ended; ++turn) {
+            if (turn % 40 == 0)
+                jobs.advance();
+            std::this_thread::sleep_for(5ms);
+        }
+        const auto record = jobs.view(id).record;
+        fmt::print("{}", tryReadFile(jobs.spool().outputOf(id)).value_or(""));
+        printOutcome(record);
+        if (firstFailure == ExitStatus::Done)
+            firstFailure = record.report.value().exitStatus;
+    }
+    return firstFailure;
+}
+
+} // namespace leash::cli

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/queue/Jobs.h"
+
+namespace leash::cli {
+
+using Row = std::vector<std::string>;
+
+/// Columns padded to their widest cell. The first row is the heading.
+std::string tableOf(const std::vector<Row>& rows);
+
+/// With control characters replaced, so that a file's name cannot drive the terminal.
+std::string printable(std::string_view text);
+
+/// "71 %  12 s left".
+std::string progressText(const JobView& job);
+
+/// A job's progress on standard error: one line that is redrawn on a terminal, and now and then a new one elsewhere.
+class ProgressLine {
+public:
+    void show(const JobView& job);
+    void clear();
+
+private:
+    bool m_isDrawn = false;
+    Instant m_shown;
+    std::string m_activity;
+};
+
+/// How a job ended: its summary on standard output, and what went wrong on standard error.
+void printOutcome(const JobRecord& record, std::FILE* summary = stdout);
+
+} // namespace leash::cli

@@ -1,0 +1,35 @@
+# The build folder is laid out like an installation, so that programs find each other by relative path.
+set(GPULEASH_BIN ${PROJECT_BINARY_DIR}/bin)
+set(GPULEASH_LIBEXEC ${PROJECT_BINARY_DIR}/libexec/gpuleash)
+set(GPULEASH_SHARE ${PROJECT_BINARY_DIR}/share/gpuleash)
+
+add_library(leash_options INTERFACE)
+target_include_directories(leash_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(leash_options INTERFACE GPULEASH_VERSION="${PROJECT_VERSION}")
+target_compile_options(leash_options INTERFACE
+    -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffunction-sections $<$<BOOL:${GPULEASH_WERROR}>:-Werror>)
+target_link_options(leash_options INTERFACE LINKER:--gc-sections LINKER:--as-needed)
+
+# Gives a target the project's options, its libraries, and a precompiled header for the slow ones among them.
+function(leash_configure target)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;PRECOMPILE")
+    target_sources(${target} PRIVATE ${arg_SOURCES})
+    target_link_libraries(${target} PUBLIC leash_options ${arg_USES})
+    if(arg_PRECOMPILE)
+        target_precompile_headers(${target} PRIVATE ${arg_PRECOMPILE})
+    endif()
+endfunction()
+
+function(leash_library name)
+    add_library(leash_${name} STATIC)
+    leash_configure(leash_${name} ${ARGN})
+endfunction()
+
+function(leash_program name folder)
+    add_executable(${name})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${folder})
+    leash_configure(${name} ${ARGN})
+endfunction()
+
+set(GPULEASH_COMMON_HEADERS <algorithm> <chrono> <filesystem> <map> <optional> <string> <vector> <fmt/format.h>
+    <nlohmann/json.hpp>)

@@ -1,0 +1,84 @@
+#include "core/base/Folders.h"
+
+#include "core/base/Error.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace leash::folders {
+namespace {
+
+std::optional<fs::path> fromEnvironment(const char* variable)
+{
+    const char* value = std::getenv(variable);
+    return value && *value == '/' ? std::optional<fs::path>(value) : std::nullopt;
+}
+
+fs::path privateFolder(const fs::path& folder)
+{
+    std::error_code ignored;
+    fs::create_directories(folder.parent_path(), ignored);
+    if (mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST)
+        throw systemError(fmt::format("cannot create {}", folder.string()));
+    return folder;
+}
+
+fs::path xdgFolder(const char* variable, const char* underHome)
+{
+    if (const auto folder = fromEnvironment(variable))
+        return privateFolder(*folder / "gpuleash");
+    if (const auto home = fromEnvironment("HOME"))
+        return privateFolder(*home / underHome / "gpuleash");
+    throw badInput("neither {} nor HOME is set; set one of them to a folder of yours", variable);
+}
+
+fs::path prefix()
+{
+    static const auto folder = fs::read_symlink("/proc/self/exe").parent_path();
+    return folder.filename() == "gpuleash" ? folder.parent_path().parent_path() : folder.parent_path();
+}
+
+} // namespace
+
+fs::path config()
+{
+    return xdgFolder("XDG_CONFIG_HOME", ".config");
+}
+
+fs::path state()
+{
+    return xdgFolder("XDG_STATE_HOME", ".local/state");
+}
+
+fs::path cache()
+{
+    return xdgFolder("XDG_CACHE_HOME", ".cache");
+}
+
+fs::path runtime()
+{
+    const auto base = fromEnvironment("XDG_RUNTIME_DIR");
+    auto folder = privateFolder(base ? *base / "gpuleash" : fs::path(fmt::format("/tmp/gpuleash-{}", geteuid())));
+
+    // Whoever can write here can steer our jobs.
+    struct stat status {};
+    if (lstat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid()
+        || (status.st_mode & 077) != 0) {
+        throw Error(ExitStatus::RunFailed,
+                    "{} must be a folder of yours with mode 0700; remove it, or point XDG_RUNTIME_DIR elsewhere",
+                    folder.string());
+    }
+    return folder;
+}
+
+fs::path helper(std::string_view name)
+{
+    return prefix() / "libexec/gpuleash" / name;
+}
+
+fs::path data()
+{
+    return prefix() / "share/gpuleash";
+}
+
+} // namespace leash::folders

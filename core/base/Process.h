@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/base/Files.h"
+#include "core/base/Time.h"
+
+#include <map>
+#include <vector>
+
+namespace leash {
+
+using Environment = std::map<std::string, std::string>;
+
+Environment currentEnvironment();
+
+struct Command {
+    fs::path program;
+    std::vector<std::string> arguments;
+    std::optional<Environment> environment; // ours, if absent
+    std::map<int, int> descriptors;         // the child's number → ours
+    bool ownSession = false;                // out of reach of our terminal's signals
+};
+
+/// How a child process ended.
+struct Ending {
+    std::optional<int> code;
+    std::optional<int> signal;
+
+    static Ending ofWaitStatus(int status);
+
+    bool succeeded() const { return code == 0; }
+    std::string describe() const;
+};
+
+/// A running child, which is killed if it is still owned when this goes.
+class Process {
+public:
+    explicit Process(const Command& command);
+    Process(const Process&) = delete;
+    Process& operator=(const Process&) = delete;
+    ~Process();
+
+    pid_t pid() const { return m_pid; }
+    void signal(int number) const;
+    std::optional<Ending> waitUntil(Instant deadline);
+    Ending wait();
+
+private:
+    std::optional<Ending> reap(int flags);
+
+    pid_t m_pid = 0;
+    std::optional<Ending> m_ending;
+};
+
+struct Capture {
+    std::optional<Ending> ending; // absent if the time ran out
+    std::string output;
+    std::string errors;
+};
+
+/// Runs a command to its end on `input`.
+Capture capture(Command command, std::string_view input, Duration limit);
+
+/// Becomes the program that the first word names.
+[[noreturn]] void replaceProcess(std::vector<std::string> words);
+
+/// A file without a name, positioned at its start.
+FileDescriptor memoryFile(std::string_view contents = {});
+
+} // namespace leash

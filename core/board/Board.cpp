@@ -1,0 +1,174 @@
+#include "core/board/Board.h"
+
+#include "core/base/Error.h"
+#include "core/base/Folders.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace leash {
+
+/// A file of zeroes is an empty board.
+struct Board::Layout {
+    /// In the file's name, so that programs of different versions never read each other's bytes.
+    static constexpr int version = 1;
+
+    struct Device {
+        FixedText<160> key;
+        SharedLedger ledger;
+    };
+
+    std::atomic<std::size_t> devicesInUse;
+    std::array<Device, deviceCount> devices;
+    std::array<Seat, seatCount> seats;
+};
+
+namespace {
+
+static_assert(std::atomic<Cap>::is_always_lock_free && std::atomic<JobId>::is_always_lock_free);
+
+struct flock seatLock(std::size_t seat)
+{
+    return {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = static_cast<off_t>(seat), .l_len = 1};
+}
+
+} // namespace
+
+Board::Board()
+    : Board(folders::runtime(), CapSettings(folders::config() / "caps.json"))
+{
+}
+
+Board::Board(const fs::path& folder, CapSettings settings)
+    : m_path(folder / fmt::format("board-{}", Layout::version))
+    , m_settings(std::move(settings))
+    , m_file(FileDescriptor::open(m_path, O_RDWR | O_CREAT | O_NOFOLLOW))
+{
+    const auto size = fs::file_size(m_path);
+    if (size != 0 && size != sizeof(Layout))
+        throw Error(ExitStatus::RunFailed, "{} is damaged; end all jobs and remove it", m_path.string());
+    if (size == 0 && ftruncate(m_file.number(), sizeof(Layout)) != 0)
+        throw systemError(fmt::format("cannot create {}", m_path.string()));
+    void* memory = mmap(nullptr, sizeof(Layout), PROT_READ | PROT_WRITE, MAP_SHARED, m_file.number(), 0);
+    if (memory == MAP_FAILED)
+        throw systemError(fmt::format("cannot map {}", m_path.string()));
+    m_layout = static_cast<Layout*>(memory);
+}
+
+Board::~Board()
+{
+    munmap(m_layout, sizeof(Layout));
+}
+
+std::optional<Board::SeatClaim> Board::claimSeat(JobId job, Cap cap)
+{
+    auto file = FileDescriptor::open(m_path, O_RDWR);
+    for (std::size_t index = 0; index < seatCount; ++index) {
+        auto range = seatLock(index);
+        if (fcntl(file.number(), F_OFD_SETLK, &range) != 0)
+            continue;
+        auto& claimed = seat(index);
+        claimed.job = JobId{};
+        claimed.cap = cap;
+        claimed.paused = false;
+        claimed.cancelled = false;
+        claimed.status.update(0, [](JobStatus& status) { status = {}; });
+        claimed.job = job;
+        return SeatClaim{index, std::move(file)};
+    }
+    return std::nullopt;
+}
+
+Seat& Board::seat(std::size_t index) const
+{
+    return m_layout->seats.at(index);
+}
+
+bool Board::isTaken(std::size_t seat) const
+{
+    auto range = seatLock(seat);
+    return fcntl(m_file.number(), F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
+}
+
+Seat* Board::seatOf(JobId job) const
+{
+    for (std::size_t index = 0; index < seatCount; ++index) {
+        if (seat(index).job == job && isTaken(index))
+            return &seat(index);
+    }
+    return nullptr;
+}
+
+std::size_t Board::addDevice(const std::string& key)
+{
+    if (const auto known = findDevice(key))
+        return *known;
+    const auto guard = lock();
+    if (const auto known = findDevice(key))
+        return *known;
+
+    const std::size_t device = m_layout->devicesInUse;
+    if (device == deviceCount)
+        throw Error(ExitStatus::RunFailed, "no more than {} devices can be used", deviceCount);
+    m_layout->devices.at(device).key = key;
+    changeCap(device, m_settings.capOf(key));
+    ++m_layout->devicesInUse;
+    return device;
+}
+
+std::optional<std::size_t> Board::findDevice(const std::string& key) const
+{
+    decltype(Layout::Device::key) stored;
+    stored = key;
+    for (std::size_t device = 0; device < m_layout->devicesInUse; ++device) {
+        if (m_layout->devices.at(device).key.str() == stored.str())
+            return device;
+    }
+    return std::nullopt;
+}
+
+Cap Board::cap(const std::string& deviceKey) const
+{
+    const auto device = findDevice(deviceKey);
+    return device ? cap(*device) : m_settings.capOf(deviceKey);
+}
+
+void Board::applyCap(const std::optional<std::string>& deviceKey, Cap cap)
+{
+    if (deviceKey)
+        addDevice(*deviceKey);
+    const auto guard = lock();
+    for (std::size_t device = 0; device < m_layout->devicesInUse; ++device) {
+        if (!deviceKey || findDevice(*deviceKey) == device)
+            changeCap(device, cap);
+    }
+    for (auto& place : m_layout->seats) {
+        if (place.job != JobId{})
+            place.bell.ring();
+    }
+}
+
+void Board::setCap(const std::optional<std::string>& deviceKey, Cap cap)
+{
+    // Stored first, so that a device that joins the board in between starts under the new cap.
+    m_settings.store(deviceKey, cap);
+    applyCap(deviceKey, cap);
+}
+
+Board::SharedLedger& Board::ledger(std::size_t device) const
+{
+    return m_layout->devices.at(device).ledger;
+}
+
+FileDescriptor Board::lock() const
+{
+    return lockFile(m_path.string() + ".lock");
+}
+
+void Board::changeCap(std::size_t device, Cap cap)
+{
+    ledger(device).update(seatCount, [&](Ledger& value) { value.setCap(Clock::now(), cap); });
+}
+
+} // namespace leash

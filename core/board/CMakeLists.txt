@@ -1,0 +1,3 @@
+leash_library(board
+    SOURCES Bell.cpp Board.cpp CapSettings.cpp DispatchFeed.cpp Throttle.cpp
+    USES leash_throttle)

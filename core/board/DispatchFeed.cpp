@@ -1,0 +1,29 @@
+#include "core/board/DispatchFeed.h"
+
+namespace leash {
+
+DispatchFeed::DispatchFeed(const Board& board)
+    : m_board(board)
+{
+}
+
+std::vector<DispatchRecord> DispatchFeed::read()
+{
+    std::vector<DispatchRecord> records;
+    for (std::size_t seat = 0; seat < seatCount; ++seat) {
+        const auto batch = m_board.seat(seat).dispatches.read(m_cursors.at(seat));
+        records.insert(records.end(), batch.records.begin(), batch.records.end());
+        m_lost += m_hasRead ? batch.lost : 0;
+    }
+    m_hasRead = true;
+    std::ranges::sort(records, {}, [](const DispatchRecord& record) { return record.span.end; });
+    return records;
+}
+
+Duration chargeWithin(const DispatchRecord& record, Span window)
+{
+    const auto overlap = std::min(record.span.end, window.end) - std::max(record.span.start, window.start);
+    return overlap <= 0ns ? 0ns : scaled(record.charged, toSeconds(overlap) / toSeconds(record.span.length()));
+}
+
+} // namespace leash

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "core/board/Bell.h"
+#include "core/board/FixedText.h"
+#include "core/board/SharedRing.h"
+#include "core/kernel/Protection.h"
+#include "core/throttle/BusyTime.h"
+#include "core/throttle/Cap.h"
+
+#include <optional>
+
+namespace leash {
+
+enum class JobId : std::uint64_t {};
+
+constexpr std::uint64_t numberOf(JobId id)
+{
+    return static_cast<std::uint64_t>(id);
+}
+
+enum class Phase {
+    Preparing, // reading files and looking for the device
+    Building,
+    Dispatching,
+    Finishing, // checking and saving results
+};
+
+/// What a running job says of itself.
+struct JobStatus {
+    Phase phase = Phase::Preparing;
+    std::optional<Instant> buildDeadline; // while the driver compiles, which includes a kernel's first dispatch
+    std::optional<Instant> deadline;      // from --timeout
+    int pid = 0;                          // of the process that has the driver
+    std::optional<std::size_t> device;    // its place on the board
+    FixedText<96> deviceName;
+    FixedText<64> kernel;
+    std::optional<Protection> protection;
+    FixedText<320> reason; // why the protection is not the most that the kernel could need
+    Duration slice{};
+    double progress = 0; // from 0 to 1
+    std::optional<Duration> timeLeft;
+};
+
+struct DispatchRecord {
+    JobId job{};
+    std::size_t device = 0; // its place on the board
+    Span span;
+    Duration charged{}; // the span, less what overlapped other dispatches
+};
+
+/// A running job's place on the board: what others ask of it, and what it tells them.
+struct Seat {
+    std::atomic<JobId> job;
+    std::atomic<Cap> cap;
+    std::atomic<bool> paused;
+    std::atomic<bool> cancelled;
+    Bell bell; // rung after any of the above, or a device's cap, has changed
+
+    SharedValue<JobStatus> status;
+    SharedRing<DispatchRecord, 8192> dispatches; // runs on from job to job
+};
+
+} // namespace leash

@@ -1,0 +1,3 @@
+leash_library(device
+    SOURCES DeviceInfo.cpp PciAddress.cpp
+    USES leash_base)

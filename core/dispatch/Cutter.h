@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/base/Time.h"
+#include "core/kernel/Geometry.h"
+#include "core/opencl/OpenCl.h"
+
+namespace leash {
+
+/// Turns launches of one kernel and one shape into dispatches, at one level of protection. What it learns of their
+/// cost carries over from launch to launch.
+class Cutter {
+public:
+    struct Events {
+        cl::Event kernel;
+        cl::Event last; // complete when learn() may be called
+    };
+
+    virtual ~Cutter() = default;
+
+    /// Begins a launch with the arguments that the kernel has now. Dispatches of the last one may still be in flight.
+    virtual void open() = 0;
+
+    /// Whether all that the launch needs has been sent.
+    virtual bool isSent() const = 0;
+
+    /// How long the next dispatch should last; nothing if it has to wait for news of one in flight.
+    virtual std::optional<Duration> peek() const = 0;
+
+    virtual Events send(const cl::CommandQueue& queue) = 0;
+
+    /// Called for each dispatch, in the order in which they were sent.
+    virtual void learn(Duration took) = 0;
+
+    /// How much of the launch is done, from 0 to 1.
+    virtual double progress() const = 0;
+
+    /// The loop that the launch is in, and those around it, if that is known.
+    virtual std::vector<SourceLine> position() const { return {}; }
+};
+
+inline cl::NDRange toRange(unsigned dimensions, const Size3& size)
+{
+    if (dimensions == 1)
+        return {size[0]};
+    return dimensions == 2 ? cl::NDRange(size[0], size[1]) : cl::NDRange(size[0], size[1], size[2]);
+}
+
+inline cl_ulong4 toVector(const Size3& size)
+{
+    return {{size[0], size[1], size[2], 0}};
+}
+
+} // namespace leash

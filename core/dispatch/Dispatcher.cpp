@@ -1,0 +1,189 @@
+#include "core/dispatch/Dispatcher.h"
+
+#include <sys/prctl.h>
+
+namespace leash {
+namespace {
+
+/// The second keeps the device busy while the host deals with the first.
+constexpr std::size_t mostInFlight = 2;
+
+/// Sleeping through less than this costs more than it saves. Drivers spin while they wait, so it is not done longer.
+constexpr Duration worthSpinning = 100us;
+
+std::optional<DispatchTimer::Profile> profileOf(const cl::Event& event)
+{
+    try {
+        return DispatchTimer::Profile{Duration(event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>()),
+                                      Duration(event.getProfilingInfo<CL_PROFILING_COMMAND_START>()),
+                                      Duration(event.getProfilingInfo<CL_PROFILING_COMMAND_END>())};
+    } catch (const cl::Error&) {
+        return std::nullopt;
+    }
+}
+
+cl_int statusOf(const cl::Event& event)
+{
+    const auto status = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+    if (status < 0)
+        throw cl::Error(status, "a dispatch");
+    return status;
+}
+
+} // namespace
+
+Dispatcher::Dispatcher(cl::CommandQueue queue, Throttle& throttle, bool compilesOnFirstDispatch)
+    : m_queue(std::move(queue))
+    , m_throttle(throttle)
+    , m_compilesOnFirstDispatch(compilesOnFirstDispatch)
+    , m_thread([this](const std::stop_token& stop) { serve(stop); })
+{
+}
+
+std::future<Dispatcher::Stop> Dispatcher::submit(Work work)
+{
+    const std::scoped_lock lock(m_mutex);
+    m_submitted.notify_one();
+    return m_waiting.emplace_back([this, work = std::move(work)] { return run(work); }).get_future();
+}
+
+void Dispatcher::serve(const std::stop_token& stop)
+{
+    prctl(PR_SET_NAME, "dispatcher");
+    prctl(PR_SET_TIMERSLACK, Duration(5us).count());
+    std::unique_lock lock(m_mutex);
+    while (m_submitted.wait(lock, stop, [&] { return !m_waiting.empty(); })) {
+        auto task = std::move(m_waiting.front());
+        m_waiting.pop_front();
+        lock.unlock();
+        task();
+        lock.lock();
+    }
+}
+
+Dispatcher::Stop Dispatcher::run(const Work& work)
+{
+    m_inFlight.clear();
+    m_recentTimes = {};
+    m_hasStarted = m_hasSettled = false;
+    auto& seat = m_throttle.seat();
+
+    std::optional<Stop> stop;
+    while (!stop || !m_inFlight.empty()) {
+        const auto rings = seat.bell.rings();
+        auto wake = Instant::max();
+        if (!m_inFlight.empty()) {
+            const auto lookAgain = trySettle(work);
+            if (!lookAgain)
+                continue;
+            wake = *lookAgain;
+        }
+
+        const bool hasRoom = m_inFlight.size() < (m_timer.usesHostClock() ? 1 : mostInFlight);
+        if (!stop && work.cutter.isSent()) {
+            if (work.nextLaunch())
+                work.cutter.open();
+            else
+                stop = Stop::Finished;
+        }
+        if (!stop)
+            stop = reasonToStop(work);
+
+        const auto expected = !stop && hasRoom && !seat.paused ? work.cutter.peek() : std::nullopt;
+        if (const auto askAgain = expected ? trySend(work, *expected) : wake; askAgain && !(stop && m_inFlight.empty())) {
+            if (seat.paused)
+                m_throttle.withdraw();
+            seat.bell.sleep(rings, std::min({wake, *askAgain, stop ? wake : work.deadline().value_or(wake)}));
+        }
+    }
+    m_throttle.withdraw();
+    return *stop;
+}
+
+std::optional<Dispatcher::Stop> Dispatcher::reasonToStop(const Work& work) const
+{
+    if (m_throttle.seat().cancelled)
+        return Stop::Cancelled;
+    if (const auto deadline = work.deadline(); deadline && Clock::now() >= *deadline)
+        return Stop::TimedOut;
+    if (work.longestDispatch && work.cutter.peek() > work.longestDispatch)
+        return Stop::TooLong;
+    return std::nullopt;
+}
+
+std::optional<Instant> Dispatcher::trySend(const Work& work, Duration expected)
+{
+    const auto now = Clock::now();
+    const auto answer = m_throttle.request(now, expected);
+    if (!answer.ticket)
+        return answer.askAgain;
+
+    const bool isFirst = !m_hasSettled && m_inFlight.empty();
+    if (isFirst)
+        work.onFirstDispatch();
+    Cutter::Events events;
+    try {
+        events = work.cutter.send(m_queue);
+    } catch (const cl::Error& error) {
+        if (isFirst && std::string_view(error.what()) == "clEnqueueNDRangeKernel")
+            throw Refused(error);
+        throw;
+    }
+    // Unflushed dispatches can be merged into one job under the driver's watchdog.
+    m_queue.flush();
+    m_inFlight.push_back({events, *answer.ticket, expected, {.sent = now, .stillRunning = now}});
+    if (!m_compilesOnFirstDispatch)
+        noteStarted(work);
+    return std::nullopt;
+}
+
+std::optional<Instant> Dispatcher::trySettle(const Work& work)
+{
+    auto& flight = m_inFlight.front();
+    const auto began = std::max(flight.sighting.sent, m_lastEnd);
+    const auto shortest = std::min(std::ranges::min(m_recentTimes), flight.expected);
+    const bool canSendMore = m_inFlight.size() < mostInFlight && !work.cutter.isSent() && work.cutter.peek();
+    const bool isBrief = std::ranges::max(m_recentTimes) < worthSpinning && flight.expected < worthSpinning;
+
+    auto now = Clock::now();
+    if (m_hasSettled && isBrief && !canSendMore) {
+        flight.events.last.wait();
+        flight.sighting.stillRunning = now = Clock::now();
+    } else if (const auto soonest = began + scaled(shortest, m_timer.usesHostClock() ? 0.5 : 1); now < soonest) {
+        return soonest;
+    }
+
+    if (statusOf(flight.events.last) != CL_COMPLETE) {
+        flight.sighting.stillRunning = now;
+        if (!m_hasStarted && statusOf(flight.events.kernel) <= CL_RUNNING)
+            noteStarted(work);
+        // With another dispatch to carry on with, the device loses nothing if we are a little late.
+        const bool hasBacklog = m_inFlight.size() > 1;
+        const auto patience = std::max(hasBacklog ? shortest / 2 : 0ns, (now - began) / (m_timer.usesHostClock() ? 64 : 12));
+        return now + std::clamp<Duration>(patience, 20us, 5ms);
+    }
+    statusOf(flight.events.kernel);
+    noteStarted(work);
+
+    flight.sighting.finished = now = Clock::now();
+    const auto span = m_timer.place(flight.sighting, profileOf(flight.events.kernel));
+    m_throttle.settle(now, flight.ticket, span);
+    m_inFlight.pop_front();
+
+    if (!std::exchange(m_hasSettled, true))
+        m_recentTimes.fill(span.length());
+    std::ranges::rotate(m_recentTimes, m_recentTimes.begin() + 1);
+    m_recentTimes.back() = span.length();
+    m_lastEnd = span.end;
+    work.cutter.learn(span.length());
+    work.onDispatch(span);
+    return std::nullopt;
+}
+
+void Dispatcher::noteStarted(const Work& work)
+{
+    if (!std::exchange(m_hasStarted, true))
+        work.onStarted();
+}
+
+} // namespace leash

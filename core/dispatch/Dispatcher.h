@@ -1,0 +1,84 @@
+#pragma once
+
+#include "core/board/Throttle.h"
+#include "core/dispatch/Cutter.h"
+#include "core/throttle/DispatchTimer.h"
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <future>
+#include <thread>
+
+namespace leash {
+
+/// The thread that sends one job's dispatches to one device: each when the cap allows, at most two in flight, and
+/// sleeping rather than spinning while they run.
+class Dispatcher {
+public:
+    /// A run of launches. Its functions are called on the Dispatcher's thread.
+    struct Work {
+        Cutter& cutter;
+        std::function<bool()> nextLaunch;   // sets the kernel's arguments, or says that there are no more
+        std::function<void()> onFirstDispatch; // just before it is sent
+        std::function<void()> onStarted;    // the driver has finished compiling and the first dispatch is under way
+        std::function<void(Span)> onDispatch;
+        std::optional<Duration> longestDispatch; // one that is expected to last longer is not sent
+        std::function<std::optional<Instant>()> deadline;
+    };
+
+    enum class Stop { Finished, Cancelled, TimedOut, TooLong };
+
+    /// The driver would not take the first dispatch, so nothing has run.
+    struct Refused : cl::Error {
+        explicit Refused(const cl::Error& error)
+            : cl::Error(error)
+        {
+        }
+    };
+
+    Dispatcher(cl::CommandQueue queue, Throttle& throttle, bool compilesOnFirstDispatch);
+
+    /// The future passes on what the driver or `work` throws.
+    std::future<Stop> submit(Work work);
+
+    /// Whether the driver's profiling times have been found to be nonsense. Not while work is under way.
+    bool usesHostClock() const { return m_timer.usesHostClock(); }
+
+private:
+    struct Flight {
+        Cutter::Events events;
+        Throttle::Ticket ticket;
+        Duration expected{};
+        DispatchTimer::Sighting sighting;
+    };
+
+    void serve(const std::stop_token& stop);
+    Stop run(const Work& work);
+    std::optional<Stop> reasonToStop(const Work& work) const;
+
+    /// Sends a dispatch if it may; otherwise says when to try again.
+    std::optional<Instant> trySend(const Work& work, Duration expected);
+
+    /// Settles the oldest dispatch if it has ended; otherwise says when to look again.
+    std::optional<Instant> trySettle(const Work& work);
+    void noteStarted(const Work& work);
+
+    cl::CommandQueue m_queue;
+    Throttle& m_throttle;
+    bool m_compilesOnFirstDispatch;
+    DispatchTimer m_timer;
+
+    std::deque<Flight> m_inFlight;
+    std::array<Duration, 4> m_recentTimes{};
+    Instant m_lastEnd;
+    bool m_hasStarted = false;
+    bool m_hasSettled = false;
+
+    std::mutex m_mutex;
+    std::condition_variable_any m_submitted;
+    std::deque<std::packaged_task<Stop()>> m_waiting;
+    std::jthread m_thread;
+};
+
+} // namespace leash

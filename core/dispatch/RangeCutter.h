@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/dispatch/Cutter.h"
+#include "core/sizing/Limits.h"
+
+#include <deque>
+
+namespace leash {
+
+/// Sends a range twin a box of work-groups at a time.
+class RangeCutter : public Cutter {
+public:
+    RangeCutter(cl::Kernel twin, cl_uint firstHiddenArgument, const Geometry& geometry, const RangeSizer::Limits& limits);
+
+    void open() override { m_sent = 0; }
+    bool isSent() const override { return m_sent == m_geometry.groupCount(); }
+    std::optional<Duration> peek() const override;
+    Events send(const cl::CommandQueue& queue) override;
+    void learn(Duration took) override;
+    double progress() const override;
+
+private:
+    struct Flight {
+        std::uint64_t planned = 0;
+        std::uint64_t sent = 0;
+    };
+
+    Box nextBox() const { return leash::nextBox(m_geometry.groups(), m_sent, m_sizer.groups()); }
+
+    cl::Kernel m_twin;
+    cl_uint m_firstGroupArgument;
+    Geometry m_geometry;
+    RangeSizer m_sizer;
+    std::uint64_t m_sent;
+    std::deque<Flight> m_inFlight;
+    bool m_isMeasured = false;
+};
+
+} // namespace leash

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "core/dispatch/Cutter.h"
+#include "core/kernel/Analysis.h"
+#include "core/opencl/Device.h"
+#include "core/sizing/FuelSizer.h"
+
+#include <deque>
+
+namespace leash {
+
+/// Runs a resumable twin's pool of work-groups, as core/kernel/Pool.h describes it.
+class ResumableCutter : public Cutter {
+public:
+    struct Setup {
+        cl_uint firstHiddenArgument = 0;
+        Geometry geometry;
+        std::vector<CutLoop> loops;
+        std::vector<std::uint64_t> localArgumentBytes;
+        std::uint64_t stateBytesPerSlot = 0;
+        FuelSizer::Limits limits;
+        bool finest = false; // one iteration a dispatch, whatever the clock says
+    };
+
+    ResumableCutter(const Device& device, cl::Kernel twin, Setup setup);
+    ~ResumableCutter() override;
+
+    void open() override;
+    bool isSent() const override { return m_isFinished; }
+    std::optional<Duration> peek() const override;
+    Events send(const cl::CommandQueue& queue) override;
+    void learn(Duration took) override;
+    double progress() const override;
+    std::vector<SourceLine> position() const override;
+
+private:
+    struct Flight {
+        std::uint32_t round = 0;
+        std::uint64_t launch = 0;
+        FuelSizer::Size size;
+    };
+
+    /// More than can be in flight.
+    static constexpr std::size_t talliesOnHost = 4;
+
+    FuelSizer::Size nextSize() const;
+    std::uint64_t groupsLeft() const { return m_setup.geometry.groupCount() - m_tally.started + m_tally.suspended; }
+
+    cl::CommandQueue m_queue;
+    cl::Kernel m_twin;
+    Setup m_setup;
+    FuelSizer m_sizer;
+    cl::Buffer m_control;
+    cl::Buffer m_state;
+    cl::Buffer m_pinned; // reading into ordinary memory makes some drivers wait
+    pool::Tally* m_tallies = nullptr;
+
+    std::uint32_t m_round = 0;
+    std::uint64_t m_launch = 0;
+    std::deque<Flight> m_inFlight;
+    pool::Tally m_tally; // the latest of this launch
+    bool m_isFinished = true;
+    std::uint64_t m_dispatchesSent = 0;
+    std::uint64_t m_dispatchesLearnt = 0;
+    std::uint64_t m_dispatchesNeeded = 1; // by the last launch
+};
+
+} // namespace leash

@@ -1,0 +1,92 @@
+#include "core/job/Csv.h"
+
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+
+#include <algorithm>
+
+namespace leash {
+namespace {
+
+std::vector<std::string> cellsOf(std::string_view line, char separator)
+{
+    std::vector<std::string> cells(1);
+    bool isQuoted = false;
+    for (const char c : line) {
+        if (c == '"')
+            isQuoted = !isQuoted;
+        else if (c == separator && !isQuoted)
+            cells.emplace_back();
+        else
+            cells.back() += c;
+    }
+    for (auto& cell : cells)
+        cell = std::string(trimmed(cell));
+    while (!cells.empty() && cells.back().empty())
+        cells.pop_back();
+    return cells;
+}
+
+std::optional<Number> numberIn(std::string cell, char separator)
+{
+    // Spreadsheets that put semicolons between cells do so because the comma is their decimal mark.
+    if (separator == ';')
+        std::ranges::replace(cell, ',', '.');
+    const auto word = lowercase(cell);
+    return word == "true" ? 1 : word == "false" ? 0 : readNumber(word);
+}
+
+/// "x" is a heading, but "1O" and "1.234,5" are numbers gone wrong.
+bool isHeading(const std::string& cell)
+{
+    return cell.empty() || (!numberIn(cell, ',') && cell.find_first_of("0123456789+-.") != 0);
+}
+
+} // namespace
+
+CsvTable readCsv(const fs::path& path)
+{
+    auto text = readTextFile(path);
+    if (text.find('\n') == std::string::npos)
+        std::ranges::replace(text, '\r', '\n');
+    const auto lines = split(text, '\n');
+    const auto lastRow = trimmed(text).substr(trimmed(text).rfind('\n') + 1);
+    const auto mark = lastRow.find_first_of(";\t");
+    const char separator = mark == std::string_view::npos ? ',' : lastRow[mark];
+
+    CsvTable table{.mayHaveDecimalCommas = separator == ','};
+    for (std::size_t line = 1; line <= lines.size(); ++line) {
+        const auto cells = cellsOf(lines[line - 1], separator);
+        if (cells.empty() || cells[0].starts_with('#') || (table.numbers.empty() && std::ranges::all_of(cells, isHeading)))
+            continue;
+        if (table.numbers.empty())
+            table.columns = cells.size();
+        if (cells.size() != table.columns)
+            throw badInput("{}:{}: this row has {} cells and the first has {}; make them equal", path.string(), line, cells.size(), table.columns);
+
+        for (const auto& cell : cells) {
+            const auto number = numberIn(cell, separator);
+            if (!number)
+                throw badInput("{}:{}: '{}' is not a number; write numbers as 1234.5", path.string(), line, cell);
+            table.numbers.push_back(*number);
+        }
+        table.lines.push_back(line);
+        table.mayHaveDecimalCommas &= cells.size() == 2 && trimmed(lines[line - 1]).find_first_not_of("-0123456789,") == std::string_view::npos;
+    }
+    return table;
+}
+
+void writeCsv(StagedFile& file, const Array& array)
+{
+    const auto columns = array.type().components.size();
+    std::string block;
+    for (std::uint64_t index = 0; index < array.numberCount(); ++index) {
+        block += formatNumber(array.scalarAt(index), array.at(index));
+        block += (index + 1) % columns == 0 ? '\n' : ',';
+        if (block.size() > 1 << 20)
+            file.write(std::exchange(block, {}));
+    }
+    file.write(block);
+}
+
+} // namespace leash

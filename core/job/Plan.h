@@ -1,0 +1,72 @@
+#pragma once
+
+#include "core/device/DeviceInfo.h"
+#include "core/job/Expectation.h"
+#include "core/job/JobFile.h"
+#include "core/kernel/Formula.h"
+
+#include <functional>
+
+namespace leash {
+
+struct ImageShape {
+    enum class Format { Float, Int, UInt, UNorm8 };
+
+    unsigned dimensions = 2;
+    Size3 size{1, 1, 1};
+    Format format = Format::Float; // always with four channels
+};
+
+/// A buffer or an image.
+struct MemoryPlan {
+    std::string name;
+    DataType type;
+    std::uint64_t count = 0;
+    std::optional<ImageShape> image;
+    std::function<Array()> contents; // zeroes, if empty
+    std::optional<fs::path> save;
+    std::optional<Expectation> expectation;
+
+    std::uint64_t bytes() const { return count * type.size; }
+};
+
+struct ValueArgument {
+    std::string bytes;
+};
+struct MemoryArgument {
+    std::size_t index = 0; // into Plan::memories
+};
+struct LocalArgument {
+    std::uint64_t bytes = 0;
+};
+struct SamplerArgument {
+    enum class Address { None, ClampToEdge, Clamp, Repeat, MirroredRepeat }; // in OpenCL's order
+
+    bool normalized = false;
+    bool linear = false;
+    Address address = Address::ClampToEdge;
+};
+using Argument = std::variant<ValueArgument, MemoryArgument, LocalArgument, SamplerArgument>;
+
+struct StepPlan {
+    std::string place;
+    Signature kernel;
+    Geometry geometry;
+    bool localIsOurs = false; // chosen by us, and so ours to choose again
+    std::uint64_t repeat = 1;
+    std::vector<Argument> arguments;
+    std::map<std::size_t, double> scalars;
+    std::optional<std::pair<std::size_t, std::size_t>> swap;
+
+    LaunchFacts facts() const { return {geometry, scalars}; }
+};
+
+/// A job with every size, value and file worked out and checked.
+struct Plan {
+    std::vector<MemoryPlan> memories;
+    std::vector<StepPlan> steps;
+};
+
+Plan makePlan(const JobFile& job, const std::vector<Signature>& kernels, const DeviceInfo& device, const fs::path& outFolder);
+
+} // namespace leash

@@ -1,0 +1,31 @@
+#include "core/kernel/BuildOptions.h"
+
+#include <algorithm>
+
+namespace leash {
+
+BuildOptions::BuildOptions(const std::vector<std::string>& words)
+{
+    for (auto word = words.begin(); word != words.end(); ++word) {
+        const auto flag = word->substr(0, 2);
+        if (flag != "-D" && flag != "-U" && flag != "-I") {
+            compilerFlags.push_back(*word);
+            continue;
+        }
+        const auto operand = word->size() == 2 && word + 1 != words.end() ? *++word : word->substr(2);
+        const auto equals = operand.find('=');
+        if (flag == "-I")
+            includeFolders.push_back(operand);
+        else if (equals == std::string::npos)
+            definitions.push_back({operand, "1", flag == "-U"});
+        else
+            definitions.push_back({operand.substr(0, equals), operand.substr(equals + 1)});
+    }
+}
+
+bool BuildOptions::has(std::string_view flag) const
+{
+    return std::ranges::find(compilerFlags, flag) != compilerFlags.end();
+}
+
+} // namespace leash

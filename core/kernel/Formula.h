@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/kernel/Geometry.h"
+
+#include <map>
+
+namespace leash {
+
+struct Interval {
+    double least = 0;
+    double most = 0;
+};
+
+/// What is known of a launch before it runs.
+struct LaunchFacts {
+    std::optional<Geometry> geometry; // if absent: any range, in groups of a usual size
+    std::map<std::size_t, double> arguments; // the scalar ones, by position
+};
+
+/// Arithmetic on a launch's arguments and work-item functions, which bounds a value over all of its work-items.
+struct Formula {
+    enum class Kind {
+        Constant,
+        Argument, // `number` is its position
+        GlobalId, // from here to Offset, `number` is the dimension
+        LocalId,
+        GroupId,
+        GlobalSize,
+        LocalSize,
+        Groups,
+        Offset,
+        Sum,
+        Difference,
+        Product,
+        Quotient,
+        Remainder,
+        Least,
+        Greatest,
+        Either,   // any value from one operand to the other
+        Unsigned, // the operand, modulo `number`
+    };
+
+    Kind kind = Kind::Constant;
+    double number = 0;
+    std::vector<Formula> operands;
+
+    Interval bounds(const LaunchFacts& facts) const;
+    std::size_t size() const;
+};
+
+} // namespace leash

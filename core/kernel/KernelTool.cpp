@@ -1,0 +1,58 @@
+#include "core/kernel/KernelTool.h"
+
+#include "core/base/Folders.h"
+#include "core/base/Json.h"
+#include "core/base/Process.h"
+
+#include <fmt/format.h>
+
+namespace leash {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLine, file, line)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Remark, where, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Component, scalar, offset)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataType, name, size, components)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, kind, type, readOnly)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, name, where, parameters, requiredLocal)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Formula, kind, number, operands)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CutLoop, nest, weight)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ResumableTwin, source, loops, wordsPerItem, localWords, inexact)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Analysis, work, unboundedLoop, longLoop, waitsForOtherGroups, rangeTwin, resumableTwin, obstacle)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ToolRequest, path, source, options, macros, addressBits, hasDoubles, rewrite, kernels)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ToolReply, macroQuestions, errors, hasLoops, signatures, analyses)
+
+namespace {
+
+constexpr Duration timeLimit = 20s;
+
+/// MessagePack, unlike JSON, carries source text of any encoding unchanged.
+std::string encode(const Json& message)
+{
+    std::string bytes;
+    Json::to_msgpack(message, bytes);
+    return bytes;
+}
+
+} // namespace
+
+ToolReply askKernelTool(const ToolRequest& request)
+{
+    const auto result = capture({.program = folders::helper("gpuleash-kernel-tool")}, encode(request), timeLimit);
+    if (result.ending && result.ending->succeeded())
+        return Json::from_msgpack(result.output).get<ToolReply>();
+
+    const auto cause = result.ending ? result.ending->describe() : "no answer in " + formatDuration(timeLimit);
+    return {.errors = {{.text = fmt::format("Clang could not read the source ({})", cause)}}, .hasLoops = true};
+}
+
+ToolRequest decodeRequest(std::string_view bytes)
+{
+    return Json::from_msgpack(bytes).get<ToolRequest>();
+}
+
+std::string encodeReply(const ToolReply& reply)
+{
+    return encode(reply);
+}
+
+} // namespace leash

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string_view>
+
+namespace leash {
+
+/// How a launch is cut, from the least protection to the most.
+enum class Protection {
+    Whole,     // sent as it is, then paid for with a pause
+    Range,     // whole work-groups at a time
+    Resumable, // inside loops too
+};
+
+constexpr std::string_view nameOf(Protection protection)
+{
+    switch (protection) {
+    case Protection::Whole: return "whole";
+    case Protection::Range: return "range";
+    case Protection::Resumable: break;
+    }
+    return "resumable";
+}
+
+} // namespace leash

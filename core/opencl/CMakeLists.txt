@@ -1,0 +1,3 @@
+leash_library(opencl
+    SOURCES Compiler.cpp Device.cpp OpenCl.cpp
+    USES leash_device leash_kernel opencl)

@@ -1,0 +1,135 @@
+#include "core/opencl/Compiler.h"
+
+#include "core/base/Error.h"
+#include "core/base/Folders.h"
+#include "core/base/Text.h"
+
+namespace leash {
+namespace {
+
+constexpr std::size_t longestAnswer = 256;
+
+/// A kernel that writes out, for each name, "=" and its expansion if it is defined.
+std::string probeFor(const std::vector<std::string>& names)
+{
+    std::string tables = "#define LEASH_QUOTE(x) #x\n#define LEASH_EXPAND(x) LEASH_QUOTE(x)\n";
+    std::string copies;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        const auto& name = names[i];
+        const auto bracket = name.find('(');
+        const auto answer = bracket == std::string::npos ? fmt::format("\"=\" LEASH_EXPAND({})", name) : "\"=1\"";
+        tables += fmt::format("#ifdef {0}\n#if {1}\n#define LEASH_ANSWER{2} {3}\n#endif\n#endif\n"
+                              "#ifndef LEASH_ANSWER{2}\n#define LEASH_ANSWER{2} \"\"\n#endif\n"
+                              "__constant char leash_answer{2}[] = LEASH_ANSWER{2};\n",
+                              name.substr(0, bracket), bracket == std::string::npos ? "1" : name, i, answer);
+        copies += fmt::format("for (uint i = 0; i < sizeof leash_answer{0} && i < {1}; i++) out[{2} + i] = leash_answer{0}[i];\n",
+                              i, longestAnswer, i * longestAnswer);
+    }
+    return fmt::format("{}__kernel void leash_probe(__global char* out) {{\n{}}}\n", tables, copies);
+}
+
+Parameter parameterOf(const cl::Kernel& kernel, cl_uint index)
+{
+    auto typeName = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index);
+    const bool isPointer = std::erase(typeName, '*') > 0;
+    const auto space = kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index);
+    const auto type = DataType::named(trimmed(typeName));
+
+    Parameter parameter{.name = kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index), .type = type.value_or(DataType{typeName})};
+    if (!type)
+        parameter.kind = kindOfOpaqueType(typeName);
+    else if (isPointer)
+        parameter.kind = space == CL_KERNEL_ARG_ADDRESS_LOCAL ? ParameterKind::Local : ParameterKind::Buffer;
+    return parameter;
+}
+
+} // namespace
+
+Compiler::Compiler(const Device& device, std::function<void(const std::string&)> onBuild)
+    : m_device(device)
+    , m_onBuild(std::move(onBuild))
+{
+}
+
+Compiler::Build Compiler::build(const std::string& source, const std::vector<std::string>& options) const
+{
+    Build build;
+    for (const auto& option : options)
+        build.options += fmt::format(option.find(' ') == std::string::npos ? fmt::runtime("{}{}") : fmt::runtime("{}\"{}\""), build.options.empty() ? "" : " ", option);
+    m_onBuild(build.options);
+
+    const auto start = Clock::now();
+    cl::Program program(m_device.context, source);
+    try {
+        program.build({m_device.handle}, build.options.c_str());
+        build.program = program;
+    } catch (const cl::Error& error) {
+        build.log = trimmed(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(m_device.handle));
+        if (build.log.empty())
+            build.log = describe(error);
+    }
+    build.took = Clock::now() - start;
+    return build;
+}
+
+DeviceMacros Compiler::macros(const std::vector<std::string>& names, const std::vector<std::string>& options) const
+{
+    const auto& info = m_device.info;
+    const auto identity = fmt::format("{}\n{}\n{}\n{}", info.platform, info.name, info.driverVersion, fmt::join(options, " "));
+    const auto path = folders::cache() / fmt::format("macros-{:016x}.json", std::hash<std::string>{}(identity));
+    auto cached = Json::parse(tryReadFile(path).value_or(""), nullptr, false);
+    if (!cached.is_object())
+        cached = Json::object();
+
+    std::vector<std::string> missing;
+    std::ranges::copy_if(names, std::back_inserter(missing), [&](const std::string& name) { return !cached.contains(name); });
+    if (!missing.empty()) {
+        cached.update(probe(missing, options));
+        replaceFile(path, dump(cached));
+    }
+    DeviceMacros answers;
+    for (const auto& name : names)
+        cached.at(name).get_to(answers[name]);
+    return answers;
+}
+
+DeviceMacros Compiler::probe(const std::vector<std::string>& names, const std::vector<std::string>& options) const
+{
+    const auto built = build(probeFor(names), options);
+    if (!built.program)
+        throw Error(ExitStatus::BuildFailed, "the driver could not say which macros it defines:\n{}", built.log);
+
+    std::string text(names.size() * longestAnswer, '\0');
+    const cl::Buffer out(m_device.context, CL_MEM_COPY_HOST_PTR, text.size(), text.data());
+    cl::Kernel kernel(*built.program, "leash_probe");
+    kernel.setArg(0, out);
+    m_device.queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(1), cl::NDRange(1));
+    m_device.queue.enqueueReadBuffer(out, CL_TRUE, 0, text.size(), text.data());
+
+    DeviceMacros answers;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        const auto answer = std::string_view(text).substr(i * longestAnswer, longestAnswer);
+        // An answer that was cut short is not a number, and must not look like one.
+        const auto expansion = answer.back() == '\0' ? std::string(trimmed(answer.substr(1))) : names[i];
+        answers[names[i]] = answer.starts_with('=') ? std::optional(expansion) : std::nullopt;
+    }
+    return answers;
+}
+
+std::vector<Signature> signaturesOf(cl::Program program, const cl::Device& device)
+{
+    std::vector<cl::Kernel> kernels;
+    if (program.getInfo<CL_PROGRAM_NUM_KERNELS>() > 0)
+        program.createKernels(&kernels);
+    std::vector<Signature> signatures;
+    for (const auto& kernel : kernels) {
+        auto& signature = signatures.emplace_back(Signature{kernel.getInfo<CL_KERNEL_FUNCTION_NAME>()});
+        for (cl_uint index = 0; index < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++index)
+            signature.parameters.push_back(parameterOf(kernel, index));
+        if (const auto required = kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device); required[0] > 0)
+            signature.requiredLocal = {required[0], required[1], required[2]};
+    }
+    return signatures;
+}
+
+} // namespace leash

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/kernel/Analysis.h"
+#include "core/opencl/Device.h"
+
+#include <functional>
+
+namespace leash {
+
+/// The device's own compiler.
+class Compiler {
+public:
+    struct Build {
+        std::optional<cl::Program> program;
+        std::string options;
+        std::string log;
+        Duration took{};
+    };
+
+    /// `onBuild` is called before each use of the driver's compiler, which may never return.
+    Compiler(const Device& device, std::function<void(const std::string& options)> onBuild);
+
+    const Device& device() const { return m_device; }
+
+    Build build(const std::string& source, const std::vector<std::string>& options) const;
+
+    /// What the compiler predefines under these options. Answers are cached for each device and driver.
+    DeviceMacros macros(const std::vector<std::string>& names, const std::vector<std::string>& options) const;
+
+private:
+    DeviceMacros probe(const std::vector<std::string>& names, const std::vector<std::string>& options) const;
+
+    const Device& m_device;
+    std::function<void(const std::string&)> m_onBuild;
+};
+
+/// For source that Clang cannot read. The program must have been built with -cl-kernel-arg-info.
+std::vector<Signature> signaturesOf(cl::Program program, const cl::Device& device);
+
+} // namespace leash

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/device/DeviceInfo.h"
+#include "core/opencl/OpenCl.h"
+
+namespace leash {
+
+struct FoundDevices {
+    std::vector<cl::Device> handles;
+    std::vector<DeviceInfo> infos;
+};
+
+/// Loads the drivers.
+FoundDevices findDevices();
+
+/// A device in use: a context on it, and one queue, in order and with profiling.
+struct Device {
+    Device(const cl::Device& device, DeviceInfo description);
+
+    static Device open(const std::optional<std::string>& wanted);
+
+    DeviceInfo info;
+    cl::Device handle;
+    cl::Context context;
+    cl::CommandQueue queue;
+};
+
+} // namespace leash

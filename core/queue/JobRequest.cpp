@@ -1,0 +1,35 @@
+#include "core/queue/JobRequest.h"
+
+#include "core/base/Folders.h"
+#include "core/base/Text.h"
+
+namespace leash {
+
+std::string JobRequest::commandLine() const
+{
+    const bool isExample = file.parent_path() == folders::data() / "kernels";
+    auto line = "gpuleash job " + shellQuoted(isExample ? name() : file.string());
+    const auto add = [&](std::string_view option, const std::optional<std::string>& value) {
+        if (value)
+            line += fmt::format(" {} {}", option, shellQuoted(*value));
+    };
+    const auto when = [](bool isGiven, std::string value) { return isGiven ? std::optional(std::move(value)) : std::nullopt; };
+    const auto time = [](const std::optional<Duration>& duration) {
+        return duration ? std::optional(fmt::format("{:g}ms", toMilliseconds(*duration))) : std::nullopt;
+    };
+
+    add("--kernel", overrides.kernel);
+    add("--global", overrides.global);
+    add("--local", overrides.local);
+    for (const auto& setting : overrides.settings)
+        add("--set", setting);
+    add("--device", device);
+    add("--cap", when(!cap.isOff(), fmt::format("{:g}", cap.percent())));
+    add("--slice", cut.finest ? "min" : time(cut.slice));
+    add("--timeout", time(timeout));
+    add("--protection", when(cut.mostProtection != Protection::Resumable, std::string(nameOf(cut.mostProtection))));
+    add("--out", when(!outFolder.empty(), outFolder));
+    return line + (cut.exact ? " --exact" : "") + (cut.force ? " --force" : "");
+}
+
+} // namespace leash

@@ -1,0 +1,255 @@
+#include "core/queue/Jobs.h"
+
+#include "core/base/Folders.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+namespace leash {
+namespace {
+
+/// Only these are stored with a job: the rest of an environment can hold secrets.
+bool concernsDrivers(const Environment::value_type& variable)
+{
+    constexpr std::array prefixes{"OCL_", "OPENCL_", "POCL_", "RUSTICL_", "MESA_", "AMD_", "HSA_", "ROC", "GPU_", "CUDA_", "LD_LIBRARY_PATH"};
+    return std::ranges::any_of(prefixes, [&](const char* prefix) { return variable.first.starts_with(prefix); });
+}
+
+bool isLocked(const fs::path& path)
+{
+    const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    return file && flock(file.number(), LOCK_SH | LOCK_NB) != 0;
+}
+
+} // namespace
+
+std::string_view JobView::state() const
+{
+    if (record.report)
+        return record.report->status();
+    return isPaused ? "paused" : stage == Stage::Queued ? "queued" : "running";
+}
+
+std::string_view JobView::activity() const
+{
+    constexpr std::array phases{"preparing", "building", "running", "finishing"};
+    if (isCancelling)
+        return "cancelling";
+    return state() == "running" ? phases.at(static_cast<std::size_t>(status.phase)) : state();
+}
+
+double JobView::progress() const
+{
+    return record.report && record.report->exitStatus == ExitStatus::Done ? 1 : status.progress;
+}
+
+Jobs::Jobs(Board& board)
+    : m_board(board)
+    , m_spool(folders::state() / "jobs")
+{
+}
+
+Jobs::Submission Jobs::submit(const JobRequest& request, Start start, bool attached)
+{
+    const auto guard = m_spool.lock();
+    const auto id = m_spool.nextId();
+    JobRecord record{.id = id, .request = request, .position = numberOf(id), .isAttached = attached};
+    std::ranges::copy_if(currentEnvironment(), std::inserter(record.driverEnvironment, record.driverEnvironment.end()), concernsDrivers);
+
+    Submission submission{id, lockFile(m_spool.outputOf(id))};
+    if (start == Start::Now) {
+        this->start(record);
+    } else {
+        m_spool.put(Stage::Queued, record);
+        advanceLocked();
+    }
+    return submission;
+}
+
+std::vector<JobView> Jobs::list(bool withEnded) const
+{
+    // Read in the order that jobs move, so that one on the move is seen twice rather than not at all.
+    auto queued = queueInOrder();
+    auto running = m_spool.list(Stage::Running);
+    auto ended = withEnded ? m_spool.list(Stage::Ended) : std::vector<JobRecord>{};
+    std::ranges::reverse(ended);
+
+    std::vector<JobView> views;
+    for (auto& record : running) {
+        if (std::ranges::count(ended, record.id, &JobRecord::id) == 0)
+            views.push_back(viewOf(std::move(record), Stage::Running));
+    }
+    for (auto& record : queued) {
+        if (std::ranges::count(running, record.id, &JobRecord::id) + std::ranges::count(ended, record.id, &JobRecord::id) == 0)
+            views.push_back(viewOf(std::move(record), Stage::Queued));
+    }
+    for (auto& record : ended)
+        views.push_back(viewOf(std::move(record), Stage::Ended));
+    return views;
+}
+
+JobView Jobs::view(JobId id) const
+{
+    for (const auto stage : {Stage::Queued, Stage::Running, Stage::Ended}) {
+        if (auto record = m_spool.find(stage, id))
+            return viewOf(std::move(*record), stage);
+    }
+    throw badInput("there is no job {}; `gpuleash jobs` lists them", numberOf(id));
+}
+
+JobView Jobs::viewOf(JobRecord record, Stage stage) const
+{
+    JobView view{.stage = stage, .cap = record.request.cap, .isPaused = stage == Stage::Queued && record.isHeld};
+    if (const auto* seat = stage == Stage::Running ? m_board.seatOf(record.id) : nullptr) {
+        view.status = seat->status.load();
+        view.cap = seat->cap;
+        view.isPaused = seat->paused;
+        view.isCancelling = seat->cancelled;
+    }
+    view.record = std::move(record);
+    return view;
+}
+
+bool Jobs::setPaused(JobId id, bool paused)
+{
+    return steer(id, [&](JobRecord& record) { record.isHeld = paused; }, [&](Seat& seat) { seat.paused = paused; });
+}
+
+bool Jobs::setCap(JobId id, Cap cap)
+{
+    return steer(id, [&](JobRecord& record) { record.request.cap = cap; }, [&](Seat& seat) { seat.cap = cap; });
+}
+
+bool Jobs::cancel(JobId id)
+{
+    return steer(id, [](JobRecord& record) { record.report = Report::ofFailure(ExitStatus::Cancelled, "cancelled before it started"); },
+          [](Seat& seat) { seat.cancelled = true; });
+}
+
+bool Jobs::steer(JobId id, const std::function<void(JobRecord&)>& whenQueued, const std::function<void(Seat&)>& whenRunning)
+{
+    const auto guard = m_spool.lock();
+    auto job = view(id);
+    if (job.stage == Stage::Queued) {
+        whenQueued(job.record);
+        if (job.record.report)
+            end(job.record, *job.record.report);
+        else
+            m_spool.put(Stage::Queued, job.record);
+        advanceLocked();
+    } else if (auto* seat = job.stage == Stage::Running ? m_board.seatOf(id) : nullptr) {
+        whenRunning(*seat);
+        seat->bell.ring();
+    } else {
+        return false;
+    }
+    return true;
+}
+
+void Jobs::move(JobId id, int direction)
+{
+    const auto guard = m_spool.lock();
+    auto queue = queueInOrder();
+    const auto place = std::ranges::find(queue, id, &JobRecord::id) - queue.begin();
+    const auto other = place + direction;
+    if (place == std::ssize(queue) || other < 0 || other >= std::ssize(queue))
+        return;
+    std::swap(queue[place].position, queue[other].position);
+    m_spool.put(Stage::Queued, queue[place]);
+    m_spool.put(Stage::Queued, queue[other]);
+}
+
+void Jobs::advance()
+{
+    const auto guard = m_spool.lock();
+    advanceLocked();
+}
+
+void Jobs::finish(JobRecord record, Report report)
+{
+    const auto guard = m_spool.lock();
+    end(std::move(record), std::move(report));
+    advanceLocked();
+}
+
+bool Jobs::isAbandoned(const JobRecord& record) const
+{
+    return record.isAttached && !isLocked(m_spool.outputOf(record.id));
+}
+
+std::vector<JobRecord> Jobs::queueInOrder() const
+{
+    auto queue = m_spool.list(Stage::Queued);
+    std::ranges::stable_sort(queue, {}, &JobRecord::position);
+    return queue;
+}
+
+void Jobs::advanceLocked()
+{
+    bool isBusy = false;
+    for (const auto& record : m_spool.list(Stage::Running)) {
+        // Whoever was moving the job on may have been killed half way.
+        const auto ended = m_spool.find(Stage::Ended, record.id);
+        if (isLocked(m_spool.pathOf(Stage::Running, record.id)) && !ended)
+            isBusy = true;
+        else
+            end(record, ended.value_or(record).report.value_or(Report::ofFailure(ExitStatus::RunFailed, "the job's worker was killed")));
+    }
+    if (isBusy)
+        return;
+
+    for (const auto& record : queueInOrder()) {
+        try {
+            if (record.report) {
+                end(record, *record.report);
+            } else if (!record.isHeld) {
+                start(record);
+                return;
+            }
+        } catch (const Error& error) {
+            end(record, Report::ofFailure(error.status(), error.what()));
+        }
+    }
+}
+
+void Jobs::start(const JobRecord& record)
+{
+    const auto claim = m_board.claimSeat(record.id, record.request.cap);
+    if (!claim)
+        throw Error(ExitStatus::RunFailed, "{} jobs are running already; use --queue", seatCount);
+    m_spool.put(Stage::Running, record);
+    const auto runningLock = lockFile(m_spool.pathOf(Stage::Running, record.id));
+
+    auto environment = currentEnvironment();
+    std::erase_if(environment, concernsDrivers);
+    environment.insert(record.driverEnvironment.begin(), record.driverEnvironment.end());
+    const auto nothing = FileDescriptor::open("/dev/null", O_RDWR);
+    const auto output = FileDescriptor::open(m_spool.outputOf(record.id), O_WRONLY | O_CREAT | O_APPEND);
+
+    // The process that we start only forks the real worker, which so is nobody's child and can outlive us.
+    Process({.program = folders::helper("gpuleash-worker"),
+             .arguments = {"job", std::to_string(numberOf(record.id)), std::to_string(claim->seat)},
+             .environment = environment,
+             .descriptors = {{STDIN_FILENO, nothing.number()}, {STDOUT_FILENO, output.number()}, {STDERR_FILENO, nothing.number()},
+                             {seatLockDescriptor, claim->lock.number()}, {runningLockDescriptor, runningLock.number()}},
+             .ownSession = true})
+        .wait();
+}
+
+void Jobs::end(JobRecord record, Report report)
+{
+    try {
+        if (record.request.reportFile)
+            replaceFile(*record.request.reportFile, dump(report, 2) + '\n');
+    } catch (const Error& error) {
+        if (report.exitStatus == ExitStatus::Done)
+            report.exitStatus = ExitStatus::RunFailed;
+        report.message = report.message ? fmt::format("{}; and {}", *report.message, error.what()) : error.what();
+    }
+    record.report = std::move(report);
+    m_spool.put(Stage::Ended, record);
+    m_spool.prune();
+}
+
+} // namespace leash

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "core/board/Board.h"
+#include "core/queue/Spool.h"
+
+#include <functional>
+
+namespace leash {
+
+/// A job as the window and the command line show it.
+struct JobView {
+    JobRecord record;
+    Stage stage = Stage::Queued;
+    JobStatus status; // while it runs
+    Cap cap;
+    bool isPaused = false;
+    bool isCancelling = false;
+
+    JobId id() const { return record.id; }
+
+    /// "queued", "running" or "paused", or its report's status.
+    std::string_view state() const;
+
+    /// As state(), but with "building" and the like in place of "running".
+    std::string_view activity() const;
+    double progress() const;
+};
+
+/// Starts, lists and steers the user's jobs. There is no daemon: whoever ends a job or looks at them moves the queue on.
+class Jobs {
+public:
+    /// The descriptors that a worker is started with.
+    static constexpr int seatLockDescriptor = 3;
+    static constexpr int runningLockDescriptor = 4;
+
+    enum class Start { Now, InTurn };
+
+    struct Submission {
+        JobId id{};
+        FileDescriptor attachment; // the job's output, and for an attached job the sign that somebody still wants it
+    };
+
+    explicit Jobs(Board& board);
+
+    Submission submit(const JobRequest& request, Start start, bool attached = false);
+
+    /// Running jobs, then the queue in its order, then ended jobs from the newest.
+    std::vector<JobView> list(bool withEnded = false) const;
+    JobView view(JobId id) const;
+
+    /// These return false if the job has ended.
+    bool setPaused(JobId id, bool paused);
+    bool setCap(JobId id, Cap cap);
+    bool cancel(JobId id);
+
+    /// Moves a queued job one place towards the front (-1) or the back (+1).
+    void move(JobId id, int direction);
+
+    /// Records the end of jobs whose workers have died, and starts the next if none is running.
+    void advance();
+
+    /// For a job's own worker.
+    void finish(JobRecord record, Report report);
+    bool isAbandoned(const JobRecord& record) const;
+
+    const Spool& spool() const { return m_spool; }
+
+private:
+    JobView viewOf(JobRecord record, Stage stage) const;
+    bool steer(JobId id, const std::function<void(JobRecord&)>& whenQueued, const std::function<void(Seat&)>& whenRunning);
+    std::vector<JobRecord> queueInOrder() const;
+    void advanceLocked();
+    void start(const JobRecord& record);
+    void end(JobRecord record, Report report);
+
+    Board& m_board;
+    Spool m_spool;
+};
+
+} // namespace leash

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "core/base/Process.h"
+#include "core/board/Seat.h"
+#include "core/queue/JobRequest.h"
+#include "core/queue/Report.h"
+
+namespace leash {
+
+struct JobRecord {
+    JobId id{};
+    JobRequest request;
+    Environment driverEnvironment; // of whoever submitted it
+    std::uint64_t position = 0;    // in the queue
+    bool isHeld = false;           // paused before it started
+    bool isAttached = false;       // it is cancelled if its submitter goes
+    std::optional<Report> report;
+};
+
+enum class Stage { Queued, Running, Ended };
+
+/// Jobs on disk: a file for each, in a folder for each stage. Whoever changes anything holds lock().
+class Spool {
+public:
+    explicit Spool(fs::path folder);
+
+    FileDescriptor lock() const;
+    JobId nextId() const;
+
+    /// In the order of their ids. A file that cannot be read is listed as a job that failed, with the reason.
+    std::vector<JobRecord> list(Stage stage) const;
+    std::optional<JobRecord> find(Stage stage, JobId id) const;
+
+    /// Writes the record at this stage and then takes it out of the earlier ones.
+    void put(Stage stage, const JobRecord& record) const;
+
+    /// Forgets all but the latest ended jobs.
+    void prune() const;
+
+    fs::path pathOf(Stage stage, JobId id) const;
+
+    /// Where the kernel's printf goes.
+    fs::path outputOf(JobId id) const;
+
+private:
+    std::vector<JobId> idsAt(Stage stage) const;
+
+    struct Cached {
+        fs::file_time_type written;
+        JobRecord record;
+    };
+
+    fs::path m_folder;
+    mutable std::map<std::pair<Stage, JobId>, Cached> m_cache; // the window lists a thousand jobs several times a second
+};
+
+} // namespace leash

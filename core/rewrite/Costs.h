@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/kernel/Formula.h"
+#include "core/rewrite/CountedLoop.h"
+
+namespace leash::rewrite {
+
+/// How much work the code of a source without recursion does, in rough operations of one work-item.
+class Costs {
+public:
+    struct Work {
+        std::optional<Formula> formula;
+        const Stmt* unboundedLoop = nullptr; // why there is no formula
+    };
+
+    const Variables& variablesIn(const FunctionDecl* function);
+
+    /// Whether a loop may run for long, and so has to be cut. Short ones are fixed, or bounded by the group's size.
+    bool isLong(const Loop& loop, const FunctionDecl* owner);
+
+    /// The first long loop in `code` or in what it calls.
+    const Stmt* longLoopIn(const Stmt* code, const FunctionDecl* owner);
+
+    /// The cost of one iteration, without the long loops inside it.
+    double weightOfIteration(const Loop& loop, const FunctionDecl* owner);
+
+    /// The whole kernel's work, in terms of its arguments.
+    Work workOf(const FunctionDecl* kernel);
+
+private:
+    /// What is known of the variables while one call of a function runs.
+    struct Frame {
+        const FunctionDecl* function = nullptr;
+        std::map<const VarDecl*, Formula> values;
+    };
+
+    double weightOf(const Stmt* code, const FunctionDecl* owner);
+    std::optional<double> fixedTrips(const Loop& loop, const FunctionDecl* owner);
+    std::optional<Formula> valueOf(const Expr* expression, const Frame& frame);
+    std::optional<Formula> valueOfCall(const CallExpr* call, const Frame& frame);
+    std::optional<Formula> tripsOf(const Loop& loop, Frame& frame);
+    Work longWorkOf(const Stmt* code, const Frame& frame);
+
+    std::map<const FunctionDecl*, Variables> m_variables;
+    std::map<const Stmt*, bool> m_isLong;
+    std::map<const FunctionDecl*, double> m_weights;
+    std::map<const FunctionDecl*, const Stmt*> m_longLoops;
+};
+
+} // namespace leash::rewrite

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/rewrite/Costs.h"
+#include "core/rewrite/Source.h"
+
+/// What, in a kernel and the functions that it calls, stands in the way of cutting it.
+namespace leash::rewrite {
+
+/// A call that is part of a cycle, or a backward goto: repetition that is not a loop.
+const Stmt* findRecursion(const FunctionDecl* kernel);
+const Stmt* findBackwardGoto(const Source& source, const FunctionDecl* kernel);
+
+/// These throw a Refusal. What cannot be cut by range cannot be cut inside loops either.
+void checkCanCutByRange(const Source& source, const FunctionDecl* kernel);
+void checkCanCutInsideLoops(const Source& source, const FunctionDecl* kernel, Costs& costs);
+
+/// A loop that may not end until another work-group has done something.
+const Stmt* findWaitForOtherGroups(const FunctionDecl* kernel, Costs& costs);
+
+} // namespace leash::rewrite

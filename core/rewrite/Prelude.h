@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+
+/// The OpenCL C in prelude/, which goes before a twin's own text.
+namespace leash::rewrite {
+
+extern const std::string_view geometryPrelude;
+extern const std::string_view poolPrelude;
+
+} // namespace leash::rewrite

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/kernel/BuildOptions.h"
+#include "core/rewrite/Source.h"
+
+namespace leash::rewrite {
+
+/// Makes a kernel in normal form resumable. The source that it returns still calls the plain work-item functions.
+ResumableTwin makeResumable(const Source& source, const FunctionDecl* kernel, const BuildOptions& options);
+
+} // namespace leash::rewrite

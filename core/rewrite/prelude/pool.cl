@@ -1,0 +1,164 @@
+// The device's side of core/kernel/Pool.h, whose constants the rewriter declares before this text.
+
+typedef struct {
+    ulong started;
+    uint active, suspended, dry_classes, dry_loop, progress, dry_samples;
+} leash_Tally;
+
+// A suspended group, and the slot in which its state lies.
+typedef struct {
+    ulong group;
+    uint slot, unused;
+} leash_Entry;
+
+typedef struct {
+    ulong group;
+    uint from;
+    bool runs, resumes;
+} leash_Task;
+
+static uint leash_slot(void)
+{
+    return get_group_id(0);
+}
+
+static uint leash_item(void)
+{
+    return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
+}
+
+static uint leash_items(void)
+{
+    return get_local_size(0) * get_local_size(1) * get_local_size(2);
+}
+
+// `turn` is a pool::Round: x is its number, y the width, z the capacity, and w says that the launch opens.
+static __global leash_Entry* leash_entries(__global leash_Tally* control, uint4 turn, uint bank)
+{
+    return (__global leash_Entry*)(control + 3) + bank * turn.z;
+}
+
+static leash_Task leash_take_task(__global leash_Tally* control, uint4 turn, ulong4 groups)
+{
+    __global const leash_Tally* before = control + (turn.x + 2) % 3;
+    uint waiting = turn.w ? 0 : before->suspended;
+    ulong started = turn.w ? 0 : before->started;
+    ulong left = groups.x * groups.y * groups.z - started;
+    uint room = turn.y > waiting ? turn.y - waiting : 0;
+    uint fresh = left < room ? (uint)left : room;
+    uint slot = leash_slot();
+
+    if (slot == 0 && leash_item() == 0) {
+        __global leash_Tally* now = control + turn.x % 3;
+        __global leash_Tally* next = control + (turn.x + 1) % 3;
+        now->started = started + fresh;
+        now->active = waiting + fresh;
+        next->suspended = next->dry_classes = next->progress = next->dry_samples = 0;
+    }
+
+    leash_Task task;
+    task.runs = slot < waiting + fresh;
+    task.resumes = slot < waiting;
+    task.group = started + (slot - waiting);
+    task.from = 0;
+    if (task.resumes) {
+        __global const leash_Entry* entry = leash_entries(control, turn, ~turn.x & 1) + slot;
+        task.group = entry->group;
+        task.from = entry->slot;
+    }
+    return task;
+}
+
+static ulong4 leash_group_numbered(ulong number, ulong4 groups)
+{
+    if (groups.y * groups.z == 1)
+        return (ulong4)(number, 0, 0, 0);
+    // 64-bit division is many times slower.
+    if ((number | groups.x | groups.y) >> 32 == 0) {
+        uint row = (uint)number / (uint)groups.x;
+        return (ulong4)((uint)number % (uint)groups.x, row % (uint)groups.y, row / (uint)groups.y, 0);
+    }
+    ulong row = number / groups.x;
+    return (ulong4)(number % groups.x, row % groups.y, row / groups.y, 0);
+}
+
+// A slot holds the words of its work-items, interleaved, and then its local memory.
+static uint leash_private_words(uint words_per_item)
+{
+    return (leash_items() + leash_lanes - 1) / leash_lanes * leash_lanes * words_per_item;
+}
+
+static __global uint* leash_slot_state(__global uint* state, uint4 turn, uint bank, uint slot, uint words_per_slot)
+{
+    return state + (size_t)(bank * turn.z + slot) * words_per_slot;
+}
+
+static uint leash_own_word(uint words_per_item)
+{
+    return leash_item() / leash_lanes * leash_lanes * words_per_item + leash_item() % leash_lanes;
+}
+
+// Called by every work-item that runs dry. The first of its group puts the group on the list for the next dispatch.
+static void leash_enlist(__global leash_Tally* control, uint4 turn, ulong group, uint loop, float progress)
+{
+    volatile __global leash_Tally* now = control + turn.x % 3;
+    uint slot = leash_slot();
+    volatile __global uint* mark = (__global uint*)leash_entries(control, turn, 2) + slot;
+
+    if (leash_item() == (slot * 2654435761u >> 8) % leash_items())
+        atomic_inc(&now->dry_samples);
+    if (*mark == turn.x || atomic_xchg(mark, turn.x) == turn.x)
+        return;
+    __global leash_Entry* entry = leash_entries(control, turn, turn.x & 1) + atomic_inc(&now->suspended);
+    entry->group = group;
+    entry->slot = slot;
+    atomic_or(&now->dry_classes, 1u << loop % leash_loop_classes);
+    atomic_add(&now->progress, progress > 0 && progress <= 1 ? (uint)(progress * leash_progress_unit) : 0);
+    now->dry_loop = loop;
+}
+
+// How many iterations the fuel pays for, and never none, so that every dispatch gets somewhere.
+static uint leash_affordable(uint fuel, uint2 tariff)
+{
+    return (uint)((ulong)fuel * tariff.y >> 32) + 1;
+}
+
+static uint leash_spend(uint fuel, uint iterations, uint2 tariff)
+{
+    uint cost = iterations * tariff.x;
+    return cost < fuel ? fuel - cost : 0;
+}
+
+static uint leash_pack(__private const uchar* bytes, uint count)
+{
+    return bytes[0] | (count > 1 ? bytes[1] << 8 : 0) | (count > 2 ? bytes[2] << 16 : 0) | (count > 3 ? (uint)bytes[3] << 24 : 0);
+}
+
+static void leash_unpack(__private uchar* bytes, uint count, uint word)
+{
+    bytes[0] = (uchar)word;
+    if (count > 1)
+        bytes[1] = (uchar)(word >> 8);
+    if (count > 2)
+        bytes[2] = (uchar)(word >> 16);
+    if (count > 3)
+        bytes[3] = (uchar)(word >> 24);
+}
+
+static void leash_save_local(__global uint* words, __local const uchar* memory, uint bytes, bool aligned)
+{
+    uint whole = aligned ? bytes / 4 : 0;
+    for (uint i = leash_item(); i < whole; i += leash_items())
+        words[i] = ((__local const uint*)memory)[i];
+    for (uint i = 4 * whole + leash_item(); i < bytes; i += leash_items())
+        ((__global uchar*)words)[i] = memory[i];
+}
+
+static void leash_restore_local(__global const uint* words, __local uchar* memory, uint bytes, bool aligned)
+{
+    uint whole = aligned ? bytes / 4 : 0;
+    for (uint i = leash_item(); i < whole; i += leash_items())
+        ((__local uint*)memory)[i] = words[i];
+    for (uint i = 4 * whole + leash_item(); i < bytes; i += leash_items())
+        memory[i] = ((__global const uchar*)words)[i];
+}

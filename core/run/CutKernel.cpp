@@ -1,0 +1,189 @@
+#include "core/run/CutKernel.h"
+
+#include "core/base/Text.h"
+#include "core/dispatch/RangeCutter.h"
+#include "core/dispatch/ResumableCutter.h"
+#include "core/dispatch/WholeCutter.h"
+#include "core/job/LaunchShape.h"
+
+namespace leash {
+namespace {
+
+Protection below(Protection protection)
+{
+    return protection == Protection::Resumable ? Protection::Range : Protection::Whole;
+}
+
+} // namespace
+
+CutKernel::CutKernel(StepPlan step, Program& program, const Device& device, const CutOptions& options)
+    : m_step(std::move(step))
+    , m_program(program)
+    , m_analysis(program.analysisOf(m_step.kernel.name))
+    , m_device(device)
+    , m_options(options)
+{
+    // Without a long loop, cutting by range is all that a kernel needs.
+    const auto needed = m_analysis.longLoop ? Protection::Resumable : Protection::Range;
+    if (options.mostProtection < needed)
+        m_reasons.push_back(fmt::format("limited by --protection {}", nameOf(options.mostProtection)));
+    settleOn(std::min(needed, options.mostProtection));
+}
+
+void CutKernel::settleOn(Protection most)
+{
+    for (m_protection = most;; m_protection = below(m_protection)) {
+        auto obstacle = obstacleTo(m_protection);
+        if (!obstacle) {
+            checkIsSafe(m_protection);
+            obstacle = tryBuild(m_protection);
+        }
+        if (!obstacle)
+            return;
+        if (std::ranges::count(m_reasons, *obstacle) == 0)
+            m_reasons.push_back(*obstacle);
+    }
+}
+
+void CutKernel::stepDown(const std::string& why)
+{
+    m_reasons.push_back(Remark{m_step.kernel.where, "the device would not run the rewritten kernel: " + why}.full());
+    settleOn(below(m_protection));
+}
+
+std::optional<std::string> CutKernel::obstacleTo(Protection protection) const
+{
+    if (protection == Protection::Whole)
+        return std::nullopt;
+    if (protection == Protection::Range ? !m_analysis.rangeTwin : !m_analysis.resumableTwin)
+        return m_analysis.obstacle.value_or(Remark{}).full();
+
+    const auto& wait = m_analysis.waitsForOtherGroups;
+    if (wait && m_step.geometry.groupCount() > 1 && (protection == Protection::Range || !poolLimits()))
+        return Remark{*wait, "this loop may wait for other work-groups, so all of them must run together"}.full();
+    if (protection == Protection::Range)
+        return std::nullopt;
+
+    if (!poolLimits()) {
+        return Remark{m_analysis.longLoop.value_or(SourceLine{}), fmt::format("one group's state needs {}, and the limit is {}",
+                      formatBytes(stateBytesPerSlot()), formatBytes(stateLimit(m_device.info)))}.full();
+    }
+    const auto& inexact = m_analysis.resumableTwin.value().inexact;
+    return m_options.exact && inexact ? std::optional(inexact->full()) : std::nullopt;
+}
+
+std::optional<std::string> CutKernel::tryBuild(Protection protection)
+{
+    const auto kernel = m_program.kernel(m_step.kernel.name, protection);
+    if (!kernel)
+        return Remark{m_step.kernel.where, "the driver rejected the rewritten kernel: " + m_program.lastComplaint()}.full();
+    m_kernel = *kernel;
+
+    const auto largestGroup = m_kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(m_device.handle);
+    if (m_step.localIsOurs && m_step.geometry.groupSize() > largestGroup)
+        m_step.geometry.local = chooseLocal(m_step.geometry.global, m_device.info, largestGroup);
+
+    // Some drivers abort the process rather than refuse a kernel with too much local memory.
+    auto localBytes = m_kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(m_device.handle);
+    for (const auto bytes : localArgumentBytes())
+        localBytes += bytes;
+    if (localBytes <= m_device.info.localBytes)
+        return std::nullopt;
+    const Remark shortage{m_step.kernel.where, fmt::format("{} needs {} of local memory, and the device has {}", m_step.kernel.name,
+                                                           formatBytes(localBytes), formatBytes(m_device.info.localBytes))};
+    if (protection == Protection::Whole)
+        throw badInput("{}; use less", shortage.full());
+    return shortage.full();
+}
+
+void CutKernel::checkIsSafe(Protection protection) const
+{
+    if (m_options.force || protection == Protection::Resumable)
+        return;
+    const auto work = workPerItem();
+    const auto least = work ? leastFirstDispatch(m_device.info, m_step.geometry, *work, protection) : 0ns;
+    const bool isUnbounded = protection == Protection::Whole && m_analysis.unboundedLoop;
+    if (!isUnbounded && least <= longestDispatch)
+        return;
+
+    // A source that does not compile is the more useful thing to hear about.
+    if (!m_program.lastComplaint().empty())
+        m_program.kernel(m_step.kernel.name, Protection::Whole);
+    if (isUnbounded)
+        throw refusal(fmt::format("nothing is known to bound the loop at {}", m_analysis.unboundedLoop.value_or(SourceLine{}).text()));
+    throw refusal(fmt::format("one dispatch is predicted to take at least {}", formatDuration(least)));
+}
+
+Error CutKernel::refusal(std::string_view danger) const
+{
+    return {ExitStatus::Rejected, "{} could freeze the device: {}, and its protection is only {}{}. Use --force to run it anyway",
+            m_step.kernel.name, danger, nameOf(m_protection), m_reasons.empty() ? "" : fmt::format(" ({})", fmt::join(m_reasons, "; "))};
+}
+
+bool CutKernel::isExact() const
+{
+    return m_protection != Protection::Resumable || !m_analysis.resumableTwin.value().inexact;
+}
+
+std::optional<std::string> CutKernel::reason() const
+{
+    if (!isExact())
+        return m_analysis.resumableTwin.value().inexact.value().full();
+    return m_reasons.empty() ? std::nullopt : std::optional(fmt::format("{}", fmt::join(m_reasons, "; ")));
+}
+
+std::optional<double> CutKernel::work() const
+{
+    const auto perItem = workPerItem();
+    const auto items = static_cast<double>(volumeOf(m_step.geometry.global)) * static_cast<double>(m_step.repeat);
+    return perItem ? std::optional(std::max(perItem->most, 1.0) * items) : std::nullopt;
+}
+
+std::unique_ptr<Cutter> CutKernel::makeCutter() const
+{
+    const auto firstHidden = static_cast<cl_uint>(m_step.arguments.size());
+    if (m_protection == Protection::Whole)
+        return std::make_unique<WholeCutter>(m_kernel, m_step.geometry);
+    if (m_protection == Protection::Range) {
+        const auto limits = m_options.finest ? RangeSizer::Limits{slice()} : rangeLimits(m_device.info, m_step.geometry, workPerItem(), slice());
+        return std::make_unique<RangeCutter>(m_kernel, firstHidden, m_step.geometry, limits);
+    }
+    return std::make_unique<ResumableCutter>(m_device, m_kernel,
+        ResumableCutter::Setup{firstHidden, m_step.geometry, m_analysis.resumableTwin.value().loops, localArgumentBytes(),
+                               stateBytesPerSlot(), poolLimits().value(), m_options.finest});
+}
+
+std::optional<Interval> CutKernel::workPerItem() const
+{
+    return m_analysis.work ? std::optional(m_analysis.work->bounds(m_step.facts())) : std::nullopt;
+}
+
+std::vector<std::uint64_t> CutKernel::localArgumentBytes() const
+{
+    std::vector<std::uint64_t> sizes;
+    for (const auto& argument : m_step.arguments) {
+        if (const auto* local = std::get_if<LocalArgument>(&argument))
+            sizes.push_back(local->bytes);
+    }
+    return sizes;
+}
+
+std::uint64_t CutKernel::stateBytesPerSlot() const
+{
+    const auto& twin = m_analysis.resumableTwin.value();
+    auto localWords = twin.localWords;
+    for (const auto bytes : localArgumentBytes())
+        localWords += (bytes + 3) / 4;
+    return pool::stateBytesPerSlot(m_step.geometry.groupSize(), twin.wordsPerItem, localWords);
+}
+
+std::optional<FuelSizer::Limits> CutKernel::poolLimits() const
+{
+    const bool allAtOnce = m_analysis.waitsForOtherGroups.has_value();
+    auto limits = fuelLimits(m_device.info, m_step.geometry, stateBytesPerSlot(), slice(), allAtOnce);
+    if (limits && m_options.finest && !allAtOnce)
+        limits->fewest = 1;
+    return limits;
+}
+
+} // namespace leash

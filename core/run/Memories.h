@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/job/Plan.h"
+#include "core/opencl/Device.h"
+#include "core/queue/Report.h"
+
+namespace leash {
+
+/// A job's buffers and images on the device.
+class Memories {
+public:
+    Memories(const Plan& plan, const Device& device);
+
+    void setArguments(cl::Kernel& kernel, const StepPlan& step);
+    void swap(std::size_t a, std::size_t b) { std::swap(m_objects.at(a), m_objects.at(b)); }
+
+    /// Saves and checks the results. No file is replaced until all have been written. Throws if a result differs.
+    void collect(Report& report) const;
+
+private:
+    cl::Memory create(const MemoryPlan& memory) const;
+    Array read(std::size_t index) const;
+
+    const Plan& m_plan;
+    const Device& m_device;
+    std::vector<cl::Memory> m_objects;
+    std::map<const SamplerArgument*, cl::Sampler> m_samplers;
+};
+
+} // namespace leash

@@ -1,0 +1,90 @@
+#include "core/run/Reporter.h"
+
+#include <unistd.h>
+
+namespace leash {
+
+Reporter::Reporter(Seat& seat, FileDescriptor toSupervisor, Duration buildTimeout)
+    : m_seat(seat)
+    , m_toSupervisor(std::move(toSupervisor))
+    , m_buildTimeout(buildTimeout)
+    , m_status{.pid = getpid()}
+{
+    publishStatus();
+}
+
+void Reporter::beginBuild(const std::string& options)
+{
+    m_report.builds.push_back({options});
+    m_status.buildDeadline = Clock::now() + m_buildTimeout;
+    setPhase(Phase::Building);
+}
+
+void Reporter::endBuild(BuildReport::Outcome outcome, Duration took)
+{
+    m_report.builds.back().outcome = outcome;
+    m_report.builds.back().took = took;
+    m_status.buildDeadline.reset();
+    publishStatus();
+}
+
+void Reporter::forgetBuild()
+{
+    if (std::exchange(m_status.buildDeadline, std::nullopt))
+        m_report.builds.pop_back();
+    publishStatus();
+}
+
+void Reporter::beginFirstDispatch()
+{
+    m_status.buildDeadline = Clock::now() + m_buildTimeout - m_report.builds.back().took;
+    setPhase(m_statistics.busy() > 0ns ? Phase::Dispatching : Phase::Building);
+}
+
+void Reporter::endFirstDispatch()
+{
+    m_status.buildDeadline.reset();
+    setPhase(Phase::Dispatching);
+}
+
+void Reporter::addDispatch(Span span, double progress)
+{
+    m_statistics.add(span);
+    m_status.progress = std::clamp(progress, m_status.progress, 1.0);
+    if (span.end - m_reportPublished > 1s)
+        publishReport();
+    if (span.end - m_statusPublished < 20ms)
+        return;
+
+    if (const double done = m_status.progress; done > 0 && m_statistics.recentShare() > 0 && m_statistics.elapsed() > 200ms)
+        m_status.timeLeft = fromSeconds(std::min(toSeconds(m_statistics.busy()) * (1 - done) / done / m_statistics.recentShare(), 1e9));
+    publishStatus();
+}
+
+void Reporter::setPhase(Phase phase)
+{
+    m_status.phase = phase;
+    publishReport();
+    publishStatus();
+}
+
+void Reporter::publishStatus()
+{
+    m_statusPublished = Clock::now();
+    m_seat.status.update(0, [&](JobStatus& status) { status = m_status; });
+}
+
+void Reporter::publishReport()
+{
+    const auto& latencies = m_statistics.latencies();
+    m_report.elapsed = m_statistics.elapsed();
+    m_report.share = m_statistics.share();
+    m_report.dispatches = latencies.count();
+    m_report.median = latencies.quantile(0.5);
+    m_report.p99 = latencies.quantile(0.99);
+    m_report.longest = latencies.longest();
+    m_reportPublished = Clock::now();
+    m_toSupervisor.write(dump(m_report) + '\n');
+}
+
+} // namespace leash

@@ -1,0 +1,188 @@
+#include "core/run/Runner.h"
+
+#include "core/dispatch/Dispatcher.h"
+#include "core/run/CutKernel.h"
+#include "core/run/Memories.h"
+
+#include <cmath>
+
+namespace leash {
+namespace {
+
+std::string describeNest(const std::vector<SourceLine>& nest)
+{
+    std::string text;
+    for (const auto& line : nest)
+        text += fmt::format("{} the loop at {}", text.empty() ? " in" : ", inside", line.text());
+    return text;
+}
+
+class Runner {
+public:
+    Runner(const JobRequest& request, Board& board, std::size_t seat, Reporter& reporter)
+        : m_request(request)
+        , m_reporter(reporter)
+        , m_job(JobFile::load(request.file, request.overrides))
+        , m_device(Device::open(request.device))
+        , m_throttle(board, seat, announceDevice(board), m_reporter.status().slice)
+        , m_program(m_job, m_device, reporter)
+        , m_plan(makePlan(m_job, m_program.signatures(), m_device.info, request.outFolder))
+        , m_dispatcher(m_device.queue, m_throttle, m_device.info.type == DeviceType::Cpu)
+    {
+    }
+
+    void run()
+    {
+        // Everything is built first, so that a late step's fault does not waste the early ones.
+        std::deque<CutKernel> kernels;
+        for (const auto& step : m_plan.steps)
+            record(kernels.emplace_back(step, m_program, m_device, m_request.cut));
+        const bool allAreKnown = std::ranges::all_of(kernels, [](const CutKernel& kernel) { return kernel.work().has_value(); });
+        const auto weightOf = [&](const CutKernel& kernel) { return allAreKnown ? kernel.work().value_or(1) : static_cast<double>(kernel.step().repeat); };
+        double total = 0;
+        for (const auto& kernel : kernels)
+            total += weightOf(kernel);
+
+        Memories memories(m_plan, m_device);
+        for (auto& kernel : kernels) {
+            m_progress = {m_progress.most, m_progress.most + weightOf(kernel) / total};
+            runStep(kernel, memories);
+        }
+        m_reporter.status().progress = 1;
+        m_reporter.status().timeLeft.reset();
+        m_reporter.setPhase(Phase::Finishing);
+        memories.collect(m_reporter.report());
+    }
+
+private:
+    std::size_t announceDevice(Board& board)
+    {
+        const auto device = board.addDevice(m_device.info.key());
+        auto& status = m_reporter.status();
+        status.device = device;
+        status.deviceName = m_reporter.report().device = m_device.info.name;
+        status.slice = m_request.cut.slice.value_or(m_device.info.defaultSlice());
+        m_reporter.publishStatus();
+        return device;
+    }
+
+    /// A kernel that several steps use is reported once, at the least protection that it had.
+    KernelReport& record(const CutKernel& kernel)
+    {
+        auto& reports = m_reporter.report().kernels;
+        const auto& name = kernel.step().kernel.name;
+        auto known = std::ranges::find(reports, name, &KernelReport::name);
+        if (known == reports.end())
+            known = reports.insert(known, {.name = name, .protection = Protection::Resumable});
+        if (kernel.protection() <= known->protection) {
+            known->protection = kernel.protection();
+            known->reason = kernel.reason();
+        }
+        known->exact &= kernel.isExact();
+        return *known;
+    }
+
+    void runStep(CutKernel& kernel, Memories& memories)
+    {
+        for (;;) {
+            try {
+                dispatch(kernel, memories);
+                return;
+            } catch (const cl::Error& error) {
+                if (!dynamic_cast<const Dispatcher::Refused*>(&error) || kernel.protection() == Protection::Whole)
+                    throw Error(ExitStatus::RunFailed, "{}: {}", kernel.step().kernel.name, describe(error));
+                m_reporter.status().buildDeadline.reset();
+                kernel.stepDown(describe(error));
+            }
+        }
+    }
+
+    void dispatch(CutKernel& kernel, Memories& memories)
+    {
+        const auto& step = kernel.step();
+        auto& report = record(kernel);
+        auto& status = m_reporter.status();
+        status.kernel = step.kernel.name;
+        status.protection = kernel.protection();
+        status.reason = kernel.reason().value_or("");
+
+        const auto cutter = kernel.makeCutter();
+        const auto earlierLaunches = report.launches;
+        std::uint64_t launches = 0;
+        const auto nextLaunch = [&] {
+            if (launches > 0 && step.swap)
+                memories.swap(step.swap->first, step.swap->second);
+            if (launches == step.repeat)
+                return false;
+            if (launches++ == 0 || step.swap)
+                memories.setArguments(kernel.kernel(), step);
+            return true;
+        };
+        const auto onFirstDispatch = [&] {
+            m_reporter.beginFirstDispatch();
+        };
+        const auto onStarted = [&] {
+            if (m_request.timeout && !status.deadline)
+                status.deadline = Clock::now() + *m_request.timeout;
+            m_reporter.endFirstDispatch();
+        };
+        const auto onDispatch = [&](Span span) {
+            report.launches = earlierLaunches + launches;
+            ++report.dispatches;
+            const double done = (static_cast<double>(launches - 1) + cutter->progress()) / static_cast<double>(step.repeat);
+            m_reporter.addDispatch(span, std::lerp(m_progress.least, m_progress.most, done));
+        };
+
+        const bool mayRefuse = !m_request.cut.force && kernel.protection() != Protection::Resumable;
+        const auto stop = m_dispatcher.submit({*cutter, nextLaunch, onFirstDispatch, onStarted, onDispatch,
+                                               mayRefuse ? std::optional(CutKernel::longestDispatch) : std::nullopt,
+                                               [&] { return status.deadline; }}).get();
+        m_reporter.report().usedHostClock = m_dispatcher.usesHostClock();
+
+        const auto where = describeNest(cutter->position());
+        if (stop == Dispatcher::Stop::Cancelled)
+            throw Error(ExitStatus::Cancelled, "cancelled{}", where);
+        if (stop == Dispatcher::Stop::TimedOut)
+            throw Error(ExitStatus::TimedOut, "timed out after {}{}", formatDuration(m_request.timeout.value_or(0ns)), where);
+        if (stop == Dispatcher::Stop::TooLong)
+            throw kernel.refusal(fmt::format("its next dispatch is predicted to take {}", formatDuration(cutter->peek().value_or(0ns))));
+    }
+
+    const JobRequest& m_request;
+    Reporter& m_reporter;
+    JobFile m_job;
+    Device m_device;
+    Throttle m_throttle;
+    Program m_program;
+    Plan m_plan;
+    Dispatcher m_dispatcher;
+    Interval m_progress; // the part of the job that the current step is
+};
+
+} // namespace
+
+void runJob(const JobRequest& request, Board& board, std::size_t seat, Reporter& reporter)
+{
+    auto& report = reporter.report();
+    const auto fail = [&](ExitStatus status, const std::string& message) {
+        report.exitStatus = status;
+        report.message = message;
+    };
+    try {
+        Runner(request, board, seat, reporter).run();
+        report.exitStatus = ExitStatus::Done;
+    } catch (const Error& error) {
+        fail(error.status(), error.what());
+    } catch (const cl::Error& error) {
+        fail(ExitStatus::RunFailed, describe(error));
+    } catch (const std::bad_alloc&) {
+        fail(ExitStatus::RunFailed, "this computer ran out of memory; use smaller buffers");
+    } catch (const std::exception& error) {
+        fail(ExitStatus::RunFailed, error.what());
+    }
+    // Some drivers send a kernel's printf through stdio.
+    std::fflush(stdout);
+    reporter.publishReport();
+}
+
+} // namespace leash

@@ -1,0 +1,197 @@
+#include "core/run/Supervisor.h"
+
+#include "core/base/Text.h"
+#include "core/run/Runner.h"
+
+#include <csignal>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace leash {
+namespace {
+
+/// How long a dispatch in flight is given to end, once the job has been cancelled or has timed out.
+constexpr Duration grace = 2s;
+constexpr auto lookEvery = 20ms;
+
+std::atomic<Seat*> seatToCancel;
+
+void cancelOnSignal(int /*signal*/)
+{
+    seatToCancel.load()->cancelled = true;
+    seatToCancel.load()->bell.ring();
+}
+
+class Supervisor {
+public:
+    Supervisor(JobId id, std::size_t seat)
+        : m_jobs(m_board)
+        , m_record(m_jobs.view(id).record)
+        , m_seatIndex(seat)
+        , m_seat(m_board.seat(seat))
+    {
+    }
+
+    void run()
+    {
+        const auto start = Clock::now();
+        startRunner();
+        const auto verdict = watch();
+        if (verdict)
+            kill(m_runner, SIGKILL);
+
+        auto report = verdict ? conclude(*verdict) : concludeFromExit();
+        const auto status = m_seat.status.load();
+        report.wall = Clock::now() - start;
+        report.jobCap = m_seat.cap;
+        report.deviceCap = status.device ? m_board.cap(*status.device) : Cap::off();
+        m_jobs.finish(m_record, report);
+    }
+
+private:
+    /// Why the runner has to be killed.
+    struct Verdict {
+        ExitStatus status;
+        std::string message;
+    };
+
+    void startRunner()
+    {
+        std::array<int, 2> ends{};
+        if (pipe2(ends.data(), O_CLOEXEC) != 0)
+            throw systemError("cannot start the job");
+        m_reports = FileDescriptor(ends[0]);
+        FileDescriptor toSupervisor(ends[1]);
+
+        const auto supervisor = getpid();
+        m_runner = fork();
+        if (m_runner < 0)
+            throw systemError("cannot start the job");
+        if (m_runner > 0) {
+            seatToCancel = &m_seat;
+            for (const int signal : {SIGTERM, SIGINT, SIGHUP})
+                std::signal(signal, cancelOnSignal);
+            return;
+        }
+
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (getppid() != supervisor)
+            _exit(1);
+        close(Jobs::runningLockDescriptor);
+        dup2(m_driverErrors.number(), STDERR_FILENO);
+        Reporter reporter(m_seat, std::move(toSupervisor), m_record.request.buildTimeout);
+        runJob(m_record.request, m_board, m_seatIndex, reporter);
+        // Drivers can hang or crash as they unload, and nothing is left that needs them.
+        _exit(0);
+    }
+
+    /// Until the runner has said its last, or must be stopped.
+    std::optional<Verdict> watch()
+    {
+        std::optional<Instant> cancelledAt;
+        for (;;) {
+            pollfd reports{.fd = m_reports.number(), .events = POLLIN};
+            if (poll(&reports, 1, lookEvery.count()) > 0) {
+                if (!receive() || hasFinalReport())
+                    return std::nullopt;
+                continue;
+            }
+            const auto now = Clock::now();
+            const auto status = m_seat.status.load();
+            if (m_jobs.isAbandoned(m_record))
+                cancelOnSignal(0);
+            if (m_seat.cancelled && !cancelledAt)
+                cancelledAt = now;
+
+            // Results that are being saved are left to be saved.
+            if (status.phase == Phase::Finishing)
+                continue;
+            if (cancelledAt && (status.phase != Phase::Dispatching || status.buildDeadline || now > *cancelledAt + grace))
+                return Verdict{ExitStatus::Cancelled, "cancelled"};
+            if (status.buildDeadline && now > *status.buildDeadline) {
+                return Verdict{ExitStatus::BuildFailed, fmt::format("the driver's compiler did not finish within {}; simplify the kernel, or raise --build-timeout",
+                                                                    formatDuration(m_record.request.buildTimeout))};
+            }
+            if (status.deadline && now > *status.deadline + grace)
+                return Verdict{ExitStatus::TimedOut, fmt::format("timed out after {} in a dispatch that would not end", formatDuration(m_record.request.timeout.value_or(0ns)))};
+        }
+    }
+
+    /// False at the end of the pipe.
+    bool receive()
+    {
+        std::array<char, 4096> block{};
+        const auto count = TEMP_FAILURE_RETRY(read(m_reports.number(), block.data(), block.size()));
+        if (count <= 0)
+            return false;
+        m_received.append(block.data(), count);
+        for (auto end = m_received.find('\n'); end != std::string::npos; end = m_received.find('\n')) {
+            m_report = Json::parse(m_received.substr(0, end)).get<Report>();
+            m_received.erase(0, end + 1);
+        }
+        return true;
+    }
+
+    bool hasFinalReport() const { return m_report.exitStatus == ExitStatus::Done || m_report.message; }
+
+    Report conclude(const Verdict& verdict, BuildReport::Outcome ofBuild = BuildReport::Outcome::Timeout) const
+    {
+        auto report = m_report;
+        report.exitStatus = verdict.status;
+        report.message = verdict.message;
+        const auto deadline = m_seat.status.load().buildDeadline;
+        if (deadline && verdict.status == ExitStatus::BuildFailed && !report.builds.empty())
+            report.builds.back() = {report.builds.back().options, ofBuild, Clock::now() + m_record.request.buildTimeout - *deadline};
+        else if (!report.builds.empty() && report.builds.back().outcome == BuildReport::Outcome::Crash)
+            report.builds.pop_back();
+        return report;
+    }
+
+    Report concludeFromExit() const
+    {
+        if (hasFinalReport())
+            return m_report;
+        int code = 0;
+        TEMP_FAILURE_RETRY(waitpid(m_runner, &code, 0));
+        const auto ending = Ending::ofWaitStatus(code);
+
+        lseek(m_driverErrors.number(), 0, SEEK_SET);
+        const auto errors = m_driverErrors.readRest().value_or("");
+        const auto lastWords = trimmed(std::string_view(errors).substr(errors.size() - std::min<std::size_t>(errors.size(), 600)));
+        const auto details = fmt::format("({}){}{}", ending.describe(), lastWords.empty() ? "" : ":\n", lastWords);
+
+        const bool wasStopped = ending.signal == SIGKILL || ending.signal == SIGTERM;
+        if (!wasStopped && !m_report.builds.empty() && m_report.builds.back().outcome == BuildReport::Outcome::Crash)
+            return conclude({ExitStatus::BuildFailed, "the driver's compiler crashed " + details}, BuildReport::Outcome::Crash);
+        const auto* advice = ending.signal == SIGSEGV ? "; on a CPU device that is usually an access out of bounds" : "";
+        return conclude({ExitStatus::RunFailed, fmt::format("the job's worker {} {}{}", wasStopped ? "was stopped" : "crashed", details, advice)});
+    }
+
+    Board m_board;
+    Jobs m_jobs;
+    JobRecord m_record;
+    std::size_t m_seatIndex;
+    Seat& m_seat;
+
+    pid_t m_runner = 0;
+    FileDescriptor m_reports;
+    FileDescriptor m_driverErrors = memoryFile();
+    std::string m_received;
+    Report m_report;
+};
+
+} // namespace
+
+void superviseJob(JobId id, std::size_t seat)
+{
+    // The locks must not pass to the kernel tool or to the next job's worker.
+    for (const int descriptor : {Jobs::seatLockDescriptor, Jobs::runningLockDescriptor})
+        fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    closefrom(Jobs::runningLockDescriptor + 1);
+    Supervisor(id, seat).run();
+}
+
+} // namespace leash

@@ -1,0 +1,28 @@
+#include "core/throttle/Cap.h"
+
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+
+namespace leash {
+
+Cap Cap::parse(std::string_view text)
+{
+    const auto word = lowercase(trimmed(text));
+    if (word == "off")
+        return off();
+    if (word == "auto")
+        throw badInput("this version has no automatic cap; give a percentage from 1 to 100, or off");
+
+    const auto digits = std::string_view(word).substr(0, word.size() - (word.ends_with('%') ? 1 : 0));
+    const auto percent = parseNumber<double>(trimmed(digits));
+    if (!percent || !(*percent >= 1 && *percent <= 100))
+        throw badInput("'{}' is not a cap; give a percentage from 1 to 100, or off", text);
+    return Cap(*percent);
+}
+
+std::string Cap::text() const
+{
+    return isOff() ? "off" : fmt::format("{:g} %", m_percent);
+}
+
+} // namespace leash

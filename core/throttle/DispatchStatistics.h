@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/throttle/BusyTime.h"
+#include "core/throttle/LatencyHistogram.h"
+
+namespace leash {
+
+/// What a job's dispatches add up to.
+class DispatchStatistics {
+public:
+    void add(Span span);
+
+    const LatencyHistogram& latencies() const { return m_latencies; }
+    Duration busy() const { return m_busy; }
+
+    /// From the start of the first dispatch to the end of the last.
+    Duration elapsed() const { return m_all.length(); }
+    double share() const;
+
+    /// The share over the last second or so.
+    double recentShare() const;
+
+private:
+    LatencyHistogram m_latencies;
+    Span m_all;
+    Duration m_busy{};
+    Duration m_recentBusy{};
+    Duration m_recentElapsed{};
+};
+
+} // namespace leash

@@ -1,0 +1,33 @@
+#include "core/throttle/DispatchTimer.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace leash {
+
+Span DispatchTimer::place(const Sighting& sighting, const std::optional<Profile>& profile)
+{
+    const auto earliest = std::clamp(m_previousEnd, sighting.sent, std::max(sighting.sent, sighting.finished));
+    Span span{earliest, sighting.finished};
+
+    if (profile && !usesHostClock()) {
+        const auto length = profile->end - profile->start;
+        const auto delay = std::max(profile->start - profile->queued, 0ns);
+        const bool isPossible = length >= 0ns && length <= scaled(sighting.finished - sighting.sent, 1.1) + 100us
+            && profile->start != std::exchange(m_previousStart, profile->start);
+        // News of the end can be late on a busy host, so one dispatch that seems too short proves nothing.
+        const bool seemsShort = 2 * (delay + length) + 200us < sighting.stillRunning - sighting.sent;
+        m_doubts = !isPossible || seemsShort ? m_doubts + 1 : 0;
+
+        if (isPossible && !usesHostClock()) {
+            const auto start = std::max(std::min(sighting.sent + delay, sighting.finished - length), m_previousEnd);
+            span = {start, start + length};
+        }
+    } else if (!profile) {
+        m_doubts = mostDoubts;
+    }
+    m_previousEnd = span.end;
+    return span;
+}
+
+} // namespace leash
