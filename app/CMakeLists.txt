@@ -6,8 +6,8 @@ leash_program(gpuleash ${GPULEASH_BIN}
     USES leash_queue leash_telemetry CLI11::CLI11
     PRECOMPILE ${GPULEASH_COMMON_HEADERS})
 
-file(MAKE_DIRECTORY ${GPULEASH_SHARE}/kernels)
-file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*)
-foreach(example ${examples})
-    configure_file(${example} ${GPULEASH_SHARE}/kernels/ COPYONLY)
-endforeach()
+leash_data(kernels ${PROJECT_SOURCE_DIR}/kernels/*)
+
+if(GPULEASH_WINDOW)
+    add_subdirectory(window)
+endif()

@@ -31,5 +31,14 @@ function(leash_program name folder)
     leash_configure(${name} ${ARGN})
 endfunction()
 
+# Copies the files that match the patterns into a folder of the installed data.
+function(leash_data folder)
+    file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+    foreach(file ${files})
+        cmake_path(GET file FILENAME name)
+        configure_file(${file} ${GPULEASH_SHARE}/${folder}/${name} COPYONLY)
+    endforeach()
+endfunction()
+
 set(GPULEASH_COMMON_HEADERS <algorithm> <chrono> <filesystem> <map> <optional> <string> <vector> <fmt/format.h>
     <nlohmann/json.hpp>)

@@ -37,7 +37,7 @@ bool FileDescriptor::write(std::string_view bytes) const
 std::optional<std::string> FileDescriptor::readRest() const
 {
     std::string contents;
-    std::array<char, 65536> block; // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::array<char, 65536> block;
     while (const auto count = TEMP_FAILURE_RETRY(read(m_number, block.data(), block.size()))) {
         if (count < 0)
             return std::nullopt;

@@ -56,12 +56,12 @@ double DeviceInfo::speed() const
     return static_cast<double>(computeUnits) * lanesOf(*this) * gigahertz;
 }
 
-void to_json(Json& json, const DeviceInfo& device) // NOLINT(readability-identifier-naming)
+void to_json(Json& json, const DeviceInfo& device)
 {
     forEachField(device, [&](const char* key, const auto& field) { json[key] = field; });
 }
 
-void from_json(const Json& json, DeviceInfo& device) // NOLINT(readability-identifier-naming)
+void from_json(const Json& json, DeviceInfo& device)
 {
     forEachField(device, [&](const char* key, auto& field) { json.at(key).get_to(field); });
 }

@@ -35,8 +35,8 @@ struct DeviceInfo {
     Duration defaultSlice() const { return type == DeviceType::Cpu ? 10ms : 2ms; }
 };
 
-void to_json(Json& json, const DeviceInfo& device);   // NOLINT(readability-identifier-naming)
-void from_json(const Json& json, DeviceInfo& device); // NOLINT(readability-identifier-naming)
+void to_json(Json& json, const DeviceInfo& device);
+void from_json(const Json& json, DeviceInfo& device);
 
 /// By index or by part of a name; by default the first GPU, else the first device.
 const DeviceInfo& chooseDevice(const std::vector<DeviceInfo>& devices, const std::optional<std::string>& wanted);

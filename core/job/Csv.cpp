@@ -84,7 +84,10 @@ void writeCsv(StagedFile& file, const Array& array)
         block += formatNumber(array.scalarAt(index), array.at(index));
         block += (index + 1) % columns == 0 ? '\n' : ',';
         if (block.size() > 1 << 20)
-            file.write(std::exchange(block, {}));
+            {
+            file.write(block);
+            block.clear();
+        }
     }
     file.write(block);
 }

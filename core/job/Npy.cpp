@@ -17,10 +17,10 @@ struct Header {
     std::size_t size = 0;
 };
 
-Header headerOf(const fs::path& path, const std::string& contents)
+Header headerOf(const fs::path& path)
 {
     try {
-        std::istringstream stream(contents.substr(0, 1 << 20));
+        std::ifstream stream(path, std::ios::binary);
         stream.exceptions(std::ios::failbit);
         unsigned char major = 0;
         unsigned char minor = 0;
@@ -40,7 +40,7 @@ Header headerOf(const fs::path& path, const std::string& contents)
 Array readNpy(const fs::path& path)
 {
     auto contents = readFile(path);
-    const auto header = headerOf(path, contents);
+    const auto header = headerOf(path);
     const auto* code = std::ranges::find(typeCodes, header.type.substr(1));
     if (code == typeCodes.end())
         throw badInput("{} holds the type '{}'; save it as integers or floats", path.string(), header.type);

@@ -19,7 +19,7 @@ std::string_view Report::status() const
     }
 }
 
-void to_json(Json& json, const Report& report) // NOLINT(readability-identifier-naming)
+void to_json(Json& json, const Report& report)
 {
     json = {{"version", 1},
             {"status", report.status()},
@@ -47,7 +47,7 @@ void to_json(Json& json, const Report& report) // NOLINT(readability-identifier-
     }
 }
 
-void from_json(const Json& json, Report& report) // NOLINT(readability-identifier-naming)
+void from_json(const Json& json, Report& report)
 {
     const auto milliseconds = [&](const char* key) { return fromSeconds(json.at("dispatch_ms").at(key).get<double>() / 1000); };
     json.at("exit_status").get_to(report.exitStatus);

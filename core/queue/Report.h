@@ -58,8 +58,8 @@ struct Report {
     std::string_view status() const;
 };
 
-void to_json(Json& json, const Report& report);   // NOLINT(readability-identifier-naming)
-void from_json(const Json& json, Report& report); // NOLINT(readability-identifier-naming)
+void to_json(Json& json, const Report& report);
+void from_json(const Json& json, Report& report);
 
 NLOHMANN_JSON_SERIALIZE_ENUM(Protection, {{Protection::Whole, "whole"}, {Protection::Range, "range"}, {Protection::Resumable, "resumable"}})
 

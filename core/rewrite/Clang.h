@@ -19,7 +19,7 @@
 
 namespace leash::rewrite {
 
-// NOLINTNEXTLINE(google-build-using-namespace): nearly every line of the rewriter names a node of Clang's.
+// Nearly every line of the rewriter names a node of Clang's.
 using namespace clang;
 
 } // namespace leash::rewrite

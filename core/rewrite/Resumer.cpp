@@ -12,7 +12,6 @@ namespace {
 /// work-item that finishes need write nothing.
 constexpr std::string_view opening = R"cl(
 const leash_Task leash_task = leash_take_task(leash_control, leash_turn, leash_groups);
-if (!leash_task.runs) return;
 const ulong4 leash_group = leash_group_numbered(leash_task.group, leash_groups);
 const uint leash_slot_words = leash_private_words({words}) + {localWords};
 __global uint* const leash_slot_in = leash_slot_state(leash_state, leash_turn, ~leash_turn.x & 1, leash_task.from, leash_slot_words);
@@ -28,7 +27,7 @@ if (leash_task.resumes) {{ leash_at = leash_in[0]; leash_in[0] = 0; }}
 )cl";
 
 constexpr std::string_view alone = R"cl(
-if (leash_task.resumes && !leash_at) return;
+if (!leash_task.runs || (leash_task.resumes && !leash_at)) return;
 {body}
 return;
 leash_stopped:
@@ -37,7 +36,8 @@ leash_enlist(leash_control, leash_turn, leash_task.group, leash_loop, leash_prog
 )cl";
 
 /// Local variables have to stay in the kernel's outermost block, so the code that needs their names comes after the
-/// body and is reached by a jump.
+/// body and is reached by a jump. Kernels with barriers have one way out, through a last barrier: where PoCL finds
+/// several, it sends every work-item along the one that the first took.
 constexpr std::string_view inStep = R"cl(
 goto leash_enter;
 leash_run:;
@@ -46,7 +46,7 @@ goto leash_stopped;
 leash_enter:
 if (leash_task.resumes) {{ {restoreLocal} }}
 barrier(CLK_LOCAL_MEM_FENCE);
-goto leash_run;
+if (leash_task.runs) goto leash_run;
 leash_stopped:
 barrier(CLK_LOCAL_MEM_FENCE);
 if (leash_at) {{
@@ -54,6 +54,7 @@ if (leash_at) {{
     leash_out[0] = leash_at;
     leash_enlist(leash_control, leash_turn, leash_task.group, leash_loop, leash_progress);
 }}
+barrier(CLK_LOCAL_MEM_FENCE);
 )cl";
 
 /// Each work-item runs until it finishes, runs dry or reaches a barrier, and then all meet at the one real barrier.
@@ -61,7 +62,7 @@ if (leash_at) {{
 constexpr std::string_view withMeetings = R"cl(
 __local uint leash_dry_votes[3], leash_waiting_votes[3];
 uint leash_meeting = 0;
-bool leash_moves = !leash_task.resumes || (leash_at && !(leash_at & {waiting}));
+bool leash_moves = leash_task.resumes ? leash_at && !(leash_at & {waiting}) : leash_task.runs;
 {declareKept}
 goto leash_enter;
 leash_run:
@@ -90,6 +91,7 @@ if (leash_dry_votes[leash_vote]) {{
     if (leash_at && !(leash_at & {waiting}))
         leash_enlist(leash_control, leash_turn, leash_task.group, leash_loop, leash_progress);
 }}
+barrier(CLK_LOCAL_MEM_FENCE);
 )cl";
 
 std::string_view frameFor(Teamwork teamwork)

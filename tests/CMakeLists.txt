@@ -1,0 +1,17 @@
+leash_library(test_support SOURCES support/Sandbox.cpp USES leash_base)
+leash_library(fuzz SOURCES fuzz/RandomKernel.cpp fuzz/Trial.cpp USES leash_test_support)
+leash_program(gpuleash-fuzz ${GPULEASH_BIN} SOURCES fuzz/main.cpp USES leash_fuzz CLI11::CLI11)
+leash_program(gpuleash-bench ${GPULEASH_BIN}
+    SOURCES bench/Bench.cpp bench/Caps.cpp bench/Cutting.cpp bench/Neighbour.cpp bench/main.cpp
+    USES leash_test_support leash_queue leash_opencl leash_telemetry CLI11::CLI11
+    PRECOMPILE ${GPULEASH_COMMON_HEADERS})
+leash_data(bench bench/jobs/* cases/exact/cheap_then_costly.cl)
+
+# Their own code does nothing that is timed, and optimising it would double the time to build them.
+foreach(target leash_test_support leash_fuzz gpuleash-fuzz gpuleash-bench)
+    target_compile_options(${target} PRIVATE -O0)
+endforeach()
+
+if(GPULEASH_WINDOW)
+    add_subdirectory(window)
+endif()

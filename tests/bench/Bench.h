@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/board/DispatchFeed.h"
+#include "core/device/DeviceInfo.h"
+#include "tests/support/Sandbox.h"
+
+namespace leash::bench {
+
+using test::Sandbox;
+using Words = Sandbox::Words;
+using test::operator+;
+
+/// What every benchmark starts from: XDG folders of its own, with the device cap off.
+class Bench {
+public:
+    explicit Bench(const std::optional<std::string>& device);
+
+    const Sandbox& sandbox() const { return m_sandbox; }
+    const DeviceInfo& device() const { return m_device; }
+    Board& board() { return m_board; }
+
+    /// Runs one of the jobs in tests/bench/jobs, which must succeed, and returns its report.
+    Json run(const std::string& job, const Words& options = {}) const;
+
+    /// Starts a job, and returns once it is at full speed.
+    std::string start(const std::string& job, const Words& options = {}) const;
+
+    /// A sine chain that outlasts any benchmark.
+    std::string startLongChain(const Words& options = {}) const;
+    static void stopAll();
+
+private:
+    Words withDevice(const Words& options) const;
+
+    Sandbox m_sandbox;
+    DeviceInfo m_device;
+    Board m_board;
+};
+
+template <class T>
+T quantileOf(std::vector<T> values, double fraction)
+{
+    std::ranges::sort(values);
+    return values.at(std::min(static_cast<std::size_t>(fraction * static_cast<double>(values.size())), values.size() - 1));
+}
+
+void measureCutting(Bench& bench, const std::vector<std::string>& jobs, unsigned runs);
+void measureCaps(Bench& bench);
+void measureCapChanges(Bench& bench);
+void measureHostCpu(Bench& bench);
+void measureCancelling(Bench& bench);
+void measureNeighbour(Bench& bench);
+
+} // namespace leash::bench

@@ -1,0 +1,60 @@
+#include "tests/fuzz/Trial.h"
+
+#include "tests/fuzz/RandomKernel.h"
+
+#include <fmt/format.h>
+
+namespace leash::test {
+namespace {
+
+constexpr std::array results{"out", "rows", "tally"};
+
+void writeJob(const Sandbox& sandbox, std::uint64_t firstSeed, std::uint64_t count)
+{
+    std::string source(RandomKernel::preamble());
+    std::string arguments = "n = 3\nin = { count = 8, init = \"random\" }\n";
+    std::string steps;
+    for (auto seed = firstSeed; seed < firstSeed + count; ++seed) {
+        const auto kernel = RandomKernel::generate(seed);
+        source += kernel.source;
+        arguments += fmt::format("out{0} = {{ count = {1}, save = \"out{0}\" }}\ntally{0} = {{ count = 1, save = \"tally{0}\" }}\n"
+                                 "rows{0} = {{ count = {2}, init = \"iota\", save = \"rows{0}\" }}\nshared{0} = {{ count = {3} }}\n",
+                                 seed, kernel.items, kernel.items * RandomKernel::rowLength, kernel.groupSize);
+        steps += fmt::format("[[step]]\nkernel = \"k{0}\"\nglobal = [{1}]\nlocal = [{2}]\noffset = [{3}]\n"
+                             "bind = {{ out = \"out{0}\", rows = \"rows{0}\", tally = \"tally{0}\", shared = \"shared{0}\" }}\n",
+                             seed, kernel.global, kernel.local, kernel.offset);
+    }
+    sandbox.write("random.cl", source);
+    sandbox.write("random.toml", fmt::format("source = \"random.cl\"\n[args]\n{}{}", arguments, steps));
+}
+
+} // namespace
+
+Trial Trial::run(const Sandbox& sandbox, std::uint64_t firstSeed, std::uint64_t count)
+{
+    writeJob(sandbox, firstSeed, count);
+    const Sandbox::Words limits{"--build-timeout", "5min", "--timeout", "10min"};
+    const auto plain = sandbox.job("random.toml", limits + Sandbox::Words{"--protection", "whole", "--force", "--out", "plain"});
+    const auto cut = plain.status != 0 ? plain : sandbox.job("random.toml", limits + Sandbox::Words{"--slice", "min", "--out", "cut"});
+
+    Trial trial;
+    if (cut.status != 0) {
+        trial.faults.push_back(fmt::format("seeds {} to {}, {}: {}", firstSeed, firstSeed + count - 1,
+                                           plain.status != 0 ? "uncut" : "cut", cut.report.value("message", cut.errors)));
+        return trial;
+    }
+    for (const auto& kernel : cut.report.at("kernels")) {
+        const auto seed = kernel.at("name").get<std::string>().substr(1);
+        if (!kernel.at("reason").is_null())
+            trial.steppedDown.push_back(fmt::format("seed {}: {}", seed, kernel.at("reason").get<std::string>()));
+        else
+            ++(kernel.at("protection") == "resumable" ? trial.resumable : trial.withoutLongLoop);
+        for (const auto* result : results) {
+            if (readFile(sandbox.path() / "plain" / (result + seed)) != readFile(sandbox.path() / "cut" / (result + seed)))
+                trial.faults.push_back(fmt::format("seed {}: '{}' differs", seed, result));
+        }
+    }
+    return trial;
+}
+
+} // namespace leash::test

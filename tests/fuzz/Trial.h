@@ -1,0 +1,18 @@
+#pragma once
+
+#include "tests/support/Sandbox.h"
+
+namespace leash::test {
+
+/// Random kernels, each run by the plain driver and then cut as finely as possible.
+struct Trial {
+    unsigned resumable = 0;
+    unsigned withoutLongLoop = 0;
+    std::vector<std::string> steppedDown;
+    std::vector<std::string> faults;
+
+    /// Leaves random.cl and random.toml in the sandbox.
+    static Trial run(const Sandbox& sandbox, std::uint64_t firstSeed, std::uint64_t count);
+};
+
+} // namespace leash::test
