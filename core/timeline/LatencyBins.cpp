@@ -1,0 +1,63 @@
+#include "core/timeline/LatencyBins.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace leash {
+namespace {
+
+constexpr Duration shortestLatency = 1us;
+constexpr Duration longestLatency = 1h;
+constexpr double binsPerDoubling = 36;
+
+} // namespace
+
+Duration LatencyBins::Bin::latency() const
+{
+    return scaled(shortestLatency, std::exp2(index / binsPerDoubling));
+}
+
+void LatencyBins::add(Duration latency)
+{
+    const double ratio = toSeconds(std::clamp(latency, shortestLatency, longestLatency)) / toSeconds(shortestLatency);
+    add(Bin{static_cast<int>(std::lround(std::log2(ratio) * binsPerDoubling)), 1});
+}
+
+void LatencyBins::add(const LatencyBins& other)
+{
+    if (m_bins.empty())
+        m_bins = other.m_bins;
+    else
+        std::ranges::for_each(other.m_bins, [this](Bin bin) { add(bin); });
+}
+
+void LatencyBins::add(Bin bin)
+{
+    const auto place = std::ranges::lower_bound(m_bins, bin.index, {}, &Bin::index);
+    if (place != m_bins.end() && place->index == bin.index)
+        place->count += bin.count;
+    else
+        m_bins.insert(place, bin);
+}
+
+std::uint64_t LatencyBins::count() const
+{
+    std::uint64_t sum = 0;
+    for (const auto& bin : m_bins)
+        sum += bin.count;
+    return sum;
+}
+
+std::optional<Duration> LatencyBins::quantile(double fraction) const
+{
+    const double rank = fraction * static_cast<double>(count());
+    std::uint64_t seen = 0;
+    for (const auto& bin : m_bins) {
+        seen += bin.count;
+        if (static_cast<double>(seen) >= rank)
+            return bin.latency();
+    }
+    return std::nullopt;
+}
+
+} // namespace leash
