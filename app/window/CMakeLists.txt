@@ -1,0 +1,1 @@
+leash_program(gpuleash-window ${GPULEASH_LIBEXEC} SOURCES main.cpp USES leash_ui)

@@ -1,0 +1,105 @@
+#include "ui/StatusLine.h"
+
+#include "ui/SensorPanel.h"
+
+namespace leash::ui {
+namespace {
+
+/// Numbers that change faster than this cannot be read.
+constexpr auto statusPeriod = 500ms;
+
+std::pair<QString, Tone> stateOf(const std::vector<const JobView*>& running, bool areAllPaused, Cap cap, double share)
+{
+    const auto isPaused = [](const JobView* job) { return job->isPaused; };
+    if (running.empty() ? areAllPaused : std::ranges::all_of(running, isPaused))
+        return {StatusLine::tr("Paused"), Tone::Limit};
+    if (running.empty())
+        return {StatusLine::tr("Idle"), Tone::Muted};
+
+    double jobCaps = 0;
+    for (const auto* job : running)
+        jobCaps += job->activity() == "running" ? job->cap.fraction() : 0;
+    if (jobCaps == 0) {
+        const auto activity = qtText((*std::ranges::find_if_not(running, isPaused))->activity());
+        return {activity.left(1).toUpper() + activity.mid(1), Tone::Accent};
+    }
+    const double limit = std::min(jobCaps, cap.fraction());
+    if (limit >= 1 || share < 0.9 * limit)
+        return {StatusLine::tr("Running"), Tone::Accent};
+    return {limit < cap.fraction() ? StatusLine::tr("Holding at job cap") : StatusLine::tr("Holding at cap"),
+            Tone::Good};
+}
+
+} // namespace
+
+StatusLine::StatusLine(Monitor& monitor, const JobModel& jobs, const Dashboard& dashboard)
+    : m_monitor(monitor)
+    , m_jobs(jobs)
+    , m_dashboard(dashboard)
+    , m_row(new QHBoxLayout(this))
+    , m_state(new Label)
+{
+    m_state->setObjectName("state");
+    m_state->setFont(scaledFont(1.2, QFont::DemiBold));
+    m_state->setFixedSize(m_state->fontMetrics().size(0, "● " + tr("Holding at job cap")) + QSize(16, 2));
+    m_row->setContentsMargins({});
+    m_row->addWidget(m_state);
+    m_ours = addFigure(tr("Ours"));
+    m_load = addFigure(tr("Device"));
+    m_median = addFigure(tr("p50"));
+    m_tail = addFigure(tr("p99"));
+    m_temperature = addFigure(tr("Temp"));
+    m_row->addStretch();
+    showState(tr("Starting"), Tone::Muted);
+
+    auto* timer = new QTimer(this);
+    connect(timer, &QTimer::timeout, this, &StatusLine::refresh);
+    connect(&monitor, &Monitor::deviceChanged, this, &StatusLine::refresh);
+    timer->start(statusPeriod);
+}
+
+StatusLine::Figure StatusLine::addFigure(const QString& name)
+{
+    const Figure figure{new Label(name, Tone::Muted), new Label(noValue())};
+    figure.value->setFont(m_state->font());
+    // A fixed size keeps the row still, and spares the window a new layout for every new number.
+    figure.value->setFixedSize(figure.value->fontMetrics().horizontalAdvance("888 ms") + 28, m_state->height());
+    m_row->addWidget(figure.name);
+    m_row->addWidget(figure.value);
+    return figure;
+}
+
+void StatusLine::showState(const QString& text, Tone tone)
+{
+    m_state->setText("● " + text);
+    m_state->setTone(tone);
+}
+
+void StatusLine::refresh()
+{
+    if (m_monitor.isSearching() || !isOnScreen(*this))
+        return;
+    const auto* watched = m_monitor.watched();
+    if (!watched) {
+        showState(tr("No device"), Tone::Bad);
+        return;
+    }
+    const auto now = Clock::now();
+    const double share = watched->timeline.share(now);
+    const auto [text, tone] = stateOf(m_jobs.runningOn(watched->place), m_jobs.areAllPaused(), watched->cap, share);
+    showState(text, tone);
+
+    const auto latencies = watched->timeline.latencies(m_dashboard.length(), now);
+    const auto quantileText = [&](double fraction) {
+        const auto latency = latencies.quantile(fraction);
+        return latency ? qtText(formatDuration(*latency)) : noValue();
+    };
+    m_ours.value->setText(QString("%1 %").arg(qRound(100 * share)));
+    m_load.name->setText(m_monitor.device()->type == DeviceType::Cpu ? tr("CPU load") : tr("Device"));
+    m_load.value->setText(readingText(watched->reading, Gauge::Busy));
+    m_median.value->setText(quantileText(0.5));
+    m_tail.value->setText(quantileText(0.99));
+    m_temperature.value->setText(readingText(watched->reading, Gauge::Temperature));
+}
+
+} // namespace leash::ui
