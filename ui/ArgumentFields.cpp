@@ -108,6 +108,9 @@ void ArgumentFields::addRow(const QString& name, const QString& type, QWidget* e
     m_grid->addWidget(caption, static_cast<int>(m_editors.size()), 0);
     m_grid->addWidget(editor, static_cast<int>(m_editors.size()), 1);
     m_editors.append(editor);
+    // A layout would show them later, and until then the keyboard could not reach them.
+    caption->show();
+    editor->show();
 }
 
 } // namespace leash::ui

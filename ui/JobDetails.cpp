@@ -75,6 +75,7 @@ QPlainTextEdit* JobDetails::addPage(const char* name, const QString& title)
     page->setReadOnly(true);
     page->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
     page->setFrameShape(QFrame::NoFrame);
+    page->viewport()->setAutoFillBackground(false);
     addTab(page, title);
     return page;
 }

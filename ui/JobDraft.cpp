@@ -64,6 +64,14 @@ std::vector<Parameter> parametersOf(const JobDraft& draft, const JobDraft::Edits
     return parameters;
 }
 
+/// An expression needs no quotes in a setting.
+std::string shownTextOf(const Entry& entry)
+{
+    const auto* amount = std::get_if<Amount>(&entry.value);
+    const auto* expression = amount ? std::get_if<std::string>(&amount->value) : nullptr;
+    return expression ? *expression : entry.text;
+}
+
 std::string editedText(const Field& field, const JobDraft::Edits& edits)
 {
     const auto edit = edits.find(field.key);
@@ -123,7 +131,8 @@ std::vector<Field> JobDraft::fields(const Edits& edits) const
     }
     for (const auto& entry : job->entries) {
         const auto parameter = std::ranges::find(parameters, entry.name, &Parameter::name);
-        result.push_back({entry.name, parameter == parameters.end() ? "" : typeTextOf(*parameter), entry.text, true});
+        result.push_back(
+            {entry.name, parameter == parameters.end() ? "" : typeTextOf(*parameter), shownTextOf(entry), true});
     }
     const bool needsSize = !launch.global || std::ranges::any_of(parameters, [&](const Parameter& parameter) {
         return parameter.kind == ParameterKind::Buffer && isMissing(parameter);

@@ -169,8 +169,26 @@ void JobModel::poll()
         m_advanceDue = Clock::now() + advancePeriod;
         change([&] { m_jobs.advance(); });
     } else if (hasLiveJobs()) {
-        change([] {});
+        try {
+            updateLiveJobs();
+        } catch (const std::exception& error) {
+            emit failed(qtText(error.what()));
+        }
     }
+}
+
+/// Listing a thousand ended jobs takes ten milliseconds, so it is left out while no job has come or gone.
+void JobModel::updateLiveJobs()
+{
+    auto live = m_jobs.list();
+    const std::ranges::subrange known(m_list.begin(), std::ranges::find_if_not(m_list, isLive));
+    if (!std::ranges::equal(live, known, {}, &JobView::id, &JobView::id)) {
+        replace(m_jobs.list(true));
+        return;
+    }
+    std::ranges::move(live, m_list.begin());
+    emit dataChanged(index(0, 0), index(static_cast<int>(live.size()) - 1, SectionCount - 1));
+    emit refreshed();
 }
 
 void JobModel::replace(std::vector<JobView> list)

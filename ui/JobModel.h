@@ -57,6 +57,7 @@ private:
     /// Does something to the jobs and lists them anew. If either fails, the user is told.
     void change(const std::function<void()>& action);
     void poll();
+    void updateLiveJobs();
     void replace(std::vector<JobView> list);
 
     Jobs m_jobs;

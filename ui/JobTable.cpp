@@ -72,6 +72,7 @@ JobTable::JobTable(JobModel& jobs)
     setItemDelegate(new JobPainter(jobs, this));
     setAccessibleName(tr("Jobs"));
     setFrameShape(QFrame::NoFrame);
+    viewport()->setAutoFillBackground(false);
     setRootIsDecorated(false);
     setUniformRowHeights(true);
     setContextMenuPolicy(Qt::ActionsContextMenu);

@@ -25,8 +25,8 @@ void LatencyPlot::display(std::shared_ptr<const Frame> frame, Duration slice)
     }
     // In steps of half a decade, so that the axis does not twitch with every new extreme.
     const auto halves = [](double seconds) { return 2 * std::log10(seconds); };
-    range = {std::pow(10, std::floor(halves(range.lower) - 0.1) / 2),
-             std::pow(10, std::ceil(halves(range.upper) + 0.1) / 2)};
+    range = {std::pow(10, std::floor(halves(range.lower) - 0.1) / 2) / 1.3,
+             std::pow(10, std::ceil(halves(range.upper) + 0.1) / 2) * 1.1};
     setLatencyAxis(yAxis, range, axisRect()->height() / (fontMetrics().height() * 3 / 2));
     setTimeAxis(m_frame->length);
     replot();
@@ -54,7 +54,7 @@ void LatencyPlot::drawDispatches(QCPPainter& painter) const
             painter.fillRect(bar, ink);
     }
     if (heights.empty())
-        drawNotice(painter, tr("No dispatches in this time. Choose a job and press Run."));
+        drawNotice(painter, tr("No dispatches lately. Choose a job and press Run."));
 }
 
 void LatencyPlot::drawSlice(QCPPainter& painter) const

@@ -12,11 +12,6 @@ constexpr int pathRole = Qt::UserRole;
 constexpr int summaryRole = Qt::UserRole + 1;
 constexpr std::size_t errorsShown = 4;
 
-constexpr auto runButtonStyle = R"(
-    QPushButton:enabled { background: palette(highlight); color: palette(highlighted-text); }
-    QPushButton { background: palette(window); border: 2px solid transparent; border-radius: 4px; padding: 4px; }
-    QPushButton:focus, QPushButton:pressed { border-color: palette(text); })";
-
 } // namespace
 
 LaunchForm::LaunchForm(const Monitor& monitor)
@@ -26,7 +21,7 @@ LaunchForm::LaunchForm(const Monitor& monitor)
     , m_errors(new Label({}, Tone::Bad))
     , m_arguments(new ArgumentFields)
     , m_options(new OptionFields)
-    , m_runButton(new QPushButton(tr("&Run")))
+    , m_runButton(new AccentButton(tr("&Run")))
 {
     auto* openAction = addFormAction("open", tr("&Open…"), {QKeySequence::Open}, &LaunchForm::chooseFile);
     m_editButton = buttonFor(addFormAction("edit", tr("&Edit"), {tr("Ctrl+E")}, &LaunchForm::editSource));
@@ -36,7 +31,7 @@ LaunchForm::LaunchForm(const Monitor& monitor)
 
     for (const auto& example : examples()) {
         m_chooser->addItem(qtText(example.title), qtText(example.path.string()));
-        m_chooser->setItemData(m_chooser->count() - 1, qtText(example.summary), summaryRole);
+        m_chooser->setItemData(m_chooser->count() - 1, capitalized(qtText(example.summary)), summaryRole);
     }
     layOut(openAction);
     settle();
@@ -77,7 +72,6 @@ void LaunchForm::layOut(QAction* openAction)
     }
     m_runButton->setObjectName("runButton");
     m_runButton->setFont(scaledFont(1, QFont::DemiBold));
-    m_runButton->setStyleSheet(runButtonStyle);
     m_runButton->setToolTip(m_run->toolTip());
 
     auto* title = Label::heading(tr("Jo&b"));

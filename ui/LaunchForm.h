@@ -9,7 +9,6 @@
 #include <QFileSystemWatcher>
 
 class QComboBox;
-class QPushButton;
 
 namespace leash::ui {
 

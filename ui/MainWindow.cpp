@@ -116,9 +116,7 @@ void MainWindow::makeMenus()
     auto* view = menuBar()->addMenu(tr("&View"));
     view->addActions(m_dashboard->zoomActions());
     view->addSeparator();
-    for (const auto& [theme, text] :
-         {std::pair{Theme::System, tr("&System theme")}, {Theme::Light, tr("&Light")}, {Theme::Dark, tr("&Dark")}})
-        m_themes.addAction(view->addAction(text, this, [chosen = theme] { applyTheme(chosen); }))->setCheckable(true);
+    view->addActions(m_themes.actions());
 
     menuBar()->addMenu(tr("&Help"))->addAction(tr("&About GPU Leash"), this, [this] {
         QMessageBox::about(
@@ -142,7 +140,7 @@ void MainWindow::restore()
     for (const auto& [key, splitter] : m_splitters)
         splitter->restoreState(m_settings.value(key).toByteArray());
     m_dashboard->setZoom(m_settings.value("zoom").toInt());
-    m_themes.actions().value(m_settings.value("theme").toInt(), m_themes.actions().constFirst())->trigger();
+    m_themes.setTheme(static_cast<Theme>(m_settings.value("theme").toInt()));
     m_form->restore(m_settings);
 }
 
@@ -152,7 +150,7 @@ void MainWindow::save()
     for (const auto& [key, splitter] : m_splitters)
         m_settings.setValue(key, splitter->saveState());
     m_settings.setValue("zoom", m_dashboard->zoom());
-    m_settings.setValue("theme", static_cast<int>(m_themes.actions().indexOf(m_themes.checkedAction())));
+    m_settings.setValue("theme", static_cast<int>(m_themes.theme()));
     if (const auto* device = m_monitor.device())
         m_settings.setValue("device", Monitor::nameOf(*device));
     m_form->save(m_settings);

@@ -2,8 +2,8 @@
 
 #include "ui/JobModel.h"
 #include "ui/Monitor.h"
+#include "ui/ThemeChooser.h"
 
-#include <QActionGroup>
 #include <QMainWindow>
 #include <QSettings>
 
@@ -44,7 +44,7 @@ private:
     Board m_board;
     Monitor m_monitor;
     JobModel m_jobs;
-    QActionGroup m_themes{this};
+    ThemeChooser m_themes{this};
     TopBar* m_topBar = nullptr;
     LaunchForm* m_form = nullptr;
     Dashboard* m_dashboard = nullptr;

@@ -10,11 +10,15 @@ public:
         : Plot(name)
     {
         axisRect()->setMargins({1, 2, 1, 3});
-        xAxis->setTicks(false);
-        for (auto* axis : {xAxis, yAxis})
+        for (auto* axis : {xAxis, yAxis}) {
+            axis->setVisible(false);
             axis->grid()->setVisible(false);
-        yAxis->setVisible(false);
+        }
         addGraph()->setAdaptiveSampling(false);
+        addDrawing(Depth::Overlay, [this](QCPPainter& painter) {
+            if (graph()->data()->isEmpty())
+                drawNotice(painter, tr("no reading"));
+        });
     }
 
     void display(const Frame& frame, Gauge gauge)
@@ -84,7 +88,6 @@ void SensorPanel::display(const Frame& frame, const Reading& reading, bool isCpu
         const bool isKnown = valueOf(reading, row.gauge).has_value();
         row.value->setText(readingText(reading, row.gauge));
         row.value->setTone(isKnown ? Tone::Text : Tone::Muted);
-        row.value->setToolTip(isKnown ? QString() : tr("This device does not report it"));
         row.line->display(frame, row.gauge);
         if (row.gauge != Gauge::Memory)
             continue;

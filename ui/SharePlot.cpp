@@ -55,8 +55,10 @@ void SharePlot::drawShares(QCPPainter& painter) const
     }
 
     std::vector<double> stacked(columns.size());
+    std::map<JobId, QPolygonF> outlines;
+    painter.setPen(Qt::NoPen);
     for (const auto& [job, extent] : extents) {
-        QPolygonF top;
+        auto& top = outlines[job];
         QPolygonF bottom;
         for (auto i = extent.first; i < extent.second; ++i) {
             const double x = xAxis->coordToPixel(m_frame->xOf(columns[i]));
@@ -66,14 +68,13 @@ void SharePlot::drawShares(QCPPainter& painter) const
             top.append({x, yAxis->coordToPixel(100 * stacked[i])});
         }
         std::ranges::reverse(bottom);
-        const auto jobColor = colorOf(job, palette());
-        painter.setAntialiasing(false);
-        painter.setPen(Qt::NoPen);
-        painter.setBrush(tintOf(jobColor, 0.38, palette()));
+        painter.setBrush(tintOf(colorOf(job, palette()), 0.38, palette()));
         painter.drawPolygon(top + bottom);
-        painter.setAntialiasing(true);
-        painter.setPen(QPen(jobColor, 0));
-        painter.drawPolyline(top);
+    }
+    painter.setAntialiasing(true);
+    for (const auto& [job, outline] : outlines) {
+        painter.setPen(QPen(colorOf(job, palette()), 0));
+        painter.drawPolyline(outline);
     }
 }
 

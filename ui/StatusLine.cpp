@@ -21,7 +21,7 @@ std::pair<QString, Tone> stateOf(const std::vector<const JobView*>& running, boo
         jobCaps += job->activity() == "running" ? job->cap.fraction() : 0;
     if (jobCaps == 0) {
         const auto activity = qtText((*std::ranges::find_if_not(running, isPaused))->activity());
-        return {activity.left(1).toUpper() + activity.mid(1), Tone::Accent};
+        return {capitalized(activity), Tone::Accent};
     }
     const double limit = std::min(jobCaps, cap.fraction());
     if (limit >= 1 || share < 0.9 * limit)

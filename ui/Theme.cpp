@@ -8,12 +8,17 @@ namespace {
 
 constexpr int accentHue = 213;
 
+QColor mixOf(const QColor& from, const QColor& to, double part)
+{
+    const auto mix = [&](int first, int second) { return qRound(first + (second - first) * part); };
+    return {mix(from.red(), to.red()), mix(from.green(), to.green()), mix(from.blue(), to.blue())};
+}
+
 /// A hue at the lightness that stands out from the palette's surface.
 QColor shadeOf(int hue, const QPalette& palette)
 {
-    const bool isDark = palette.base().color().lightness() < palette.text().color().lightness();
     const bool looksBright = hue > 40 && hue < 200;
-    if (isDark)
+    if (isDark(palette))
         return QColor::fromHsl(hue, looksBright ? 140 : 225, looksBright ? 130 : 165);
     return QColor::fromHsl(hue, 205, looksBright ? 78 : 112);
 }
@@ -35,6 +40,11 @@ QPalette paletteOf(QColor window, QColor base, QColor button, QColor text)
 
 } // namespace
 
+bool isDark(const QPalette& palette)
+{
+    return palette.base().color().lightness() < palette.text().color().lightness();
+}
+
 QColor colorOf(Tone tone, const QPalette& palette)
 {
     const auto text = palette.color(QPalette::Active, QPalette::Text);
@@ -49,7 +59,8 @@ QColor colorOf(Tone tone, const QPalette& palette)
     case Tone::Bad: return shadeOf(358, palette);
     case Tone::Surface: break;
     }
-    return palette.color(QPalette::Active, QPalette::Base);
+    // Dark styles outline a field in black, so it only shows if the surface around it is lighter.
+    return mixOf(palette.color(QPalette::Active, QPalette::Base), text, isDark(palette) ? 0.07 : 0);
 }
 
 QColor colorOf(JobId job, const QPalette& palette)
@@ -61,9 +72,7 @@ QColor colorOf(JobId job, const QPalette& palette)
 
 QColor tintOf(const QColor& color, double strength, const QPalette& palette)
 {
-    const auto surface = palette.color(QPalette::Active, QPalette::Base);
-    const auto mix = [&](int from, int to) { return qRound(from + (to - from) * strength); };
-    return {mix(surface.red(), color.red()), mix(surface.green(), color.green()), mix(surface.blue(), color.blue())};
+    return mixOf(colorOf(Tone::Surface, palette), color, strength);
 }
 
 QFont scaledFont(double scale, QFont::Weight weight)
@@ -80,7 +89,7 @@ void applyTheme(Theme theme)
     // A palette that sets no colour leaves them all to the system, now and when it changes them.
     case Theme::System: QApplication::setPalette(QPalette()); break;
     case Theme::Light: QApplication::setPalette(paletteOf(0xeff1f4, 0xffffff, 0xf6f7f9, 0x1b1f24)); break;
-    case Theme::Dark: QApplication::setPalette(paletteOf(0x2a2e35, 0x1d2025, 0x373c45, 0xe6e9ee)); break;
+    case Theme::Dark: QApplication::setPalette(paletteOf(0x1b1d22, 0x191b20, 0x2f333b, 0xe6e9ee)); break;
     }
 }
 

@@ -10,6 +10,7 @@ namespace leash::ui {
 /// What a colour means. Each is worked out from the palette, so that it can be read on a light or a dark one.
 enum class Tone { Text, Muted, Border, Grid, Surface, Accent, Limit, Good, Bad };
 
+bool isDark(const QPalette& palette);
 QColor colorOf(Tone tone, const QPalette& palette);
 
 /// A job has the same colour in the graph and in the list.

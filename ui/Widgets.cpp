@@ -55,6 +55,21 @@ void Tile::paintEvent(QPaintEvent*)
     painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
 }
 
+void AccentButton::paintEvent(QPaintEvent*)
+{
+    const auto ink = colorOf(isEnabled() ? Tone::Surface : Tone::Muted, palette());
+    QPainter painter(this);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(
+        tintOf(colorOf(isEnabled() ? Tone::Accent : Tone::Grid, palette()), isDown() ? 0.75 : 1, palette()));
+    painter.drawRoundedRect(rect(), 4, 4);
+    painter.setPen(ink);
+    if (hasFocus())
+        painter.drawRoundedRect(QRectF(rect()).adjusted(2.5, 2.5, -2.5, -2.5), 2, 2);
+    painter.drawText(rect(), Qt::AlignCenter | Qt::TextShowMnemonic, text());
+}
+
 QAction* makeAction(QWidget* owner, const char* name, const QString& text, const QList<QKeySequence>& shortcuts)
 {
     auto* action = new QAction(text, owner);

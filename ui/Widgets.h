@@ -3,6 +3,7 @@
 #include "ui/Theme.h"
 
 #include <QLabel>
+#include <QPushButton>
 #include <QToolButton>
 
 namespace leash::ui {
@@ -10,6 +11,11 @@ namespace leash::ui {
 inline QString qtText(std::string_view text)
 {
     return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
+}
+
+inline QString capitalized(const QString& text)
+{
+    return text.left(1).toUpper() + text.mid(1);
 }
 
 /// Stands for a value that is not known.
@@ -39,6 +45,15 @@ private:
 
 /// The rounded surface that each part of the window sits on.
 class Tile : public QWidget {
+protected:
+    void paintEvent(QPaintEvent* event) override;
+};
+
+/// The one button that stands out. A style sheet could do this, but would not follow the palette.
+class AccentButton : public QPushButton {
+public:
+    using QPushButton::QPushButton;
+
 protected:
     void paintEvent(QPaintEvent* event) override;
 };

@@ -8,7 +8,7 @@ namespace leash {
 namespace {
 
 /// At any instant the device is either ours or not, so a share only has a meaning over several dispatches.
-constexpr Duration shareWindow = 500ms;
+constexpr Duration shareWindow = 320ms;
 
 /// Samples further apart than this are not joined: the machine slept, or the sensor hung.
 constexpr Duration longestJoin = 2s;
