@@ -1,0 +1,195 @@
+// gpuleash-window-bench: what the real window costs while a made-up job publishes 500 dispatches a second.
+// It draws on the display if there is one, and otherwise off screen.
+
+#include "tests/support/Sandbox.h"
+#include "ui/Dashboard.h"
+#include "ui/MainWindow.h"
+
+#include <QTest>
+#include <QtWidgets>
+
+#include <fstream>
+#include <random>
+
+namespace leash::ui {
+namespace {
+
+constexpr Duration dispatchPeriod = 2ms;
+constexpr Duration liveTime = 15s;
+constexpr int endedJobs = 1000;
+constexpr int replots = 50;
+
+Duration cpuTime(clockid_t clock)
+{
+    timespec time{};
+    clock_gettime(clock, &time);
+    return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
+}
+
+double residentMegabytes()
+{
+    double pages = 0;
+    std::ifstream("/proc/self/statm") >> pages >> pages;
+    return pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e6;
+}
+
+/// A running job as the window sees one: a seat on the board and a locked file in the spool, among many ended jobs.
+class PretendJob {
+public:
+    explicit PretendJob(std::size_t device)
+        : m_device(device)
+        , m_claim(m_board.claimSeat(id, Cap::off()).value())
+    {
+        const auto& spool = m_jobs.spool();
+        for (int number = 1; number <= endedJobs; ++number)
+            spool.put(Stage::Ended,
+                      {.id = JobId(number), .request = {.file = "/earlier.toml"}, .report = Report{ExitStatus::Done}});
+        spool.put(Stage::Running, {.id = id, .request = {.file = "/synthetic.toml"}});
+        m_running = lockFile(spool.pathOf(Stage::Running, id));
+    }
+
+    /// Scattered, with a spike now and then, since a steady latency would be the cheapest to draw.
+    void publish(Instant end)
+    {
+        const auto length = scaled(1ms, m_scatter(m_random) * (m_random() % 1000 == 0 ? 10 : 1));
+        auto& seat = m_board.seat(m_claim.seat);
+        seat.dispatches.push({id, m_device, {end - length, end}, length});
+        if (seat.dispatches.count() % 64 != 1)
+            return;
+        seat.status.update(0, [&](JobStatus& status) {
+            status = {.phase = Phase::Dispatching,
+                      .device = m_device,
+                      .protection = Protection::Resumable,
+                      .slice = 1ms,
+                      .progress = toSeconds(end.time_since_epoch() % 100s) / 100,
+                      .timeLeft = 100s - end.time_since_epoch() % 100s};
+        });
+    }
+
+private:
+    static constexpr JobId id{endedJobs + 1};
+
+    Board m_board;
+    Jobs m_jobs{m_board};
+    std::size_t m_device;
+    Board::SeatClaim m_claim;
+    FileDescriptor m_running;
+    std::minstd_rand m_random;
+    std::lognormal_distribution<> m_scatter{0, 0.2};
+};
+
+void fillHour(Monitor& monitor, PretendJob& job, Instant end)
+{
+    const QSignalBlocker noDrawing(monitor);
+    for (auto time = end - 1h; time < end; time += dispatchPeriod) {
+        job.publish(time);
+        if ((end - time) % 10s == 0s)
+            monitor.collect();
+    }
+    monitor.collect();
+
+    std::minstd_rand random;
+    const auto about = [&](double value) { return value * std::uniform_real_distribution(0.9, 1.1)(random); };
+    for (auto time = end - 1h; time < end; time += 250ms) {
+        monitor.watched()->timeline.add(
+            time, Reading{about(60), about(4e9), 16e9, {{"edge", about(60)}}, about(150), about(2000), about(1200)});
+        monitor.watched()->timeline.add(time, Cap::nearest(60 + 10 * ((end - time) / 1min % 3)));
+    }
+}
+
+struct ReplotTimes {
+    Duration median{};
+    Duration longest{};
+};
+
+/// Of all graphs at once, from reading the timeline to painting the window.
+ReplotTimes timeReplots(Dashboard& dashboard)
+{
+    std::vector<Duration> times;
+    for (int i = 0; i < replots; ++i) {
+        QTest::qWait(1);
+        const auto before = cpuTime(CLOCK_THREAD_CPUTIME_ID);
+        dashboard.redraw();
+        QCoreApplication::sendPostedEvents();
+        times.push_back(cpuTime(CLOCK_THREAD_CPUTIME_ID) - before);
+    }
+    std::ranges::sort(times);
+    return {times[times.size() / 2], times.back()};
+}
+
+/// The part of a core that the process takes, less the thread that plays the job.
+double liveLoad(PretendJob& job)
+{
+    const auto start = Clock::now();
+    const auto before = cpuTime(CLOCK_PROCESS_CPUTIME_ID);
+    Duration jobsOwn{};
+    std::jthread publisher([&] {
+        for (auto due = start; due < start + liveTime; due += dispatchPeriod) {
+            std::this_thread::sleep_until(due);
+            job.publish(due);
+        }
+        jobsOwn = cpuTime(CLOCK_THREAD_CPUTIME_ID);
+    });
+    QEventLoop loop;
+    QTimer::singleShot(liveTime / 1ms, Qt::PreciseTimer, &loop, &QEventLoop::quit);
+    loop.exec();
+    publisher.join();
+    return toSeconds(cpuTime(CLOCK_PROCESS_CPUTIME_ID) - before - jobsOwn) / toSeconds(Clock::now() - start);
+}
+
+bool measureWindow()
+{
+    const test::Sandbox sandbox;
+    MainWindow window;
+    window.resize(1280, 800);
+    window.show();
+    auto& monitor = window.monitor();
+    auto& dashboard = *window.findChild<Dashboard*>();
+    if (!QTest::qWaitForWindowExposed(&window) || !QTest::qWaitFor([&] { return !monitor.isSearching(); }, 60'000)
+        || !monitor.device())
+        throw std::runtime_error("the window did not open on a device");
+
+    PretendJob job(monitor.watched()->place);
+    fillHour(monitor, job, Clock::now());
+    QTest::qWait(1500);
+    const double load = liveLoad(job);
+    fmt::print("window {}×{} at scale {} on {}, {} jobs listed, {} dispatches lost\n", window.width(), window.height(),
+               window.devicePixelRatio(), QGuiApplication::platformName().toStdString(), window.jobs().rowCount(),
+               monitor.lost());
+    fmt::print("CPU at 500 dispatches a second: {:.1f} % of a core (target: under 10)\n", 100 * load);
+
+    Duration slowest{};
+    for (int zoom = 0; zoom < std::ssize(Timeline::zooms); ++zoom) {
+        dashboard.setZoom(zoom);
+        const auto [median, longest] = timeReplots(dashboard);
+        slowest = std::max(slowest, median);
+        fmt::print("replot of {}: median {:.1f} ms, longest {:.1f} ms (target: under 16)\n",
+                   dashboard.zoomActions().at(zoom)->text().toStdString(), toMilliseconds(median),
+                   toMilliseconds(longest));
+    }
+
+    std::vector memory{residentMegabytes()};
+    for (auto end = Clock::now() + 1h; memory.size() < 4; end += 1h) {
+        fillHour(monitor, job, end);
+        memory.push_back(residentMegabytes());
+    }
+    fmt::print("memory after 1, 2, 3 and 4 hours of records: {:.1f} MB (target: flat, under 200)\n",
+               fmt::join(memory, ", "));
+    return load < 0.1 && slowest < 16ms && memory.back() < std::min(200.0, memory.front() * 1.05);
+}
+
+} // namespace
+} // namespace leash::ui
+
+int main(int argc, char** argv)
+{
+    if (!std::getenv("DISPLAY") && !std::getenv("WAYLAND_DISPLAY"))
+        setenv("QT_QPA_PLATFORM", "offscreen", 0);
+    const QApplication application(argc, argv);
+    try {
+        return leash::ui::measureWindow() ? 0 : 1;
+    } catch (const std::exception& error) {
+        fmt::print(stderr, "gpuleash-window-bench: {}\n", error.what());
+        return 2;
+    }
+}

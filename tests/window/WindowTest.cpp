@@ -1,0 +1,310 @@
+#include "core/base/Folders.h"
+#include "tests/support/Sandbox.h"
+#include "ui/Dashboard.h"
+#include "ui/JobTable.h"
+#include "ui/MainWindow.h"
+#include "ui/SharePlot.h"
+
+#include <QTest>
+#include <gtest/gtest.h>
+
+namespace leash::ui {
+namespace {
+
+constexpr auto scaleKernel = R"(kernel void scale(global float *v, float by, uint n, local int *scratch, int2 pair)
+{
+    if (get_global_id(0) == 0)
+        printf("<b>by</b> %d\n", (int)by);
+    if (get_global_id(0) < n)
+        v[get_global_id(0)] *= by;
+})";
+
+/// The limit only keeps a failure from hanging.
+bool soon(const std::function<bool()>& condition)
+{
+    return QTest::qWaitFor(condition, 120'000);
+}
+
+class Window : public testing::Test {
+protected:
+    void TearDown() override
+    {
+        m_window.reset();
+        QThreadPool::globalInstance()->waitForDone();
+    }
+
+    void open(const std::optional<fs::path>& file = {}, bool start = false)
+    {
+        m_window = std::make_unique<MainWindow>(file, start);
+        m_window->resize(1280, 720);
+        m_window->show();
+        ASSERT_TRUE(QTest::qWaitForWindowActive(m_window.get()));
+        ASSERT_TRUE(
+            soon([&] { return !window().monitor().isSearching() && (has("--global") || !formErrors().isEmpty()); }));
+    }
+
+    MainWindow& window() { return *m_window; }
+    bool has(const char* name) { return m_window->findChild<QWidget*>(name) != nullptr; }
+
+    template <class T>
+    T& find(const QString& name = {})
+    {
+        auto* found = m_window->findChild<T*>(name);
+        if (!found)
+            throw std::runtime_error("the window has no " + name.toStdString());
+        return *found;
+    }
+
+    void type(const char* name, const QString& text)
+    {
+        find<QLineEdit>(name).selectAll();
+        QTest::keyClicks(&find<QLineEdit>(name), text);
+    }
+
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = Qt::ControlModifier)
+    {
+        QTest::keyClick(m_window->windowHandle(), key, modifiers);
+    }
+    std::string field(const char* name) { return find<QLineEdit>(name).text().toStdString(); }
+    QString formErrors() { return find<QLabel>("formErrors").text(); }
+    QString details() { return find<QPlainTextEdit>("details").toPlainText(); }
+    Cap boardCap() { return Board().cap(window().monitor().device()->key()); }
+    Cap storedCap() { return CapSettings(folders::config() / "caps.json").capOf(window().monitor().device()->key()); }
+
+    std::string copiedCommand()
+    {
+        find<QAction>("copy").trigger();
+        return QGuiApplication::clipboard()->text().toStdString();
+    }
+
+    /// "1 running, 2 queued".
+    std::string listing()
+    {
+        std::vector<std::string> rows;
+        for (const auto& job : window().jobs().jobs())
+            rows.push_back(fmt::format("{} {}", numberOf(job.id()), job.state()));
+        return fmt::format("{}", fmt::join(rows, ", "));
+    }
+
+    bool jobEnds()
+    {
+        return soon([&] { return window().jobs().rowCount() > 0 && !window().jobs().hasLiveJobs(); });
+    }
+
+    const test::Sandbox sandbox;
+
+private:
+    std::unique_ptr<MainWindow> m_window;
+};
+
+TEST_F(Window, MakesTheFormFromABareKernelAndRunsIt)
+{
+    open(sandbox.write("scale.cl", scaleKernel));
+    EXPECT_EQ(field("--global"), "n");
+    EXPECT_EQ(field("v"), R"({ count = "n" })");
+    EXPECT_EQ(field("pair"), "[1, 1]");
+    EXPECT_EQ(find<QLineEdit>("scratch").accessibleName(), "scratch local int*");
+
+    type("by", "3");
+    type("v", R"({ count = "n", fill = 2, expect = 6, save = "v.npy" })");
+    press(Qt::Key_Return);
+    ASSERT_TRUE(jobEnds());
+    EXPECT_EQ(listing(), "1 done") << details().toStdString();
+    EXPECT_TRUE(details().contains("as expected: v"));
+    EXPECT_TRUE(fs::exists(sandbox.path() / "v.npy"));
+
+    find<QTabWidget>().setCurrentIndex(1);
+    EXPECT_EQ(find<QPlainTextEdit>("output").toPlainText(), "<b>by</b> 3\n");
+    EXPECT_TRUE(soon([&] { return window().monitor().watched()->timeline.latencies(1h, Clock::now()).count() > 0; }));
+}
+
+TEST_F(Window, ChoosingAKernelChangesTheFields)
+{
+    open(sandbox.write(
+        "two.cl", "kernel void one(global int *a) {} kernel void two(global int *b) { b[get_global_id(0)] = 1; }"));
+    EXPECT_TRUE(has("a"));
+    QTest::keyClick(&find<QComboBox>("--kernel"), Qt::Key_Down);
+    ASSERT_TRUE(soon([&] { return has("b") && !has("a"); }));
+    press(Qt::Key_Return);
+    ASSERT_TRUE(jobEnds());
+    EXPECT_TRUE(details().startsWith("two: done")) << details().toStdString();
+}
+
+TEST_F(Window, CopiesACommandWithOnlyTheEdits)
+{
+    open();
+    type("rounds", "7");
+    type("slice", "1ms");
+    EXPECT_TRUE(copiedCommand().starts_with("gpuleash job sine-chain --set rounds=7 ")) << copiedCommand();
+    EXPECT_NE(copiedCommand().find("--slice 1ms"), std::string::npos);
+}
+
+TEST_F(Window, ShowsACompileErrorUntilTheFileIsMended)
+{
+    open(sandbox.write("broken.cl", "kernel void k(global int *v)\n{\n    v[0] = missing;\n}\n"));
+    EXPECT_TRUE(formErrors().contains("broken.cl:3")) << formErrors().toStdString();
+    sandbox.write("broken.cl", scaleKernel);
+    EXPECT_TRUE(soon([&] { return formErrors().isEmpty() && has("by"); }));
+}
+
+TEST_F(Window, QueuesNothingForABadFileOrField)
+{
+    open(sandbox.write("bad.toml", "source = 3"), true);
+    EXPECT_TRUE(formErrors().contains("bad.toml:1"));
+    EXPECT_FALSE(find<QPushButton>("runButton").isEnabled());
+
+    open(sandbox.write("scale.cl", scaleKernel));
+    type("v", "{ count = ");
+    press(Qt::Key_Return);
+    EXPECT_TRUE(formErrors().startsWith("v: ")) << formErrors().toStdString();
+    EXPECT_EQ(listing(), "");
+}
+
+TEST_F(Window, DraggingTheCapLineAppliesAtOnceAndStoresOnRelease)
+{
+    open();
+    auto& plot = find<SharePlot>();
+    const auto at = [&](double percent) { return QPoint(plot.width() / 2, qRound(plot.yAxis->coordToPixel(percent))); };
+    QTest::mouseClick(&plot, Qt::LeftButton, {}, at(20));
+    EXPECT_EQ(boardCap(), Cap::initial());
+
+    QTest::mousePress(&plot, Qt::LeftButton, {}, at(90));
+    QTest::mouseMove(&plot, at(40));
+    EXPECT_NEAR(boardCap().percent(), 40, 1);
+    EXPECT_EQ(storedCap(), Cap::initial());
+    QTest::mouseRelease(&plot, Qt::LeftButton, {}, at(40));
+    EXPECT_EQ(storedCap(), boardCap());
+    EXPECT_EQ(find<QSpinBox>("cap").value(), boardCap().percent());
+}
+
+TEST_F(Window, TheCapFollowsKeysAndTheCommandLine)
+{
+    open();
+    press(Qt::Key_2, Qt::AltModifier);
+    QTest::keyClick(&find<QSlider>(), Qt::Key_Left);
+    EXPECT_EQ(storedCap(), Cap::nearest(49));
+
+    test::Sandbox::gpuleash({"cap", "12.25"});
+    EXPECT_TRUE(soon([&] { return find<QSlider>().value() == 12; }));
+    EXPECT_EQ(boardCap(), Cap::nearest(12.25));
+}
+
+TEST_F(Window, PausesReordersAndCancels)
+{
+    open();
+    type("rounds", "2_000_000_000");
+    find<QSpinBox>("jobCap").setValue(1);
+    for (int job = 0; job < 3; ++job)
+        press(Qt::Key_Return);
+    EXPECT_EQ(listing(), "1 running, 2 queued, 3 queued");
+
+    press(Qt::Key_Up);
+    EXPECT_EQ(listing(), "1 running, 3 queued, 2 queued");
+    press(Qt::Key_P);
+    EXPECT_EQ(listing(), "1 running, 3 paused, 2 queued");
+    find<QAction>("pauseAll").trigger();
+    EXPECT_EQ(listing(), "1 paused, 3 paused, 2 paused");
+    EXPECT_TRUE(soon([&] { return find<QLabel>("state").text().endsWith("Paused"); }));
+    find<QAction>("pauseAll").trigger();
+
+    find<QSlider>().setFocus();
+    press(Qt::Key_Delete, Qt::NoModifier);
+    EXPECT_EQ(listing(), "1 running, 3 queued, 2 queued");
+    find<JobTable>().setFocus();
+    press(Qt::Key_Delete, Qt::NoModifier);
+    EXPECT_EQ(listing(), "1 running, 2 queued, 3 cancelled");
+    press(Qt::Key_Home, Qt::NoModifier);
+    press(Qt::Key_Delete, Qt::NoModifier);
+    EXPECT_TRUE(soon([&] { return listing() == "2 running, 3 cancelled, 1 cancelled"; })) << listing();
+
+    window().close();
+    EXPECT_EQ(test::Sandbox::describe("2").at("status"), "running");
+}
+
+TEST_F(Window, RemembersItsState)
+{
+    open(sandbox.write("scale.cl", scaleKernel));
+    type("by", "2.5");
+    type("slice", "3ms");
+    press(Qt::Key_3);
+    auto& splitter = *qobject_cast<QSplitter*>(find<Dashboard>().parentWidget());
+    splitter.setSizes({400, splitter.width() - 400 - splitter.handleWidth()});
+    window().close();
+
+    open();
+    EXPECT_EQ(field("by"), "2.5");
+    EXPECT_EQ(field("slice"), "3ms");
+    EXPECT_EQ(find<Dashboard>().length(), 10min);
+    EXPECT_EQ(qobject_cast<QSplitter*>(find<Dashboard>().parentWidget())->sizes().front(), 400);
+}
+
+TEST_F(Window, MarkupInANameStaysText)
+{
+    open(sandbox.write("<h1>big.cl", "#error <img src=x>\n"), true);
+    ASSERT_TRUE(jobEnds());
+    EXPECT_TRUE(formErrors().contains("<img src=x>"));
+    EXPECT_TRUE(details().startsWith("<h1>big: failed"));
+    for (const auto* label : window().findChildren<QLabel*>())
+        EXPECT_TRUE(label->textFormat() == Qt::PlainText || !label->text().contains('<'))
+            << label->text().toStdString();
+    const auto toolTip = window().jobs().index(0, JobModel::NameSection).data(Qt::ToolTipRole).toString();
+    EXPECT_TRUE(QTextDocumentFragment::fromHtml(toolTip).toPlainText().endsWith("<h1>big.cl"));
+}
+
+TEST_F(Window, FollowsThePalette)
+{
+    open();
+    const auto plotIsDark = [&] { return find<SharePlot>().grab().toImage().pixelColor(0, 0).lightness() < 128; };
+    EXPECT_FALSE(plotIsDark());
+    QApplication::setPalette(QPalette(Qt::black));
+    EXPECT_TRUE(soon(plotIsDark));
+    EXPECT_GT(find<QLabel>("state").palette().windowText().color().lightness(), 128);
+    applyTheme(Theme::System);
+    EXPECT_TRUE(soon([&] { return !plotIsDark(); }));
+}
+
+TEST_F(Window, TabGoesThroughTheFieldsInOrder)
+{
+    open();
+    find<QLineEdit>("--global").setFocus();
+    for (const auto* next : {"--local", "n", "rounds", "v", "", "runButton"}) {
+        press(Qt::Key_Tab, Qt::NoModifier);
+        EXPECT_EQ(QApplication::focusWidget()->objectName().toStdString(), next);
+    }
+}
+
+TEST_F(Window, SaysWhenThereIsNoDevice)
+{
+    const auto vendors = qgetenv("OCL_ICD_VENDORS");
+    qputenv("OCL_ICD_VENDORS", sandbox.path().c_str());
+    open({}, true);
+    vendors.isNull() ? qunsetenv("OCL_ICD_VENDORS") : qputenv("OCL_ICD_VENDORS", vendors);
+    EXPECT_TRUE(find<QLabel>("notice").text().contains("driver"));
+    EXPECT_FALSE(find<QPushButton>("runButton").isEnabled());
+    press(Qt::Key_2, Qt::AltModifier);
+    EXPECT_EQ(listing(), "");
+}
+
+TEST_F(Window, DoesNotDrawWhileHidden)
+{
+    open();
+    window().hide();
+    int replots = 0;
+    QObject::connect(&find<SharePlot>(), &QCustomPlot::afterReplot, &find<SharePlot>(), [&] { ++replots; });
+    find<Dashboard>().redraw();
+    window().monitor().collect();
+    EXPECT_EQ(replots, 0);
+}
+
+} // namespace
+} // namespace leash::ui
+
+int main(int argc, char** argv)
+{
+    setenv("QT_QPA_PLATFORM", "offscreen", 0);
+    // The theme of whoever runs the tests must not reach them.
+    setenv("DBUS_SESSION_BUS_ADDRESS", "disabled:", 1);
+    testing::InitGoogleTest(&argc, argv);
+    const QApplication application(argc, argv);
+    return RUN_ALL_TESTS();
+}
