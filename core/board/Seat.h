@@ -33,7 +33,7 @@ struct JobStatus {
     int pid = 0;                          // of the process that has the driver
     std::optional<std::size_t> device;    // its place on the board
     FixedText<96> deviceName;
-    FixedText<64> kernel;
+    FixedText<128> kernel;
     std::optional<Protection> protection;
     FixedText<320> reason; // why the protection is not the most that the kernel could need
     Duration slice{};

@@ -10,6 +10,7 @@ public:
     struct Ticket {
         Debt::Reservation ofDevice;
         Debt::Reservation ofJob;
+        Instant issued;
     };
 
     struct Answer {

@@ -119,7 +119,8 @@ void ResumableCutter::learn(Duration took)
 double ResumableCutter::progress() const
 {
     const auto finished = static_cast<double>(m_tally.started - m_tally.suspended);
-    return (finished + static_cast<double>(m_tally.progress) / pool::progressUnit) / static_cast<double>(m_setup.geometry.groupCount());
+    const double eachSuspended = static_cast<double>(m_tally.progress) / pool::progressUnit / std::max(m_tally.sampledGroups(), 1U);
+    return (finished + eachSuspended * m_tally.suspended) / static_cast<double>(m_setup.geometry.groupCount());
 }
 
 std::vector<SourceLine> ResumableCutter::position() const

@@ -20,6 +20,9 @@ constexpr std::uint32_t loopClasses = 16;
 /// Saved words are interleaved between this many work-items, so that neighbours touch neighbouring memory.
 constexpr std::uint32_t lanes = 32;
 
+/// One group in this many reports more than that it ran dry.
+constexpr std::uint32_t sampling = 16;
+
 /// What a whole group adds to Tally::progress.
 constexpr std::uint32_t progressUnit = 1024;
 
@@ -35,26 +38,30 @@ struct Tariff {
     std::uint32_t reciprocal = 0; // (2^32 - 1) / price, which spares the device a division
 };
 
-/// What one dispatch did. The control buffer starts with three, used in turn.
+/// What one dispatch did. The control buffer starts with three, used in turn, each in a cache line of its own.
 struct Tally {
     std::uint64_t started = 0;   // groups of the launch, up to and including this dispatch
     std::uint32_t active = 0;    // groups that ran
     std::uint32_t suspended = 0; // groups that ran dry
     std::uint32_t dryClasses = 0;
     std::uint32_t dryLoop = 0;  // one of the loops in which a group ran dry
-    std::uint32_t progress = 0; // through their outermost loops, summed over the suspended groups
-    std::uint32_t drySamples = 0; // one work-item of each group is a sample; this many of them ran dry
+    std::uint32_t progress = 0; // through their outermost loops, summed over the sampled groups
+    std::uint32_t drySamples = 0; // of one work-item from each sampled slot, this many ran dry
+
+    constexpr std::uint32_t sampledGroups() const { return (suspended + sampling - 1) / sampling; }
 };
+
+constexpr std::uint64_t tallyStride = 128;
 
 constexpr std::uint64_t tallyOffset(std::uint32_t round)
 {
-    return round % 3 * sizeof(Tally);
+    return round % 3 * tallyStride;
 }
 
 /// After the tallies, each slot has two entries of 16 bytes for the lists of suspended groups, and a 4-byte mark.
 constexpr std::uint64_t controlBytes(std::uint64_t capacity)
 {
-    return 3 * sizeof(Tally) + capacity * (2 * 16 + 4);
+    return 3 * tallyStride + capacity * (2 * 16 + 4);
 }
 
 /// A slot's share of the state buffer. There are two banks: a dispatch reads one and writes the other.

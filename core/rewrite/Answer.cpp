@@ -29,7 +29,7 @@ ResumableTwin resumableTwinOf(const ToolRequest& request, const Source& source, 
     if (contractsAtStartOf(normal.kernel(name)) != contractsAtStartOf(kernel))
         source.refuse(kernel->getLocation(), "FP_CONTRACT changes between the kernel and a helper that follows it");
 
-    auto twin = makeResumable(normal, normal.kernel(name), BuildOptions(request.options));
+    auto twin = makeResumable(normal, normal.kernel(name), request);
     const auto resumable = reread(request, twin.source);
     twin.source = withLaunchGeometry(resumable, resumable.kernel(name));
     return twin;

@@ -22,12 +22,13 @@ std::string tariffName(unsigned loop)
 }
 
 BodyWriter::BodyWriter(const Source& source, const CutPlan& plan, const Variables& variables,
-                       const PointerKeeper& pointers, const StateCode& state)
+                       const PointerKeeper& pointers, const StateCode& state, std::set<const Stmt*> unrollable)
     : m_source(source)
     , m_plan(plan)
     , m_variables(variables)
     , m_pointers(pointers)
     , m_state(state)
+    , m_unrollable(std::move(unrollable))
 {
 }
 
@@ -163,7 +164,7 @@ std::string BodyWriter::budgetedLoop(const Loop& loop, const LoopBudget& budget,
     const auto condition = m_source.edited(m_source.rangeOf(loop.condition), {{m_source.rangeOf(budget.replacedTest()), budget.test()}});
     const auto hint = hintOf(m_source.text(m_source.rangeOf(loop.statement)));
     const bool unrollsInPart = hint.find_first_of("0123456789") != std::string_view::npos || hint.find("nounroll") != std::string_view::npos;
-    return fmt::format("{}for{} (; {}; {}) {} {}if ({}) {{ {} }}", budget.before(), unrollsInPart ? hint : "", condition,
+    return fmt::format("{}for{} (; {}; {}) {} {}if ({}) {{ {} }}", budget.before(), unrollsInPart ? hint : m_unrollable.contains(loop.statement) ? " /*hint unroll 4 */" : "", condition,
                        joined({loop.step ? text(loop.step) : "", budget.step()}, ", "), body, budget.payment(),
                        budget.ranOut(), departureFrom(stop));
 }

@@ -13,7 +13,7 @@ namespace leash::rewrite {
 class BodyWriter {
 public:
     BodyWriter(const Source& source, const CutPlan& plan, const Variables& variables, const PointerKeeper& pointers,
-               const StateCode& state);
+               const StateCode& state, std::set<const Stmt*> unrollable);
 
     std::string statementsOf(const CompoundStmt* block, const std::set<const VarDecl*>& restored);
 
@@ -39,6 +39,7 @@ private:
     const Variables& m_variables;
     const PointerKeeper& m_pointers;
     const StateCode& m_state;
+    std::set<const Stmt*> m_unrollable;
     unsigned m_labels = 0;
 
     struct OpenBudget {

@@ -33,6 +33,13 @@ bool passesBarrierEveryTime(const Loop& loop)
     return !canSkip && endsInBarrier(body);
 }
 
+/// Resuming a barrier loop inside another loop or a branch makes control flow on which PoCL's compiler aborts.
+bool isUnconditional(const Stmt* statement, const Variables& variables)
+{
+    const auto* parent = variables.parentOf(statement);
+    return !parent || (isa<CompoundStmt>(parent) && isUnconditional(parent, variables));
+}
+
 bool usesLocalMemory(const FunctionDecl* kernel)
 {
     return findIn<DeclRefExpr>(kernel->getBody(), [](const DeclRefExpr* use) {
@@ -86,7 +93,7 @@ Teamwork CutPlan::chooseTeamwork() const
         return Teamwork::None;
     const bool canDrift = findIn(m_kernel->getBody(), [&](const Stmt* node) {
         const auto loop = Loop::of(node);
-        return loop && m_costs.isLong(*loop, m_kernel) && !passesBarrierEveryTime(*loop);
+        return loop && m_costs.isLong(*loop, m_kernel) && !(passesBarrierEveryTime(*loop) && isUnconditional(node, m_variables));
     });
     return canDrift || returnsBeforeBarrier(m_kernel) ? Teamwork::Meetings : Teamwork::InStep;
 }
@@ -119,15 +126,18 @@ void CutPlan::findWhatIsKept()
     AnalysisDeclContext analysis(nullptr, m_kernel, options);
     auto* liveness = analysis.getAnalysis<LiveVariables>();
 
-    // The block that leads back to a loop's head ends where the stop is.
+    // The block that leads back to a loop's head ends where the stop is or, if the step has branches, part of the way
+    // through the step. So whatever the step names counts as live.
     std::map<const Stmt*, const CFGBlock*> backEdges;
     for (const auto* block : *analysis.getCFG())
         backEdges[block->getLoopTarget()] = block;
 
     for (auto& stop : m_stops) {
         for (const auto* variable : stop.visible) {
-            const bool isLive = stop.loop ? liveness->isLive(backEdges.at(stop.statement), variable)
-                                          : liveness->isLive(stop.statement, variable);
+            const auto loop = Loop::of(stop.statement);
+            const auto names = [&](const DeclRefExpr* use) { return use->getDecl() == variable; };
+            const bool isLive = loop ? liveness->isLive(backEdges.at(stop.statement), variable) || findIn<DeclRefExpr>(loop->step, names)
+                                     : liveness->isLive(stop.statement, variable);
             if (!isPrivate(variable) || !(isLive || m_variables.escapes(variable)))
                 continue;
             if (m_variables.isReplayable(variable)) {

@@ -7,7 +7,7 @@ namespace leash::rewrite {
 /// How the work-items of a group come to stop.
 enum class Teamwork {
     None,     // no barriers and no local memory: each stops when it runs dry
-    InStep,   // every long loop passes a barrier in each iteration, so all run dry in the same place
+    InStep,   // long loops stand alone and pass a barrier in each iteration, so all run dry in the same place
     Meetings, // anything else: each barrier becomes a meeting at which the group learns whether somebody ran dry
 };
 

@@ -8,18 +8,22 @@
 namespace leash::rewrite {
 namespace {
 
+/// A GPU counts an uncut loop once for a whole wave, but a resumed one for each work-item. Unrolling light loops wins
+/// that back.
+constexpr double heaviestUnrolled = 256;
+
 /// Finds the work-item's group and, if it is resuming, where it stopped. That word is cleared as it is read, so a
-/// work-item that finishes need write nothing.
+/// work-item that finishes need write nothing. Where to save is worked out only when saving, which spares registers.
 constexpr std::string_view opening = R"cl(
 const leash_Task leash_task = leash_take_task(leash_control, leash_turn, leash_groups);
 const ulong4 leash_group = leash_group_numbered(leash_task.group, leash_groups);
 const uint leash_slot_words = leash_private_words({words}) + {localWords};
 __global uint* const leash_slot_in = leash_slot_state(leash_state, leash_turn, ~leash_turn.x & 1, leash_task.from, leash_slot_words);
-__global uint* const leash_slot_out = leash_slot_state(leash_state, leash_turn, leash_turn.x & 1, leash_slot(), leash_slot_words);
 __global uint* const leash_in = leash_slot_in + leash_own_word({words});
-__global uint* const leash_out = leash_slot_out + leash_own_word({words});
 __global uint* const leash_local_in = leash_slot_in + leash_private_words({words});
-__global uint* const leash_local_out = leash_slot_out + leash_private_words({words});
+#define leash_slot_out leash_slot_state(leash_state, leash_turn, leash_turn.x & 1, leash_slot(), leash_slot_words)
+#define leash_out (leash_slot_out + leash_own_word({words}))
+#define leash_local_out (leash_slot_out + leash_private_words({words}))
 uint leash_at = 0, leash_fuel = {fuel}, leash_loop = 0;
 float leash_progress = 0.0f;
 if (leash_task.resumes) {{ leash_at = leash_in[0]; leash_in[0] = 0; }}
@@ -32,7 +36,7 @@ if (!leash_task.runs || (leash_task.resumes && !leash_at)) return;
 return;
 leash_stopped:
 leash_out[0] = leash_at;
-leash_enlist(leash_control, leash_turn, leash_task.group, leash_loop, leash_progress);
+leash_enlist(leash_control, leash_turn, leash_loop, leash_progress);
 )cl";
 
 /// Local variables have to stay in the kernel's outermost block, so the code that needs their names comes after the
@@ -52,7 +56,7 @@ barrier(CLK_LOCAL_MEM_FENCE);
 if (leash_at) {{
     {saveLocal}
     leash_out[0] = leash_at;
-    leash_enlist(leash_control, leash_turn, leash_task.group, leash_loop, leash_progress);
+    leash_enlist(leash_control, leash_turn, leash_loop, leash_progress);
 }}
 barrier(CLK_LOCAL_MEM_FENCE);
 )cl";
@@ -89,7 +93,7 @@ if (leash_dry_votes[leash_vote]) {{
     {saveLocal}
     if (leash_at) {{ {saveKept} leash_out[0] = leash_at; }}
     if (leash_at && !(leash_at & {waiting}))
-        leash_enlist(leash_control, leash_turn, leash_task.group, leash_loop, leash_progress);
+        leash_enlist(leash_control, leash_turn, leash_loop, leash_progress);
 }}
 barrier(CLK_LOCAL_MEM_FENCE);
 )cl";
@@ -122,7 +126,7 @@ std::vector<CutLoop> loopsOf(const Source& source, const FunctionDecl* kernel, c
 
 } // namespace
 
-ResumableTwin makeResumable(const Source& source, const FunctionDecl* kernel, const BuildOptions& options)
+ResumableTwin makeResumable(const Source& source, const FunctionDecl* kernel, const ToolRequest& request)
 {
     Costs costs;
     const auto& variables = costs.variablesIn(kernel);
@@ -132,12 +136,18 @@ ResumableTwin makeResumable(const Source& source, const FunctionDecl* kernel, co
     ResumableTwin twin{.loops = loopsOf(source, kernel, plan, costs),
                        .wordsPerItem = state.wordsPerItem(),
                        .localWords = state.localWords(),
-                       .inexact = findInexactness(source, kernel, plan.saved(), options)};
+                       .inexact = findInexactness(source, kernel, plan.saved(), BuildOptions(request.options))};
+
+    std::set<const Stmt*> unrollable;
+    for (const auto& stop : plan.stops()) {
+        if (stop.loop && twin.loops[*stop.loop].weight <= heaviestUnrolled)
+            unrollable.insert(stop.statement);
+    }
 
     // A pragma at the start of the body has to stay there.
     const auto* block = cast<CompoundStmt>(kernel->getBody());
     const TextRange pragmas{source.rangeOf(block->getLBracLoc()).end, source.rangeOf(block->body_front()).begin};
-    const auto body = BodyWriter(source, plan, variables, pointers, state).statementsOf(block, {}).substr(pragmas.end - pragmas.begin);
+    const auto body = BodyWriter(source, plan, variables, pointers, state, request.unrolls ? unrollable : std::set<const Stmt*>{}).statementsOf(block, {}).substr(pragmas.end - pragmas.begin);
 
     using namespace fmt::literals;
     const auto start = fmt::format(opening, "words"_a = state.wordsPerItem(), "localWords"_a = state.totalLocalWords(),
@@ -155,8 +165,8 @@ ResumableTwin makeResumable(const Source& source, const FunctionDecl* kernel, co
     std::vector<Edit> edits{{{pragmas.end, source.rangeOf(block->getRBracLoc()).begin}, start + rest}};
     for (const auto* declaration : kernel->redecls())
         edits.push_back(source.parametersAdded(declaration, parameters));
-    twin.source = fmt::format("enum {{ leash_lanes = {}, leash_loop_classes = {}, leash_progress_unit = {} }};\n{}{}", pool::lanes,
-                              pool::loopClasses, pool::progressUnit, poolPrelude, source.edited(source.whole(), edits));
+    twin.source = fmt::format("enum {{ leash_lanes = {}, leash_loop_classes = {}, leash_progress_unit = {}, leash_sampling = {} }};\n{}{}", pool::lanes,
+                              pool::loopClasses, pool::progressUnit, pool::sampling, poolPrelude, source.edited(source.whole(), edits));
     return twin;
 }
 

@@ -27,9 +27,11 @@ std::optional<std::string> plainName(const ASTContext& context, QualType type)
     return scalar ? std::optional(DataType::of(*scalar, vector ? vector->getNumElements() : 1).name) : std::nullopt;
 }
 
-std::string qualifiersOf(QualType type)
+std::string qualifiersOf(const ASTContext& context, QualType type)
 {
-    return fmt::format("{} {}{}", addressSpaceOf(type), type.isConstQualified() ? "const " : "",
+    // NVIDIA takes an unqualified pointer for a generic one even in OpenCL 1.2, and would not convert it to private.
+    const bool goesWithoutSaying = isIn(LangAS::opencl_private, type) && !context.getLangOpts().OpenCLGenericAddressSpace;
+    return fmt::format("{} {}{}", goesWithoutSaying ? "" : addressSpaceOf(type), type.isConstQualified() ? "const " : "",
                        type.isVolatileQualified() ? "volatile " : "");
 }
 
@@ -39,7 +41,7 @@ std::optional<std::string> declare(const ASTContext& context, QualType type, con
     if (const auto* array = context.getAsConstantArrayType(type))
         return declare(context, array->getElementType(), qualifiers, fmt::format("({})[{}]", declarator, array->getZExtSize()));
     if (const auto pointee = type->getPointeeType(); type->isPointerType())
-        return declare(context, pointee, qualifiersOf(context.getBaseElementType(pointee)), '*' + qualifiers + declarator);
+        return declare(context, pointee, qualifiersOf(context, context.getBaseElementType(pointee)), '*' + qualifiers + declarator);
     const auto name = plainName(context, type);
     return name ? std::optional(fmt::format("{}{} {}", qualifiers, *name, declarator)) : std::nullopt;
 }

@@ -26,15 +26,17 @@ std::string firstErrorIn(std::string_view log)
 
 } // namespace
 
-Program::Program(const JobFile& job, const Device& device, Reporter& reporter)
+Program::Program(const JobFile& job, const Device& device, const FailedTwins& failedTwins, Reporter& reporter)
     : m_compiler(device, [&reporter](const std::string& options) { reporter.beginBuild(options); })
+    , m_failedTwins(failedTwins)
     , m_reporter(reporter)
     , m_request{.path = job.source.lexically_normal(),
                 .source = readTextFile(job.source),
                 .options = job.options,
                 .addressBits = device.info.addressBits,
                 .hasDoubles = device.info.hasDoubles,
-                .rewrite = true}
+                .rewrite = true,
+                .unrolls = device.info.type == DeviceType::Gpu}
 {
     for (const auto& step : job.steps) {
         if (step.kernel)
@@ -74,8 +76,13 @@ void Program::fallBackOnDriver()
 
 std::optional<cl::Kernel> Program::kernel(const std::string& name, Protection protection)
 {
+    m_reporter.setKernel(name, protection);
     if (protection == Protection::Whole)
         return cl::Kernel(original(), name.c_str());
+    if (const auto failed = m_failedTwins.find({name, protection}); failed != m_failedTwins.end()) {
+        m_lastComplaint = failed->second;
+        return std::nullopt;
+    }
 
     const auto [twin, isNew] = m_twins.try_emplace({name, protection});
     if (isNew) {

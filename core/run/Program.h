@@ -3,6 +3,7 @@
 #include "core/job/JobFile.h"
 #include "core/kernel/Protection.h"
 #include "core/opencl/Compiler.h"
+#include "core/run/FailedTwins.h"
 #include "core/run/Reporter.h"
 
 namespace leash {
@@ -11,7 +12,7 @@ namespace leash {
 class Program {
 public:
     /// Throws if neither Clang nor the driver can read the source.
-    Program(const JobFile& job, const Device& device, Reporter& reporter);
+    Program(const JobFile& job, const Device& device, const FailedTwins& failedTwins, Reporter& reporter);
 
     const std::vector<Signature>& signatures() const { return m_reply.signatures; }
     const Analysis& analysisOf(const std::string& kernel) const { return m_reply.analyses.at(kernel); }
@@ -29,6 +30,7 @@ private:
     Compiler::Build build(const std::string& source, const std::vector<std::string>& options);
 
     Compiler m_compiler;
+    const FailedTwins& m_failedTwins;
     Reporter& m_reporter;
     ToolRequest m_request;
     ToolReply m_reply;

@@ -13,6 +13,12 @@ Reporter::Reporter(Seat& seat, FileDescriptor toSupervisor, Duration buildTimeou
     publishStatus();
 }
 
+void Reporter::setKernel(const std::string& name, Protection protection)
+{
+    m_status.kernel = name;
+    m_status.protection = protection;
+}
+
 void Reporter::beginBuild(const std::string& options)
 {
     m_report.builds.push_back({options});

@@ -15,6 +15,9 @@ public:
     Report& report() { return m_report; }
     JobStatus& status() { return m_status; }
 
+    /// What is being built or run, so that the supervisor knows whom to blame.
+    void setKernel(const std::string& name, Protection protection);
+
     void beginBuild(const std::string& options);
     void endBuild(BuildReport::Outcome outcome, Duration took);
 

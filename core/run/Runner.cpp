@@ -19,13 +19,13 @@ std::string describeNest(const std::vector<SourceLine>& nest)
 
 class Runner {
 public:
-    Runner(const JobRequest& request, Board& board, std::size_t seat, Reporter& reporter)
+    Runner(const JobRequest& request, const FailedTwins& failedTwins, Board& board, std::size_t seat, Reporter& reporter)
         : m_request(request)
         , m_reporter(reporter)
         , m_job(JobFile::load(request.file, request.overrides))
         , m_device(Device::open(request.device))
         , m_throttle(board, seat, announceDevice(board), m_reporter.status().slice)
-        , m_program(m_job, m_device, reporter)
+        , m_program(m_job, m_device, failedTwins, reporter)
         , m_plan(makePlan(m_job, m_program.signatures(), m_device.info, request.outFolder))
         , m_dispatcher(m_device.queue, m_throttle, m_device.info.type == DeviceType::Cpu)
     {
@@ -102,8 +102,7 @@ private:
         const auto& step = kernel.step();
         auto& report = record(kernel);
         auto& status = m_reporter.status();
-        status.kernel = step.kernel.name;
-        status.protection = kernel.protection();
+        m_reporter.setKernel(step.kernel.name, kernel.protection());
         status.reason = kernel.reason().value_or("");
 
         const auto cutter = kernel.makeCutter();
@@ -118,9 +117,7 @@ private:
                 memories.setArguments(kernel.kernel(), step);
             return true;
         };
-        const auto onFirstDispatch = [&] {
-            m_reporter.beginFirstDispatch();
-        };
+        const auto onFirstDispatch = [&] { m_reporter.beginFirstDispatch(); };
         const auto onStarted = [&] {
             if (m_request.timeout && !status.deadline)
                 status.deadline = Clock::now() + *m_request.timeout;
@@ -161,15 +158,17 @@ private:
 
 } // namespace
 
-void runJob(const JobRequest& request, Board& board, std::size_t seat, Reporter& reporter)
+void runJob(const JobRequest& request, const FailedTwins& failedTwins, Board& board, std::size_t seat, Reporter& reporter)
 {
     auto& report = reporter.report();
     const auto fail = [&](ExitStatus status, const std::string& message) {
         report.exitStatus = status;
         report.message = message;
     };
+    // It outlasts the report: a driver can take a tenth of a second to let go of a context.
+    std::optional<Runner> runner;
     try {
-        Runner(request, board, seat, reporter).run();
+        runner.emplace(request, failedTwins, board, seat, reporter).run();
         report.exitStatus = ExitStatus::Done;
     } catch (const Error& error) {
         fail(error.status(), error.what());

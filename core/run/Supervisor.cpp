@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <thread>
 #include <unistd.h>
 
 namespace leash {
@@ -38,12 +39,12 @@ public:
     void run()
     {
         const auto start = Clock::now();
-        startRunner();
-        const auto verdict = watch();
-        if (verdict)
-            kill(m_runner, SIGKILL);
-
-        auto report = verdict ? conclude(*verdict) : concludeFromExit();
+        auto report = attempt();
+        while (blamesTwin(report)) {
+            const auto earlierBuilds = report.builds;
+            report = attempt();
+            report.builds.insert(report.builds.begin(), earlierBuilds.begin(), earlierBuilds.end());
+        }
         const auto status = m_seat.status.load();
         report.wall = Clock::now() - start;
         report.jobCap = m_seat.cap;
@@ -57,6 +58,34 @@ private:
         ExitStatus status;
         std::string message;
     };
+
+    Report attempt()
+    {
+        m_report = {};
+        m_received.clear();
+        m_driverErrors = memoryFile();
+        m_seat.status.update(0, [](JobStatus& status) { status = {}; });
+        startRunner();
+        const auto verdict = watch();
+        if (!verdict)
+            return concludeFromExit();
+        kill(m_runner, SIGKILL);
+        // It has to be gone before another runner takes the seat, but one that is stuck in a driver never will be.
+        for (const auto limit = Clock::now() + grace; waitpid(m_runner, nullptr, WNOHANG) == 0 && Clock::now() < limit;)
+            std::this_thread::sleep_for(1ms);
+        return conclude(*verdict);
+    }
+
+    /// Whether the compiler died on our rewriting, in which case the job starts again with less of it. Nothing has
+    /// been saved yet, so nothing is lost.
+    bool blamesTwin(const Report& report)
+    {
+        const auto status = m_seat.status.load();
+        if (hasFinalReport() || report.exitStatus != ExitStatus::BuildFailed || status.protection.value_or(Protection::Whole) == Protection::Whole)
+            return false;
+        const bool hung = report.builds.back().outcome == BuildReport::Outcome::Timeout;
+        return m_failedTwins.try_emplace({status.kernel.str(), *status.protection}, hung ? "its compiler did not finish in time" : "its compiler crashed").second;
+    }
 
     void startRunner()
     {
@@ -77,13 +106,15 @@ private:
             return;
         }
 
+        for (const int signal : {SIGTERM, SIGINT, SIGHUP})
+            std::signal(signal, SIG_DFL);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         if (getppid() != supervisor)
             _exit(1);
         close(Jobs::runningLockDescriptor);
         dup2(m_driverErrors.number(), STDERR_FILENO);
         Reporter reporter(m_seat, std::move(toSupervisor), m_record.request.buildTimeout);
-        runJob(m_record.request, m_board, m_seatIndex, reporter);
+        runJob(m_record.request, m_failedTwins, m_board, m_seatIndex, reporter);
         // Drivers can hang or crash as they unload, and nothing is left that needs them.
         _exit(0);
     }
@@ -164,7 +195,9 @@ private:
         const auto details = fmt::format("({}){}{}", ending.describe(), lastWords.empty() ? "" : ":\n", lastWords);
 
         const bool wasStopped = ending.signal == SIGKILL || ending.signal == SIGTERM;
-        if (!wasStopped && !m_report.builds.empty() && m_report.builds.back().outcome == BuildReport::Outcome::Crash)
+        // A brief first dispatch can fault before it is seen to have begun, so a fault there is put down to the kernel.
+        const bool isBuilding = !m_report.builds.empty() && m_report.builds.back().outcome == BuildReport::Outcome::Crash;
+        if (!wasStopped && (isBuilding || (m_seat.status.load().buildDeadline && ending.signal == SIGABRT)))
             return conclude({ExitStatus::BuildFailed, "the driver's compiler crashed " + details}, BuildReport::Outcome::Crash);
         const auto* advice = ending.signal == SIGSEGV ? "; on a CPU device that is usually an access out of bounds" : "";
         return conclude({ExitStatus::RunFailed, fmt::format("the job's worker {} {}{}", wasStopped ? "was stopped" : "crashed", details, advice)});
@@ -178,9 +211,10 @@ private:
 
     pid_t m_runner = 0;
     FileDescriptor m_reports;
-    FileDescriptor m_driverErrors = memoryFile();
+    FileDescriptor m_driverErrors;
     std::string m_received;
     Report m_report;
+    FailedTwins m_failedTwins;
 };
 
 } // namespace

@@ -24,8 +24,8 @@ double dryShare(const pool::Tally& tally)
 /// work-items is; those that had finished count against it by up to half, since they may idle in a running wave.
 double burntShare(const pool::Tally& tally)
 {
-    constexpr double prior = 8; // keeps a handful of samples from deciding
-    return dryShare(tally) * std::clamp((tally.drySamples + prior) / (tally.suspended + prior), 0.5, 1.0);
+    constexpr double prior = 4; // keeps a handful of samples from deciding
+    return dryShare(tally) * std::clamp((tally.drySamples + prior) / (tally.sampledGroups() + prior), 0.5, 1.0);
 }
 
 } // namespace
@@ -87,9 +87,11 @@ void FuelSizer::adjustWidth(const Size& size, const pool::Tally& tally, double r
     } else if (tally.active >= size.width && size.width < m_limits.filling) {
         const double room = mostlyDry ? std::max(ratio, fewestIterations / 8) : ratio;
         width = std::max(width, std::min<double>(size.width * std::min(room, fastestGrowth), m_limits.filling));
-    } else if (tally.active >= size.width && dryShare(tally) < 0.25 && ratio > 2) {
+    } else if (tally.active >= size.width && dryShare(tally) < 0.25 && ratio > 2 && !m_lastWasDry) {
+        // These groups began and ended within the dispatch; they were not the end of long ones.
         width = std::max(width, 2.0 * size.width);
     }
+    m_lastWasDry = dryShare(tally) > 0.5;
     const auto whole = static_cast<std::uint32_t>(std::min<double>(width, m_limits.capacity));
     m_width = whole == m_limits.capacity ? whole : std::max(whole / m_limits.fewest, 1U) * m_limits.fewest;
 }

@@ -50,6 +50,7 @@ private:
     std::vector<Allowance> m_allowances;
     std::uint32_t m_width;
     unsigned m_fullDispatches = 0;
+    bool m_lastWasDry = false;
     Duration m_expected{};
 };
 

@@ -11,6 +11,10 @@ constexpr Duration grace = 20ms;
 constexpr Duration mostBehind = 20ms;
 constexpr Duration mostAhead = 10s;
 
+/// A GPU is busy for about 0.1 ms while it changes from one process to another, which no profiling time includes.
+/// A longer delay than this is somebody else's work, or a compile stall.
+constexpr Duration longestChangeOver = 150us;
+
 /// A job that had a turn this lately still counts as using the device.
 constexpr Duration recently = 100ms;
 
@@ -43,9 +47,12 @@ Ledger::Answer Ledger::reserve(Instant now, const Request& request)
     return {.reservation = m_debt.reserve(request.expected)};
 }
 
-Duration Ledger::settle(Instant now, std::size_t seat, const Debt::Reservation& reservation, Span span)
+Duration Ledger::settle(Instant now, std::size_t seat, const Debt::Reservation& reservation, Instant sent, Span span)
 {
     m_debt.advance(now, m_cap);
+    if (m_lastSettled.value_or(seat) != seat)
+        span.start = std::min(span.start, std::max(sent, span.start - longestChangeOver));
+    m_lastSettled = seat;
     const auto charged = m_busy.add(span);
     m_debt.settle(reservation, charged);
     m_accounts.at(seat).use += charged - reservation.amount;

@@ -29,8 +29,9 @@ public:
 
     Answer reserve(Instant now, const Request& request);
 
-    /// Returns what was charged: the part of `span` that no other dispatch had been charged for.
-    Duration settle(Instant now, std::size_t seat, const Debt::Reservation& reservation, Span span);
+    /// Returns what was charged: the part of `span` that no other dispatch had been charged for, and what the device
+    /// spent on changing over from another job since the dispatch was `sent`.
+    Duration settle(Instant now, std::size_t seat, const Debt::Reservation& reservation, Instant sent, Span span);
 
     /// The job no longer waits for a turn.
     void withdraw(std::size_t seat) { m_accounts.at(seat).waitsUntil = {}; }
@@ -49,6 +50,7 @@ private:
     Debt m_debt;
     BusyTime m_busy;
     Duration m_useOfLastTurn{};
+    std::optional<std::size_t> m_lastSettled;
     std::array<Account, seatCount> m_accounts{};
 };
 

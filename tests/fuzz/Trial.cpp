@@ -30,31 +30,33 @@ void writeJob(const Sandbox& sandbox, std::uint64_t firstSeed, std::uint64_t cou
 
 } // namespace
 
-Trial Trial::run(const Sandbox& sandbox, std::uint64_t firstSeed, std::uint64_t count)
+void Trial::add(const Sandbox& sandbox, std::uint64_t firstSeed, std::uint64_t count)
 {
     writeJob(sandbox, firstSeed, count);
     const Sandbox::Words limits{"--build-timeout", "5min", "--timeout", "10min"};
     const auto plain = sandbox.job("random.toml", limits + Sandbox::Words{"--protection", "whole", "--force", "--out", "plain"});
     const auto cut = plain.status != 0 ? plain : sandbox.job("random.toml", limits + Sandbox::Words{"--slice", "min", "--out", "cut"});
 
-    Trial trial;
+    if (cut.status != 0 && count > 1) {
+        add(sandbox, firstSeed, count / 2);
+        add(sandbox, firstSeed + count / 2, count - count / 2);
+        return;
+    }
     if (cut.status != 0) {
-        trial.faults.push_back(fmt::format("seeds {} to {}, {}: {}", firstSeed, firstSeed + count - 1,
-                                           plain.status != 0 ? "uncut" : "cut", cut.report.value("message", cut.errors)));
-        return trial;
+        (plain.status != 0 ? driverFailures : faults).push_back(fmt::format("seed {}: {}", firstSeed, cut.report.value("message", cut.errors)));
+        return;
     }
     for (const auto& kernel : cut.report.at("kernels")) {
         const auto seed = kernel.at("name").get<std::string>().substr(1);
         if (!kernel.at("reason").is_null())
-            trial.steppedDown.push_back(fmt::format("seed {}: {}", seed, kernel.at("reason").get<std::string>()));
+            steppedDown.push_back(fmt::format("seed {}: {}", seed, kernel.at("reason").get<std::string>()));
         else
-            ++(kernel.at("protection") == "resumable" ? trial.resumable : trial.withoutLongLoop);
+            ++(kernel.at("protection") == "resumable" ? resumable : withoutLongLoop);
         for (const auto* result : results) {
             if (readFile(sandbox.path() / "plain" / (result + seed)) != readFile(sandbox.path() / "cut" / (result + seed)))
-                trial.faults.push_back(fmt::format("seed {}: '{}' differs", seed, result));
+                faults.push_back(fmt::format("seed {}: '{}' differs", seed, result));
         }
     }
-    return trial;
 }
 
 } // namespace leash::test

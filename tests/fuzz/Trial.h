@@ -8,11 +8,12 @@ namespace leash::test {
 struct Trial {
     unsigned resumable = 0;
     unsigned withoutLongLoop = 0;
+    std::vector<std::string> driverFailures; // kernels that the plain driver cannot run
     std::vector<std::string> steppedDown;
     std::vector<std::string> faults;
 
     /// Leaves random.cl and random.toml in the sandbox.
-    static Trial run(const Sandbox& sandbox, std::uint64_t firstSeed, std::uint64_t count);
+    void add(const Sandbox& sandbox, std::uint64_t firstSeed, std::uint64_t count);
 };
 
 } // namespace leash::test

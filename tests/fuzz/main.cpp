@@ -1,5 +1,6 @@
 // gpuleash-fuzz: checks on random kernels that cutting changes no bit of a result.
 
+#include "tests/fuzz/RandomKernel.h"
 #include "tests/fuzz/Trial.h"
 
 #include <CLI/CLI.hpp>
@@ -15,27 +16,31 @@ try {
     app.add_option("--first", first, "The first seed");
     app.add_option("--count", count, "How many kernels");
     app.add_option("--batch", batch, "How many go in one job")->check(CLI::PositiveNumber);
+    bool show = false;
+    app.add_flag("--show", show, "Print the first seed's source and stop");
     CLI11_PARSE(app, argc, argv);
 
+    if (show) {
+        fmt::print("{}{}", test::RandomKernel::preamble(), test::RandomKernel::generate(first).source);
+        return 0;
+    }
     const auto home = fs::current_path();
-    test::Trial all;
+    test::Trial trial;
     for (auto seed = first; seed < first + count; seed += batch) {
         const test::Sandbox sandbox;
         test::Sandbox::gpuleash({"cap", "off"});
-        const auto trial = test::Trial::run(sandbox, seed, std::min(batch, first + count - seed));
-        all.resumable += trial.resumable;
-        all.withoutLongLoop += trial.withoutLongLoop;
-        for (const auto& reason : trial.steppedDown)
-            fmt::print("stepped down: {}\n", all.steppedDown.emplace_back(reason));
-        for (const auto& fault : trial.faults)
-            fmt::print("FAULT: {}\n", all.faults.emplace_back(fault));
-        if (!trial.faults.empty() || !trial.steppedDown.empty())
-            fs::copy(sandbox.path(), home / fmt::format("fuzz-{}", seed), fs::copy_options::overwrite_existing);
-        std::fflush(stdout);
+        const auto known = trial.faults.size();
+        trial.add(sandbox, seed, std::min(batch, first + count - seed));
+        if (trial.faults.size() > known)
+            fs::copy(sandbox.path(), home / fmt::format("fuzz-{}", seed), fs::copy_options::overwrite_existing | fs::copy_options::recursive);
     }
-    fmt::print("{} kernels: {} resumable, {} without a long loop, {} stepped down, {} faults\n", count, all.resumable,
-               all.withoutLongLoop, all.steppedDown.size(), all.faults.size());
-    return all.faults.empty() ? 0 : 1;
+    for (const auto& [label, lines] : {std::pair("uncut, the driver fails", trial.driverFailures), {"stepped down", trial.steppedDown}, {"FAULT", trial.faults}}) {
+        for (const auto& line : lines)
+            fmt::print("{}: {}\n", label, line);
+    }
+    fmt::print("{} kernels: {} resumable, {} without a long loop, {} stepped down, {} that the driver cannot run uncut, {} faults\n", count,
+               trial.resumable, trial.withoutLongLoop, trial.steppedDown.size(), trial.driverFailures.size(), trial.faults.size());
+    return trial.faults.empty() ? 0 : 1;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 2;

@@ -2,7 +2,7 @@
 
 typedef struct {
     ulong started;
-    uint active, suspended, dry_classes, dry_loop, progress, dry_samples;
+    uint active, suspended, dry_classes, dry_loop, progress, dry_samples, padding[24];
 } leash_Tally;
 
 // A suspended group, and the slot in which its state lies.
@@ -98,20 +98,35 @@ static uint leash_own_word(uint words_per_item)
     return leash_item() / leash_lanes * leash_lanes * words_per_item + leash_item() % leash_lanes;
 }
 
+// Reads the group's number again, through volatile, so that no register has to hold it while the user's loops run.
+static ulong leash_own_group(__global leash_Tally* control, uint4 turn)
+{
+    volatile __global const leash_Tally* before = control + (turn.x + 2) % 3;
+    volatile __global const leash_Entry* entries = leash_entries(control, turn, ~turn.x & 1);
+    uint waiting = turn.w ? 0 : before->suspended;
+    if (leash_slot() < waiting)
+        return entries[leash_slot()].group;
+    return (turn.w ? 0 : before->started) + (leash_slot() - waiting);
+}
+
 // Called by every work-item that runs dry. The first of its group puts the group on the list for the next dispatch.
-static void leash_enlist(__global leash_Tally* control, uint4 turn, ulong group, uint loop, float progress)
+static void leash_enlist(__global leash_Tally* control, uint4 turn, uint loop, float progress)
 {
     volatile __global leash_Tally* now = control + turn.x % 3;
     uint slot = leash_slot();
     volatile __global uint* mark = (__global uint*)leash_entries(control, turn, 2) + slot;
 
-    if (leash_item() == (slot * 2654435761u >> 8) % leash_items())
+    // Atomics on one tally are served one after another, so all but the list itself goes by samples.
+    if (slot % leash_sampling == 0 && leash_item() == (slot * 2654435761u >> 8) % leash_items())
         atomic_inc(&now->dry_samples);
     if (*mark == turn.x || atomic_xchg(mark, turn.x) == turn.x)
         return;
-    __global leash_Entry* entry = leash_entries(control, turn, turn.x & 1) + atomic_inc(&now->suspended);
-    entry->group = group;
+    uint place = atomic_inc(&now->suspended);
+    __global leash_Entry* entry = leash_entries(control, turn, turn.x & 1) + place;
+    entry->group = leash_own_group(control, turn);
     entry->slot = slot;
+    if (place % leash_sampling != 0)
+        return;
     atomic_or(&now->dry_classes, 1u << loop % leash_loop_classes);
     atomic_add(&now->progress, progress > 0 && progress <= 1 ? (uint)(progress * leash_progress_unit) : 0);
     now->dry_loop = loop;
