@@ -10,7 +10,7 @@ template <class Work, class Done>
 void runInBackground(QObject* context, Work work, Done done)
 {
     auto* watcher = new QFutureWatcher<decltype(work())>(context);
-    QObject::connect(watcher, &QFutureWatcherBase::finished, context, [watcher, done] {
+    QObject::connect(watcher, &QFutureWatcherBase::finished, context, [watcher, done = std::move(done)] {
         watcher->deleteLater();
         done(watcher->result());
     });

@@ -17,6 +17,8 @@ Label* legendEntry(const QString& text, Tone tone)
 {
     auto* label = new Label(text, tone);
     label->setFont(scaledFont(0.88));
+    // On a small screen it is cut short, rather than keep the window wide.
+    label->setMinimumWidth(1);
     return label;
 }
 

@@ -37,16 +37,24 @@ void HistogramPlot::drawBars(QCPPainter& painter) const
         drawNotice(painter, tr("No dispatches"));
         return;
     }
-    constexpr int pitch = 5;
-    const auto area = axisRect()->rect();
-    std::map<int, std::uint64_t> bars;
+    // Every bar takes the same number of bins, or some would stand out for having one more.
+    constexpr double narrowest = 4;
+    const auto xOf = [&](int bin) { return xAxis->coordToPixel(toSeconds(LatencyBins::Bin{bin}.latency())); };
+    const int someBin = m_latencies.bins().back().index;
+    const double binWidth = std::max(xOf(someBin + 1) - xOf(someBin), 0.01);
+    const int binsPerBar = static_cast<int>(std::ceil(narrowest / binWidth));
+
+    std::map<int, std::uint64_t> bars; // by their first bin
     std::uint64_t tallest = 0;
     for (const auto& bin : m_latencies.bins())
-        tallest = std::max(tallest, bars[qRound(xAxis->coordToPixel(toSeconds(bin.latency()))) / pitch] += bin.count);
-    for (const auto& [bar, count] : bars) {
+        tallest = std::max(tallest, bars[bin.index - bin.index % binsPerBar] += bin.count);
+    const auto area = axisRect()->rect();
+    for (const auto& [first, count] : bars) {
+        const int left = qRound(xOf(first) - binWidth / 2);
+        const int right = qRound(xOf(first + binsPerBar) - binWidth / 2);
         // One stray dispatch among thousands still shows.
         const int height = std::max(2, static_cast<int>(count * area.height() / tallest));
-        painter.fillRect(bar * pitch, area.bottom() + 1 - height, pitch - 1, height, color(Tone::Accent));
+        painter.fillRect(left, area.bottom() + 1 - height, right - left - 1, height, color(Tone::Accent));
     }
 }
 
@@ -58,7 +66,7 @@ void HistogramPlot::drawQuantiles(QCPPainter& painter) const
     const auto mark = [&](double fraction, const QString& name) {
         const auto latency = m_latencies.quantile(fraction).value();
         const double x = xAxis->coordToPixel(toSeconds(latency));
-        painter.setPen(QPen(color(Tone::Muted), 0, Qt::DashLine));
+        painter.setPen(QPen(color(Tone::Muted), 1, Qt::DashLine));
         painter.drawLine(QLineF(x, area.top() - 3, x, area.bottom()));
         return std::pair(x, name + ' ' + qtText(formatDuration(latency)));
     };

@@ -64,7 +64,7 @@ void LatencyPlot::drawSlice(QCPPainter& painter) const
     const auto hasDispatches = [](const Column& column) { return !column.latencies.bins().empty(); };
     if (std::ranges::none_of(m_frame->columns, hasDispatches))
         return;
-    painter.setPen(QPen(color(Tone::Text), 0, Qt::DashLine));
+    painter.setPen(QPen(color(Tone::Text), 1, Qt::DashLine));
     painter.drawLine(QLineF(area.left(), y, area.right() + 3, y));
     painter.setPen(color(Tone::Muted));
     painter.setFont(font());

@@ -19,7 +19,7 @@ OptionFields::OptionFields()
     m_toggle->setCheckable(true);
     m_toggle->setAutoRaise(true);
     m_toggle->setArrowType(Qt::RightArrow);
-    m_toggle->setIconSize(QSize(1, 1) * (fontMetrics().height() * 2 / 3));
+    m_toggle->setIconSize(QSize(2, 2) * fontMetrics().height() / 3);
     m_toggle->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     m_cap->setObjectName("jobCap");
     m_cap->setRange(0, 99);

@@ -41,7 +41,7 @@ void SharePlot::display(std::shared_ptr<const Frame> frame, const std::deque<Cap
 
 void SharePlot::recolor()
 {
-    m_load->setPen(QPen(color(Tone::Muted), 0));
+    m_load->setPen(QPen(color(Tone::Muted), 1));
     m_capHistory->setPen(QPen(color(Tone::Limit), 2));
 }
 
@@ -107,7 +107,7 @@ void SharePlot::drawCapLine(QCPPainter& painter) const
 {
     const auto area = axisRect()->rect();
     const double y = capHeight();
-    painter.setPen(QPen(color(Tone::Limit), 0, Qt::DashLine));
+    painter.setPen(QPen(color(Tone::Limit), 1, Qt::DashLine));
     painter.drawLine(QLineF(area.left(), y, area.right() + 6, y));
 
     const double height = fontMetrics().height() + 4;

@@ -6,7 +6,7 @@ namespace leash::ui {
 namespace {
 
 /// Numbers that change faster than this cannot be read.
-constexpr auto statusPeriod = 500ms;
+constexpr Duration statusPeriod = 450ms;
 
 std::pair<QString, Tone> stateOf(const std::vector<const JobView*>& running, bool areAllPaused, Cap cap, double share)
 {
@@ -52,10 +52,12 @@ StatusLine::StatusLine(Monitor& monitor, const JobModel& jobs, const Dashboard& 
     m_row->addStretch();
     showState(tr("Starting"), Tone::Muted);
 
-    auto* timer = new QTimer(this);
-    connect(timer, &QTimer::timeout, this, &StatusLine::refresh);
+    // Straight after collecting: at any later moment, the dispatches since would be missing from our share.
+    connect(&monitor, &Monitor::collected, this, [this] {
+        if (Clock::now() >= m_due && isOnScreen(*this))
+            refresh();
+    });
     connect(&monitor, &Monitor::deviceChanged, this, &StatusLine::refresh);
-    timer->start(statusPeriod);
 }
 
 StatusLine::Figure StatusLine::addFigure(const QString& name)
@@ -77,8 +79,7 @@ void StatusLine::showState(const QString& text, Tone tone)
 
 void StatusLine::refresh()
 {
-    if (m_monitor.isSearching() || !isOnScreen(*this))
-        return;
+    m_due = Clock::now() + statusPeriod;
     const auto* watched = m_monitor.watched();
     if (!watched) {
         showState(tr("No device"), Tone::Bad);

@@ -34,6 +34,7 @@ private:
     Figure m_median;
     Figure m_tail;
     Figure m_temperature;
+    Instant m_due;
 };
 
 } // namespace leash::ui

@@ -11,6 +11,7 @@ leash_program(gpuleash-window-bench ${GPULEASH_BIN}
 # What is timed is in leash_ui, and optimising these would double the time to build them.
 foreach(target gpuleash-window-tests gpuleash-window-bench)
     target_compile_options(${target} PRIVATE -O0)
+    add_dependencies(${target} gpuleash gpuleash-worker gpuleash-kernel-tool)
 endforeach()
 
 add_test(NAME window COMMAND gpuleash-window-tests)
