@@ -7,8 +7,19 @@ leash_program(gpuleash-bench ${GPULEASH_BIN}
     PRECOMPILE ${GPULEASH_COMMON_HEADERS})
 leash_data(bench bench/jobs/* cases/exact/cheap_then_costly.cl)
 
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+leash_program(gpuleash-tests ${GPULEASH_BIN}
+    SOURCES unit/JobFileTest.cpp unit/RewriterTest.cpp unit/SizingTest.cpp unit/ThrottleTest.cpp
+            e2e/CommandsTest.cpp e2e/ExactnessTest.cpp e2e/ProtectionTest.cpp
+    USES leash_fuzz leash_queue leash_sizing GTest::gmock_main rapidcheck
+    PRECOMPILE ${GPULEASH_COMMON_HEADERS} <gmock/gmock.h>)
+target_compile_definitions(gpuleash-tests PRIVATE GPULEASH_SOURCE="${PROJECT_SOURCE_DIR}")
+gtest_discover_tests(gpuleash-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900 ENVIRONMENT RC_PARAMS=seed=1)
+
 # Their own code does nothing that is timed, and optimising it would double the time to build them.
-foreach(target leash_test_support leash_fuzz gpuleash-fuzz gpuleash-bench)
+foreach(target leash_test_support leash_fuzz gpuleash-fuzz gpuleash-bench gpuleash-tests)
     target_compile_options(${target} PRIVATE -O0)
 endforeach()
 

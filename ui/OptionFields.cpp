@@ -82,8 +82,9 @@ void OptionFields::applyTo(JobRequest& request) const
     } catch (const Error& error) {
         throw badInput("Slice: {}", error.what());
     }
-    if (request.cut.slice > 500ms)
-        throw badInput("Slice: dispatches that long can trip the GPU's watchdog; give at most 500ms");
+    if (request.cut.slice > CutOptions::longestSlice)
+        throw badInput("Slice: dispatches that long can trip the GPU's watchdog; give at most {}",
+                       formatDuration(CutOptions::longestSlice));
 }
 
 void OptionFields::save(QSettings& settings) const

@@ -46,7 +46,10 @@ ExitStatus showOrSetCap(const CapOptions& options)
 
     auto json = Json::array();
     for (const auto& device : devices) {
-        json.push_back({{"index", device.index}, {"name", device.name}, {"pci", device.pci}, {"cap_percent", board.cap(device.key()).percent()}});
+        json.push_back({{"index", device.index},
+                        {"name", device.name},
+                        {"pci", device.pci},
+                        {"cap_percent", board.cap(device.key()).percent()}});
         if (!options.json)
             fmt::print("{}: cap {}\n", printable(device.name), board.cap(device.key()).text());
     }
@@ -68,14 +71,20 @@ ExitStatus showDevices(bool asJson)
         const auto source = card == cards.end() ? std::nullopt : std::optional(card->source);
         const auto cap = board.cap(device.key());
         auto& entry = json.emplace_back(device);
-        entry.update({{"telemetry", source}, {"cap_percent", cap.percent()}, {"default", &device == &chooseDevice(devices, std::nullopt)}});
-        rows.push_back({std::to_string(device.index), device.name, entry["type"], device.platform, device.pci.value_or("-"),
-                        formatBytes(device.memoryBytes), cap.text(), source.value_or("none")});
+        entry.update({{"telemetry", source},
+                      {"cap_percent", cap.percent()},
+                      {"default", &device == &chooseDevice(devices, std::nullopt)}});
+        rows.push_back({std::to_string(device.index), device.name, entry["type"], device.platform,
+                        device.pci.value_or("-"), formatBytes(device.memoryBytes), cap.text(),
+                        source.value_or("none")});
     }
     if (asJson)
         fmt::print("{}\n", dump({{"devices", json}}, 2));
     else
-        fmt::print("{}", devices.empty() ? "There is no OpenCL device. Install your GPU's OpenCL driver, or PoCL to use the CPU.\n" : tableOf(rows));
+        fmt::print("{}",
+                   devices.empty()
+                       ? "There is no OpenCL device. Install your GPU's OpenCL driver, or PoCL to use the CPU.\n"
+                       : tableOf(rows));
     return ExitStatus::Done;
 }
 

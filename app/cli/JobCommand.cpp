@@ -37,8 +37,9 @@ JobRequest requestFor(const JobOptions& options)
     request.cut.finest = options.slice == "min";
     if (options.slice && !request.cut.finest)
         request.cut.slice = parseOption("--slice", *options.slice, parseDuration);
-    if (request.cut.slice > 500ms)
-        throw badInput("--slice: dispatches that long can trip the GPU's watchdog; give at most 500ms");
+    if (request.cut.slice > CutOptions::longestSlice)
+        throw badInput("--slice: dispatches that long can trip the GPU's watchdog; give at most {}",
+                       formatDuration(CutOptions::longestSlice));
     if (options.cap)
         request.cap = parseOption("--cap", *options.cap, Cap::parse);
     if (options.timeout)
@@ -108,7 +109,8 @@ ExitStatus runJob(const JobOptions& options)
 
     Board board;
     Jobs jobs(board);
-    const auto submission = jobs.submit(request, options.queue ? Jobs::Start::InTurn : Jobs::Start::Now, !options.detach);
+    const auto submission =
+        jobs.submit(request, options.queue ? Jobs::Start::InTurn : Jobs::Start::Now, !options.detach);
     if (options.detach) {
         fmt::print("{}\n", numberOf(submission.id));
         return ExitStatus::Done;

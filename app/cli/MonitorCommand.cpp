@@ -28,7 +28,8 @@ struct Sample {
 std::string timeNow()
 {
     const auto now = std::chrono::system_clock::now();
-    return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(std::chrono::system_clock::to_time_t(now)), now.time_since_epoch() % 1s / 1ms);
+    return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(std::chrono::system_clock::to_time_t(now)),
+                       now.time_since_epoch() % 1s / 1ms);
 }
 
 template <class T>
@@ -41,10 +42,18 @@ std::string asJson(const Sample& sample)
 {
     auto devices = Json::array();
     for (const auto& [card, reading, share, cap] : sample.cards) {
-        devices.push_back({{"name", card.name}, {"driver", card.driver}, {"pci", card.pci}, {"busy_percent", reading.busyPercent},
-                           {"share_percent", share}, {"cap_percent", cap.percent()}, {"vram_used_bytes", reading.vramUsedBytes},
-                           {"vram_total_bytes", reading.vramTotalBytes}, {"temperatures_c", reading.temperaturesC},
-                           {"power_w", reading.powerW}, {"clock_mhz", reading.clockMhz}, {"fan_rpm", reading.fanRpm},
+        devices.push_back({{"name", card.name},
+                           {"driver", card.driver},
+                           {"pci", card.pci},
+                           {"busy_percent", reading.busyPercent},
+                           {"share_percent", share},
+                           {"cap_percent", cap.percent()},
+                           {"vram_used_bytes", reading.vramUsedBytes},
+                           {"vram_total_bytes", reading.vramTotalBytes},
+                           {"temperatures_c", reading.temperaturesC},
+                           {"power_w", reading.powerW},
+                           {"clock_mhz", reading.clockMhz},
+                           {"fan_rpm", reading.fanRpm},
                            {"processes", Json::array()}});
     }
     return dump({{"time", sample.time}, {"devices", devices}}) + '\n';
@@ -52,12 +61,15 @@ std::string asJson(const Sample& sample)
 
 std::string asTable(const Sample& sample)
 {
-    std::vector<Row> rows{{"TIME (UTC)", "DEVICE", "BUSY ", "OURS ", "CAP  ", "MEMORY             ", "TEMP  ", "POWER", "CLOCK   ", "FAN"}};
+    std::vector<Row> rows{{"TIME (UTC)", "DEVICE", "BUSY ", "OURS ", "CAP  ", "MEMORY             ", "TEMP  ", "POWER",
+                           "CLOCK   ", "FAN"}};
     for (const auto& [card, reading, share, cap] : sample.cards) {
         const auto memory = reading.vramUsedBytes && reading.vramTotalBytes
-            ? fmt::format("{} / {}", formatBytes(*reading.vramUsedBytes), formatBytes(*reading.vramTotalBytes)) : "-";
-        rows.push_back({sample.time.substr(11, 8), card.name, textOr(reading.busyPercent, "{:.0f} %", "-"), fmt::format("{:.0f} %", share),
-                        cap.text(), memory, textOr(reading.temperatureC(), "{:.0f} °C", "-"), textOr(reading.powerW, "{:.0f} W", "-"),
+            ? fmt::format("{} / {}", formatBytes(*reading.vramUsedBytes), formatBytes(*reading.vramTotalBytes))
+            : "-";
+        rows.push_back({sample.time.substr(11, 8), card.name, textOr(reading.busyPercent, "{:.0f} %", "-"),
+                        fmt::format("{:.0f} %", share), cap.text(), memory,
+                        textOr(reading.temperatureC(), "{:.0f} °C", "-"), textOr(reading.powerW, "{:.0f} W", "-"),
                         textOr(reading.clockMhz, "{:.0f} MHz", "-"), textOr(reading.fanRpm, "{:.0f} rpm", "-")});
     }
     const auto table = tableOf(rows);
@@ -73,12 +85,15 @@ std::string csvText(const std::string& text)
 std::string asCsv(const Sample& sample)
 {
     std::string text = sample.isFirst ? "time,name,driver,pci,busy_percent,share_percent,cap_percent,vram_used_bytes,"
-                                        "vram_total_bytes,temperature_c,power_w,clock_mhz,fan_rpm\n" : "";
+                                        "vram_total_bytes,temperature_c,power_w,clock_mhz,fan_rpm\n"
+                                      : "";
     const auto cell = [](const auto& value) { return textOr(value, "{}", ""); };
     for (const auto& [card, reading, share, cap] : sample.cards) {
-        text += fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{}\n", sample.time, csvText(card.name), csvText(card.driver),
-                            csvText(card.pci.value_or("")), cell(reading.busyPercent), share, cap.percent(), cell(reading.vramUsedBytes),
-                            cell(reading.vramTotalBytes), cell(reading.temperatureC()), cell(reading.powerW), cell(reading.clockMhz), cell(reading.fanRpm));
+        text += fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{}\n", sample.time, csvText(card.name),
+                            csvText(card.driver), csvText(card.pci.value_or("")), cell(reading.busyPercent), share,
+                            cap.percent(), cell(reading.vramUsedBytes), cell(reading.vramTotalBytes),
+                            cell(reading.temperatureC()), cell(reading.powerW), cell(reading.clockMhz),
+                            cell(reading.fanRpm));
     }
     return text;
 }
@@ -87,11 +102,14 @@ std::string asPrometheus(const Sample& sample)
 {
     std::map<std::string_view, std::string> metrics;
     for (const auto& [card, reading, share, cap] : sample.cards) {
-        const auto labels = fmt::format("name={},driver={},pci={}", dump(printable(card.name)), dump(card.driver), dump(card.pci.value_or("")));
-        const auto add = [&](std::string_view name, std::string_view help, std::optional<double> value, double scale = 1, const std::string& more = "") {
+        const auto labels = fmt::format("name={},driver={},pci={}", dump(printable(card.name)), dump(card.driver),
+                                        dump(card.pci.value_or("")));
+        const auto add = [&](std::string_view name, std::string_view help, std::optional<double> value,
+                             double scale = 1, const std::string& more = "") {
             if (value) {
-                metrics.try_emplace(name, fmt::format("# HELP gpuleash_{0} {1}\n# TYPE gpuleash_{0} gauge\n", name, help)).first->second
-                    += fmt::format("gpuleash_{}{{{}{}}} {:.15g}\n", name, labels, more, *value * scale);
+                metrics
+                    .try_emplace(name, fmt::format("# HELP gpuleash_{0} {1}\n# TYPE gpuleash_{0} gauge\n", name, help))
+                    .first->second += fmt::format("gpuleash_{}{{{}{}}} {:.15g}\n", name, labels, more, *value * scale);
             }
         };
         add("busy_ratio", "How busy the device says it is.", reading.busyPercent, 0.01);
@@ -119,7 +137,11 @@ ExitStatus monitor(const MonitorOptions& options)
     if (interval < 10ms)
         throw badInput("--interval: sensors do not change that fast; give at least 10ms");
     const auto format = std::map<std::string, std::string (*)(const Sample&)>{
-        {"table", asTable}, {"json", asJson}, {"csv", asCsv}, {"prometheus", asPrometheus}}.at(options.format);
+        {"table", asTable},
+        {"json", asJson},
+        {"csv", asCsv},
+        {"prometheus",
+         asPrometheus}}.at(options.format);
 
     const auto cards = options.sysfs ? findCardsIn(*options.sysfs) : findCards();
     const Board board;
@@ -144,7 +166,9 @@ ExitStatus monitor(const MonitorOptions& options)
             Duration busy{};
             for (const auto& record : records)
                 busy += record.device == device ? chargeWithin(record, window) : 0ns;
-            sample.cards.push_back({card, card.sensor->read(), std::min(std::round(1000 * toSeconds(busy) / toSeconds(interval)) / 10, 100.0), board.cap(card.key())});
+            sample.cards.push_back({card, card.sensor->read(),
+                                    std::min(std::round(1000 * toSeconds(busy) / toSeconds(interval)) / 10, 100.0),
+                                    board.cap(card.key())});
         }
         std::erase_if(records, [&](const DispatchRecord& record) { return record.span.end < window.end; });
         fmt::print("{}", format(sample));

@@ -51,11 +51,15 @@ ExitStatus listJobs(bool withEnded, bool asJson)
     std::vector<Row> rows{{"ID", "NAME", "STATE", "PROGRESS", "PROTECTION", "CAP", "DEVICE"}};
     for (const auto& job : jobs.list(withEnded)) {
         json.push_back(jsonOf(job));
-        rows.push_back({std::to_string(numberOf(job.id())), job.record.request.name(), std::string(job.activity()), progressText(job),
-                        job.status.protection ? std::string(nameOf(*job.status.protection)) : "", job.cap.isOff() ? "" : job.cap.text(),
+        rows.push_back({std::to_string(numberOf(job.id())), job.record.request.name(), std::string(job.activity()),
+                        progressText(job), job.status.protection ? std::string(nameOf(*job.status.protection)) : "",
+                        job.cap.isOff() ? "" : job.cap.text(),
                         job.record.report ? job.record.report->device : job.status.deviceName.str()});
     }
-    fmt::print("{}", asJson ? dump({{"jobs", json}}, 2) + '\n' : json.empty() ? "No jobs are running or queued.\n" : tableOf(rows));
+    fmt::print("{}",
+               asJson             ? dump({{"jobs", json}}, 2) + '\n'
+                   : json.empty() ? "No jobs are running or queued.\n"
+                                  : tableOf(rows));
     return ExitStatus::Done;
 }
 
@@ -69,7 +73,8 @@ ExitStatus steerJobs(Steering steering, const Selection& selection)
         std::ranges::reverse(ids);
 
     for (const auto id : ids) {
-        const bool wasLive = steering == Steering::Cancel ? jobs.cancel(id) : jobs.setPaused(id, steering == Steering::Pause);
+        const bool wasLive =
+            steering == Steering::Cancel ? jobs.cancel(id) : jobs.setPaused(id, steering == Steering::Pause);
         if (!wasLive && !selection.all)
             throw badInput("job {} has already ended", numberOf(id));
     }

@@ -51,7 +51,8 @@ std::string progressText(const JobView& job)
     if (job.stage != Stage::Running || job.status.phase != Phase::Dispatching)
         return "";
     const auto& left = job.status.timeLeft;
-    return fmt::format("{:.0f} %{}", std::floor(job.progress() * 100), left && !job.isPaused ? fmt::format(", {} left", formatTimeLeft(*left)) : "");
+    return fmt::format("{:.0f} %{}", std::floor(job.progress() * 100),
+                       left && !job.isPaused ? fmt::format(", {} left", formatTimeLeft(*left)) : "");
 }
 
 void ProgressLine::show(const JobView& job)
@@ -66,11 +67,13 @@ void ProgressLine::show(const JobView& job)
     const auto name = printable(job.record.request.name());
     if (!isTerminal) {
         if (m_activity != "preparing" && m_activity != "finishing")
-            fmt::print(stderr, "{}: {}{}{}\n", name, m_activity, job.progress() > 0 ? ", " : "", job.progress() > 0 ? progressText(job) : "");
+            fmt::print(stderr, "{}: {}{}{}\n", name, m_activity, job.progress() > 0 ? ", " : "",
+                       job.progress() > 0 ? progressText(job) : "");
         return;
     }
     // Wrapping is off while the line is drawn, since a wrapped line cannot be redrawn.
-    fmt::print(stderr, "\r\033[?7l{}  {}  {}  {}\033[K\033[?7h", name, barOf(job.progress()), m_activity, progressText(job));
+    fmt::print(stderr, "\r\033[?7l{}  {}  {}  {}\033[K\033[?7h", name, barOf(job.progress()), m_activity,
+               progressText(job));
     m_isDrawn = true;
 }
 
@@ -84,8 +87,9 @@ void printOutcome(const JobRecord& record, std::FILE* summary)
 {
     const auto& report = record.report.value();
     if (const auto lines = summaryOf(report); !lines.empty()) {
-        fmt::print(summary, "{}\n", printable(fmt::format("{}: {} in {}\n  {}", record.request.name(), report.status(),
-                                                        formatDuration(report.wall), fmt::join(lines, "\n  "))));
+        fmt::print(summary, "{}\n",
+                   printable(fmt::format("{}: {} in {}\n  {}", record.request.name(), report.status(),
+                                         formatDuration(report.wall), fmt::join(lines, "\n  "))));
         std::fflush(summary);
     }
     if (report.message)

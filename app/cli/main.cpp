@@ -14,7 +14,7 @@ using Action = std::function<ExitStatus()>;
 /// Declares a subcommand whose options live in an `Options`, and which chooses `run` as the action.
 template <class Options>
 std::pair<CLI::App&, Options&> addCommand(CLI::App& app, Action& action, const char* name, const char* summary,
-                                          std::function<ExitStatus(const Options&)> run)
+                                          const std::function<ExitStatus(const Options&)>& run)
 {
     auto* command = app.add_subcommand(name, summary);
     auto options = std::make_shared<Options>();
@@ -24,24 +24,38 @@ std::pair<CLI::App&, Options&> addCommand(CLI::App& app, Action& action, const c
 
 void addJobCommand(CLI::App& app, Action& action)
 {
-    auto [command, options] = addCommand<JobOptions>(app, action, "job", "Run a .toml job, a bare .cl kernel, or an example", runJob);
+    auto [command, options] =
+        addCommand<JobOptions>(app, action, "job", "Run a .toml job, a bare .cl kernel, or an example", runJob);
     command.add_option("FILE", options.file, "A job file, a kernel, or an example's name")->required()->type_name("");
     command.add_option("--cap", options.cap, "A limit for this job alone, on top of the device cap")->type_name("CAP");
-    command.add_option("--slice", options.slice, "How long a dispatch should last: 2ms, 500us, or min to test cutting")->type_name("TIME");
+    command.add_option("--slice", options.slice, "How long a dispatch should last: 2ms, 500us, or min to test cutting")
+        ->type_name("TIME");
     command.add_option("--timeout", options.timeout, "Stop this long after the first dispatch")->type_name("TIME");
     command.add_flag("--exact", options.cut.exact, "Step down rather than risk a different rounding");
-    command.add_option_function<std::string>("--protection", [&cut = options.cut](const std::string& level) { Json(level).get_to(cut.mostProtection); },
-                                             "Use at most this level")->check(CLI::IsMember({"resumable", "range", "whole"}))->type_name("LEVEL");
+    command
+        .add_option_function<std::string>(
+            "--protection", [&cut = options.cut](const std::string& level) { Json(level).get_to(cut.mostProtection); },
+            "Use at most this level")
+        ->check(CLI::IsMember({"resumable", "range", "whole"}))
+        ->type_name("LEVEL");
     command.add_option("--report", options.report, "Write the report as JSON, however the job ends")->type_name("FILE");
-    command.add_option("--device", options.device, "An index or part of a name; by default the first GPU")->type_name("D");
-    command.add_option_function<std::string>("--set", [&all = options.overrides.settings](const std::string& setting) { all.push_back(setting); },
-                                             "Override an entry of [args], or one key of it: n=100, v.count=100")
-        ->trigger_on_parse()->type_name("NAME=VALUE");
-    command.add_option("--kernel", options.overrides.kernel, "The kernel, where the source has several")->type_name("NAME");
+    command.add_option("--device", options.device, "An index or part of a name; by default the first GPU")
+        ->type_name("D");
+    command
+        .add_option_function<std::string>(
+            "--set", [&all = options.overrides.settings](const std::string& setting) { all.push_back(setting); },
+            "Override an entry of [args], or one key of it: n=100, v.count=100")
+        ->trigger_on_parse()
+        ->type_name("NAME=VALUE");
+    command.add_option("--kernel", options.overrides.kernel, "The kernel, where the source has several")
+        ->type_name("NAME");
     command.add_option("--global", options.overrides.global, "The range: 1024, or 64,64")->type_name("SIZES");
     command.add_option("--local", options.overrides.local, "The size of a work-group")->type_name("SIZES");
     command.add_option("--out", options.out, "Where saved files go; by default the current folder")->type_name("DIR");
-    command.add_option("--build-timeout", options.buildTimeout, "For each build, its first dispatch included; 30s by default")->type_name("TIME");
+    command
+        .add_option("--build-timeout", options.buildTimeout,
+                    "For each build, its first dispatch included; 30s by default")
+        ->type_name("TIME");
     command.add_flag("--force", options.cut.force, "Run a kernel that cannot be cut short enough to be safe");
     command.add_flag("--queue", options.queue, "Wait for a turn in the window's queue");
     command.add_flag("--detach", options.detach, "Print the job's id and return");
@@ -53,16 +67,19 @@ void addSteeringCommands(CLI::App& app, Action& action)
         bool all = false;
         bool json = false;
     };
-    auto [jobs, listing] = addCommand<Listing>(app, action, "jobs", "List running and queued jobs", [](const Listing& given) { return listJobs(given.all, given.json); });
+    auto [jobs, listing] = addCommand<Listing>(app, action, "jobs", "List running and queued jobs",
+                                               [](const Listing& given) { return listJobs(given.all, given.json); });
     jobs.add_flag("--all", listing.all, "Also those that ended lately");
     jobs.add_flag("--json", listing.json, "As JSON");
 
-    const auto add = [&](const char* name, const char* summary, std::function<ExitStatus(const Selection&)> run) {
-        auto [command, selection] = addCommand<Selection>(app, action, name, summary, std::move(run));
+    const auto add = [&](const char* name, const char* summary,
+                         const std::function<ExitStatus(const Selection&)>& run) {
+        auto [command, selection] = addCommand<Selection>(app, action, name, summary, run);
         command.add_flag("--all", selection.all, "Every running and queued job")
             ->excludes(command.add_option("ID", selection.ids, "As `gpuleash jobs` shows it")->type_name(""));
     };
-    add("pause", "Pause a job between dispatches, or hold it in the queue", std::bind_front(steerJobs, Steering::Pause));
+    add("pause", "Pause a job between dispatches, or hold it in the queue",
+        std::bind_front(steerJobs, Steering::Pause));
     add("resume", "Let a paused job go on", std::bind_front(steerJobs, Steering::Resume));
     add("cancel", "Cancel a job", std::bind_front(steerJobs, Steering::Cancel));
     add("wait", "Wait for a job to end, and exit as it did", waitForJobs);
@@ -70,20 +87,30 @@ void addSteeringCommands(CLI::App& app, Action& action)
 
 void addDeviceCommands(CLI::App& app, Action& action)
 {
-    auto [cap, capOptions] = addCommand<CapOptions>(app, action, "cap", "Show or set the cap on our share of a device", showOrSetCap);
+    auto [cap, capOptions] =
+        addCommand<CapOptions>(app, action, "cap", "Show or set the cap on our share of a device", showOrSetCap);
     cap.add_option("CAP", capOptions.cap, "1 to 100, or off")->type_name("");
-    cap.add_option("--device", capOptions.device, "Only this device")->type_name("D")
+    cap.add_option("--device", capOptions.device, "Only this device")
+        ->type_name("D")
         ->excludes(cap.add_option("--job", capOptions.job, "This job's own cap instead")->type_name("ID"));
     cap.add_flag("--json", capOptions.json, "As JSON");
 
-    auto [devices, asJson] = addCommand<bool>(app, action, "devices", "List OpenCL devices and their telemetry", showDevices);
+    auto [devices, asJson] =
+        addCommand<bool>(app, action, "devices", "List OpenCL devices and their telemetry", showDevices);
     devices.add_flag("--json", asJson, "As JSON");
 
-    auto [watch, options] = addCommand<MonitorOptions>(app, action, "monitor", "Print every card's load and sensors", monitor);
-    watch.add_option("--format", options.format, "table by default")->check(CLI::IsMember({"table", "json", "csv", "prometheus"}))->type_name("FORMAT");
+    auto [watch, options] =
+        addCommand<MonitorOptions>(app, action, "monitor", "Print every card's load and sensors", monitor);
+    watch.add_option("--format", options.format, "table by default")
+        ->check(CLI::IsMember({"table", "json", "csv", "prometheus"}))
+        ->type_name("FORMAT");
     watch.add_option("--interval", options.interval, "Between samples; 1s by default")->type_name("TIME");
-    watch.add_option("--count", options.count, "Stop after this many samples")->check(CLI::Range(1.0, 1e18).description(""))->type_name("N");
-    watch.add_option("--sysfs", options.sysfs, "A folder that stands in for /sys")->check(CLI::ExistingDirectory.description(""))->type_name("DIR");
+    watch.add_option("--count", options.count, "Stop after this many samples")
+        ->check(CLI::Range(1.0, 1e18).description(""))
+        ->type_name("N");
+    watch.add_option("--sysfs", options.sysfs, "A folder that stands in for /sys")
+        ->check(CLI::ExistingDirectory.description(""))
+        ->type_name("DIR");
 
     app.add_subcommand("examples", "List the example jobs")->callback([&action] { action = showExamples; });
 }
@@ -93,7 +120,8 @@ ExitStatus openWindow(const std::optional<std::string>& file, bool start)
     std::vector<std::string> arguments{folders::helper("gpuleash-window")};
     if (start)
         arguments.emplace_back("--start");
-    if (std::error_code ignored; file && file->find_first_of("./") == std::string::npos && !fs::exists(*file, ignored) && !findExample(*file))
+    if (std::error_code ignored;
+        file && file->find_first_of("./") == std::string::npos && !fs::exists(*file, ignored) && !findExample(*file))
         throw badInput("'{}' is not a command, a file or an example; see gpuleash --help", *file);
     if (file)
         arguments.push_back(findJob(*file));
@@ -109,7 +137,8 @@ ExitStatus openWindow(const std::optional<std::string>& file, bool start)
 ExitStatus run(int argc, char** argv)
 {
     CLI::App app("GPU Leash runs OpenCL work in short dispatches, under a cap on its share of the GPU.\n"
-                 "With no command it opens its window.", "gpuleash");
+                 "With no command it opens its window.",
+                 "gpuleash");
     app.set_version_flag("--version", "gpuleash " GPULEASH_VERSION);
     app.require_subcommand(0, 1);
 
@@ -129,7 +158,8 @@ ExitStatus run(int argc, char** argv)
         return ExitStatus::Done;
     } catch (const CLI::ParseError& error) {
         const auto commands = app.get_subcommands();
-        throw badInput("{}; see gpuleash {}--help", error.what(), commands.empty() ? "" : commands[0]->get_name() + ' ');
+        throw badInput("{}; see gpuleash {}--help", error.what(),
+                       commands.empty() ? "" : commands[0]->get_name() + ' ');
     }
     return action();
 }

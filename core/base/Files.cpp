@@ -96,7 +96,8 @@ StagedFile::StagedFile(fs::path target)
     }
     if (fs::is_symlink(m_target, ignored))
         m_target = fs::weakly_canonical(m_target);
-    m_staging.reset(new fs::path(m_target.parent_path() / fmt::format(".{}.{}", m_target.filename().string(), gettid())));
+    m_staging.reset(
+        new fs::path(m_target.parent_path() / fmt::format(".{}.{}", m_target.filename().string(), gettid())));
     m_file = FileDescriptor(open(m_staging->c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
     if (!m_file)
         throw systemError(fmt::format("cannot write {}", m_target.string()));

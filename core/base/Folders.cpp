@@ -61,7 +61,7 @@ fs::path runtime()
     auto folder = privateFolder(base ? *base / "gpuleash" : fs::path(fmt::format("/tmp/gpuleash-{}", geteuid())));
 
     // Whoever can write here can steer our jobs.
-    struct stat status {};
+    struct stat status{};
     if (lstat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid()
         || (status.st_mode & 077) != 0) {
         throw Error(ExitStatus::RunFailed,

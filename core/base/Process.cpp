@@ -78,8 +78,8 @@ Process::Process(const Command& command)
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | (command.ownSession ? POSIX_SPAWN_SETSID : 0));
 
-    const int error = posix_spawnp(&m_pid, command.program.c_str(), &actions, &attributes,
-                                   pointersTo(arguments).data(), pointersTo(variables).data());
+    const int error = posix_spawnp(&m_pid, command.program.c_str(), &actions, &attributes, pointersTo(arguments).data(),
+                                   pointersTo(variables).data());
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0) {

@@ -21,7 +21,8 @@ Throttle::Answer Throttle::request(Instant now, Duration expected)
     }
 
     Ledger::Answer answer;
-    m_ledger.update(m_seatIndex, [&](Ledger& ledger) { answer = ledger.reserve(now, {m_seatIndex, expected, m_slice}); });
+    m_ledger.update(m_seatIndex,
+                    [&](Ledger& ledger) { answer = ledger.reserve(now, {m_seatIndex, expected, m_slice}); });
     if (!answer.reservation)
         return {.askAgain = answer.askAgain};
     return {.ticket = Ticket{*answer.reservation, m_ownDebt.reserve(expected), now}};
@@ -30,7 +31,9 @@ Throttle::Answer Throttle::request(Instant now, Duration expected)
 void Throttle::settle(Instant now, const Ticket& ticket, Span span)
 {
     Duration charged{};
-    m_ledger.update(m_seatIndex, [&](Ledger& ledger) { charged = ledger.settle(now, m_seatIndex, ticket.ofDevice, ticket.issued, span); });
+    m_ledger.update(m_seatIndex, [&](Ledger& ledger) {
+        charged = ledger.settle(now, m_seatIndex, ticket.ofDevice, ticket.issued, span);
+    });
     m_ownDebt.advance(now, m_seat.cap);
     m_ownDebt.settle(ticket.ofJob, span.length());
     m_seat.dispatches.push({m_seat.job, m_device, span, charged});

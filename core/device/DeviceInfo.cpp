@@ -9,7 +9,8 @@
 
 namespace leash {
 
-NLOHMANN_JSON_SERIALIZE_ENUM(DeviceType, {{DeviceType::Other, "other"}, {DeviceType::Gpu, "gpu"}, {DeviceType::Cpu, "cpu"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(DeviceType,
+                             {{DeviceType::Other, "other"}, {DeviceType::Gpu, "gpu"}, {DeviceType::Cpu, "cpu"}})
 
 namespace {
 
@@ -69,7 +70,8 @@ void from_json(const Json& json, DeviceInfo& device)
 const DeviceInfo& chooseDevice(const std::vector<DeviceInfo>& devices, const std::optional<std::string>& wanted)
 {
     if (devices.empty())
-        throw Error(ExitStatus::RunFailed, "there is no OpenCL device; install your GPU's OpenCL driver, or PoCL to use the CPU");
+        throw Error(ExitStatus::RunFailed,
+                    "there is no OpenCL device; install your GPU's OpenCL driver, or PoCL to use the CPU");
 
     const auto index = parseNumber<std::size_t>(wanted.value_or(""));
     if (index && *index < devices.size())
@@ -78,7 +80,8 @@ const DeviceInfo& chooseDevice(const std::vector<DeviceInfo>& devices, const std
     const auto found = std::ranges::find_if(devices, [&](const DeviceInfo& device) {
         if (!wanted)
             return device.type == DeviceType::Gpu;
-        return index.value_or(100) >= 100 && (lowercase(device.name).find(lowercase(*wanted)) != std::string::npos || device.key() == *wanted);
+        return index.value_or(100) >= 100
+            && (lowercase(device.name).find(lowercase(*wanted)) != std::string::npos || device.key() == *wanted);
     });
     if (found != devices.end() || !wanted)
         return found == devices.end() ? devices.front() : *found;
@@ -93,11 +96,14 @@ const DeviceInfo& chooseDevice(const std::vector<DeviceInfo>& devices, const std
 std::vector<DeviceInfo> listDevices()
 {
     constexpr Duration patience = 20s;
-    const auto result = capture({.program = folders::helper("gpuleash-worker"), .arguments = {"devices"}}, "", patience);
+    const auto result =
+        capture({.program = folders::helper("gpuleash-worker"), .arguments = {"devices"}}, "", patience);
     if (!result.ending)
-        throw Error(ExitStatus::RunFailed, "an OpenCL driver did not list its devices within {}", formatDuration(patience));
+        throw Error(ExitStatus::RunFailed, "an OpenCL driver did not list its devices within {}",
+                    formatDuration(patience));
     if (!result.ending->succeeded())
-        throw Error(ExitStatus::RunFailed, "OpenCL devices could not be listed ({}) {}", result.ending->describe(), trimmed(result.errors));
+        throw Error(ExitStatus::RunFailed, "OpenCL devices could not be listed ({}) {}", result.ending->describe(),
+                    trimmed(result.errors));
     return Json::parse(result.output).get<std::vector<DeviceInfo>>();
 }
 

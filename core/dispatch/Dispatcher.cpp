@@ -90,7 +90,8 @@ Dispatcher::Stop Dispatcher::run(const Work& work)
             stop = reasonToStop(work);
 
         const auto expected = !stop && hasRoom && !seat.paused ? work.cutter.peek() : std::nullopt;
-        if (const auto askAgain = expected ? trySend(work, *expected) : wake; askAgain && !(stop && m_inFlight.empty())) {
+        if (const auto askAgain = expected ? trySend(work, *expected) : wake;
+            askAgain && !(stop && m_inFlight.empty())) {
             if (seat.paused)
                 m_throttle.withdraw();
             seat.bell.sleep(rings, std::min({wake, *askAgain, stop ? wake : work.deadline().value_or(wake)}));
@@ -159,7 +160,8 @@ std::optional<Instant> Dispatcher::trySettle(const Work& work)
             noteStarted(work);
         // With another dispatch to carry on with, the device loses nothing if we are a little late.
         const bool hasBacklog = m_inFlight.size() > 1;
-        const auto patience = std::max(hasBacklog ? shortest / 2 : 0ns, (now - began) / (m_timer.usesHostClock() ? 64 : 12));
+        const auto patience =
+            std::max(hasBacklog ? shortest / 2 : 0ns, (now - began) / (m_timer.usesHostClock() ? 64 : 12));
         return now + std::clamp<Duration>(patience, 20us, 5ms);
     }
     statusOf(flight.events.kernel);

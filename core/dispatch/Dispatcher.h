@@ -19,9 +19,9 @@ public:
     /// A run of launches. Its functions are called on the Dispatcher's thread.
     struct Work {
         Cutter& cutter;
-        std::function<bool()> nextLaunch;   // sets the kernel's arguments, or says that there are no more
+        std::function<bool()> nextLaunch;      // sets the kernel's arguments, or says that there are no more
         std::function<void()> onFirstDispatch; // just before it is sent
-        std::function<void()> onStarted;    // the driver has finished compiling and the first dispatch is under way
+        std::function<void()> onStarted;       // the driver has finished compiling and the first dispatch is under way
         std::function<void(Span)> onDispatch;
         std::optional<Duration> longestDispatch; // one that is expected to last longer is not sent
         std::function<std::optional<Instant>()> deadline;

@@ -2,7 +2,8 @@
 
 namespace leash {
 
-RangeCutter::RangeCutter(cl::Kernel twin, cl_uint firstHiddenArgument, const Geometry& geometry, const RangeSizer::Limits& limits)
+RangeCutter::RangeCutter(cl::Kernel twin, cl_uint firstHiddenArgument, const Geometry& geometry,
+                         const RangeSizer::Limits& limits)
     : m_twin(std::move(twin))
     , m_firstGroupArgument(firstHiddenArgument + 2)
     , m_geometry(geometry)
@@ -28,7 +29,8 @@ Cutter::Events RangeCutter::send(const cl::CommandQueue& queue)
 
     cl::Event event;
     m_twin.setArg(m_firstGroupArgument, toVector(first));
-    queue.enqueueNDRangeKernel(m_twin, cl::NullRange, toRange(m_geometry.dimensions, global), toRange(m_geometry.dimensions, local), nullptr, &event);
+    queue.enqueueNDRangeKernel(m_twin, cl::NullRange, toRange(m_geometry.dimensions, global),
+                               toRange(m_geometry.dimensions, local), nullptr, &event);
     m_inFlight.push_back({m_sizer.groups(), volumeOf(size)});
     m_sent += volumeOf(size);
     return {event, event};

@@ -10,7 +10,8 @@ namespace leash {
 /// Sends a range twin a box of work-groups at a time.
 class RangeCutter : public Cutter {
 public:
-    RangeCutter(cl::Kernel twin, cl_uint firstHiddenArgument, const Geometry& geometry, const RangeSizer::Limits& limits);
+    RangeCutter(cl::Kernel twin, cl_uint firstHiddenArgument, const Geometry& geometry,
+                const RangeSizer::Limits& limits);
 
     void open() override { m_sent = 0; }
     bool isSent() const override { return m_sent == m_geometry.groupCount(); }

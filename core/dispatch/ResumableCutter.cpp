@@ -30,7 +30,8 @@ ResumableCutter::ResumableCutter(const Device& device, cl::Kernel twin, Setup se
     , m_control(zeroedBuffer(device, pool::controlBytes(m_setup.limits.capacity)))
     , m_state(zeroedBuffer(device, m_setup.stateBytesPerSlot * m_setup.limits.capacity))
     , m_pinned(device.context, CL_MEM_ALLOC_HOST_PTR, talliesOnHost * sizeof(pool::Tally))
-    , m_tallies(static_cast<pool::Tally*>(m_queue.enqueueMapBuffer(m_pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, talliesOnHost * sizeof(pool::Tally))))
+    , m_tallies(static_cast<pool::Tally*>(m_queue.enqueueMapBuffer(m_pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                                                   talliesOnHost * sizeof(pool::Tally))))
 {
     const auto first = m_setup.firstHiddenArgument;
     m_twin.setArg(first + Groups, toVector(m_setup.geometry.groups()));
@@ -92,9 +93,11 @@ Cutter::Events ResumableCutter::send(const cl::CommandQueue& queue)
     const auto& geometry = m_setup.geometry;
     const auto& local = geometry.local;
     Events events;
-    queue.enqueueNDRangeKernel(m_twin, cl::NullRange, toRange(geometry.dimensions, {size.load * local[0], local[1], local[2]}),
+    queue.enqueueNDRangeKernel(m_twin, cl::NullRange,
+                               toRange(geometry.dimensions, {size.load * local[0], local[1], local[2]}),
                                toRange(geometry.dimensions, local), nullptr, &events.kernel);
-    queue.enqueueReadBuffer(m_control, CL_FALSE, pool::tallyOffset(m_round), sizeof(pool::Tally), &m_tallies[m_round % talliesOnHost], nullptr, &events.last);
+    queue.enqueueReadBuffer(m_control, CL_FALSE, pool::tallyOffset(m_round), sizeof(pool::Tally),
+                            &m_tallies[m_round % talliesOnHost], nullptr, &events.last);
     m_inFlight.push_back({m_round, m_launch, size});
     ++m_dispatchesSent;
     return events;
@@ -119,13 +122,15 @@ void ResumableCutter::learn(Duration took)
 double ResumableCutter::progress() const
 {
     const auto finished = static_cast<double>(m_tally.started - m_tally.suspended);
-    const double eachSuspended = static_cast<double>(m_tally.progress) / pool::progressUnit / std::max(m_tally.sampledGroups(), 1U);
+    const double eachSuspended =
+        static_cast<double>(m_tally.progress) / pool::progressUnit / std::max(m_tally.sampledGroups(), 1U);
     return (finished + eachSuspended * m_tally.suspended) / static_cast<double>(m_setup.geometry.groupCount());
 }
 
 std::vector<SourceLine> ResumableCutter::position() const
 {
-    return m_tally.suspended > 0 && m_tally.dryLoop < m_setup.loops.size() ? m_setup.loops[m_tally.dryLoop].nest : std::vector<SourceLine>{};
+    return m_tally.suspended > 0 && m_tally.dryLoop < m_setup.loops.size() ? m_setup.loops[m_tally.dryLoop].nest
+                                                                           : std::vector<SourceLine>{};
 }
 
 } // namespace leash

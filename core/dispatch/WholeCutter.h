@@ -18,13 +18,17 @@ public:
     double progress() const override { return 0; }
 
     /// The first launch has to be measured before a second may join it.
-    std::optional<Duration> peek() const override { return m_inFlight > 0 && m_last == 0ns ? std::nullopt : std::optional(m_last); }
+    std::optional<Duration> peek() const override
+    {
+        return m_inFlight > 0 && m_last == 0ns ? std::nullopt : std::optional(m_last);
+    }
 
     Events send(const cl::CommandQueue& queue) override
     {
         const auto range = [&](const Size3& size) { return toRange(m_geometry.dimensions, size); };
         cl::Event event;
-        queue.enqueueNDRangeKernel(m_kernel, range(m_geometry.offset), range(m_geometry.global), range(m_geometry.local), nullptr, &event);
+        queue.enqueueNDRangeKernel(m_kernel, range(m_geometry.offset), range(m_geometry.global),
+                                   range(m_geometry.local), nullptr, &event);
         m_isSent = true;
         ++m_inFlight;
         return {event, event};

@@ -57,12 +57,14 @@ CsvTable readCsv(const fs::path& path)
     CsvTable table{.mayHaveDecimalCommas = separator == ','};
     for (std::size_t line = 1; line <= lines.size(); ++line) {
         const auto cells = cellsOf(lines[line - 1], separator);
-        if (cells.empty() || cells[0].starts_with('#') || (table.numbers.empty() && std::ranges::all_of(cells, isHeading)))
+        if (cells.empty() || cells[0].starts_with('#')
+            || (table.numbers.empty() && std::ranges::all_of(cells, isHeading)))
             continue;
         if (table.numbers.empty())
             table.columns = cells.size();
         if (cells.size() != table.columns)
-            throw badInput("{}:{}: this row has {} cells and the first has {}; make them equal", path.string(), line, cells.size(), table.columns);
+            throw badInput("{}:{}: this row has {} cells and the first has {}; make them equal", path.string(), line,
+                           cells.size(), table.columns);
 
         for (const auto& cell : cells) {
             const auto number = numberIn(cell, separator);
@@ -71,7 +73,8 @@ CsvTable readCsv(const fs::path& path)
             table.numbers.push_back(*number);
         }
         table.lines.push_back(line);
-        table.mayHaveDecimalCommas &= cells.size() == 2 && trimmed(lines[line - 1]).find_first_not_of("-0123456789,") == std::string_view::npos;
+        table.mayHaveDecimalCommas &=
+            cells.size() == 2 && trimmed(lines[line - 1]).find_first_not_of("-0123456789,") == std::string_view::npos;
     }
     return table;
 }
@@ -83,8 +86,7 @@ void writeCsv(StagedFile& file, const Array& array)
     for (std::uint64_t index = 0; index < array.numberCount(); ++index) {
         block += formatNumber(array.scalarAt(index), array.at(index));
         block += (index + 1) % columns == 0 ? '\n' : ',';
-        if (block.size() > 1 << 20)
-            {
+        if (block.size() > 1 << 20) {
             file.write(block);
             block.clear();
         }

@@ -34,8 +34,9 @@ Array fromNpy(const fs::path& path, const DataType& type)
         const auto number = stored.at(index);
         array.set(index, number);
         if (array.at(index) != number && !(std::isnan(number) && std::isnan(array.at(index)))) {
-            throw badInput("{} holds {} values, and {} at index {} would change as {}; save the array in the kernel's type",
-                           path.string(), stored.type().name, formatNumber(number), index, nameOf(array.scalarAt(index)));
+            throw badInput(
+                "{} holds {} values, and {} at index {} would change as {}; save the array in the kernel's type",
+                path.string(), stored.type().name, formatNumber(number), index, nameOf(array.scalarAt(index)));
         }
     }
     return array;
@@ -44,15 +45,18 @@ Array fromNpy(const fs::path& path, const DataType& type)
 Array fromCsv(const fs::path& path, const DataType& type, bool countIsKnown)
 {
     const auto table = readCsv(path);
-    if (table.mayHaveDecimalCommas && !countIsKnown && type.components.size() == 1 && isFloating(type.components[0].scalar)) {
-        throw badInput("{} could be two columns, or one with decimal commas; give the buffer a count, or write decimal points",
-                       path.string());
+    if (table.mayHaveDecimalCommas && !countIsKnown && type.components.size() == 1
+        && isFloating(type.components[0].scalar)) {
+        throw badInput(
+            "{} could be two columns, or one with decimal commas; give the buffer a count, or write decimal points",
+            path.string());
     }
     auto array = emptyArrayFor(path, type, table.numbers.size());
     for (std::size_t index = 0; index < table.numbers.size(); ++index) {
         if (!fits(array.scalarAt(index), table.numbers[index])) {
             throw badInput("{}:{}: {} does not fit {}; change the value or the kernel's type", path.string(),
-                           table.lines[index / table.columns], formatNumber(table.numbers[index]), nameOf(array.scalarAt(index)));
+                           table.lines[index / table.columns], formatNumber(table.numbers[index]),
+                           nameOf(array.scalarAt(index)));
         }
         array.set(index, table.numbers[index]);
     }
@@ -63,8 +67,9 @@ Array fromBytes(const fs::path& path, const DataType& type)
 {
     auto bytes = readFile(path);
     if (bytes.size() % type.size != 0) {
-        throw badInput("{} has {} bytes, which do not make whole elements of {} with {} bytes each; text needs the ending .csv",
-                       path.string(), bytes.size(), type.name, type.size);
+        throw badInput(
+            "{} has {} bytes, which do not make whole elements of {} with {} bytes each; text needs the ending .csv",
+            path.string(), bytes.size(), type.name, type.size);
     }
     return {type, std::move(bytes)};
 }
@@ -81,7 +86,8 @@ Array readDataFile(const fs::path& path, const DataType& type, std::optional<std
     if (array.count() == 0)
         throw badInput("{} holds no data", path.string());
     if (count && array.count() != *count)
-        throw badInput("{} has {} elements of {}, but the buffer has {}; make the two agree", path.string(), array.count(), type.name, *count);
+        throw badInput("{} has {} elements of {}, but the buffer has {}; make the two agree", path.string(),
+                       array.count(), type.name, *count);
     return array;
 }
 

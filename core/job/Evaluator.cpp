@@ -45,7 +45,8 @@ Number Evaluator::numberOf(Scalar scalar, const Amount& amount)
         if (std::abs(value) >= largestExact && std::isfinite(value))
             throw amount.error("expressions are exact only below 2^53; write the number out");
         // 0.1 * 30 is meant to be 3.
-        if (const auto nearest = std::round(value); std::abs(value - nearest) <= std::min(std::abs(value) * 0x1p-51L, 1e-6L))
+        if (const auto nearest = std::round(value);
+            std::abs(value - nearest) <= std::min(std::abs(value) * 0x1p-51L, 1e-6L))
             value = nearest;
     }
     if (!fits(scalar, value)) {
@@ -102,7 +103,8 @@ Number Evaluator::calculate(const std::string& expression, const Amount& amount)
 
         const double value = parser.Eval();
         if (parser.GetNumResults() != 1)
-            throw amount.error("'{}' is several expressions; write a number without commas, and a list in [ ]", expression);
+            throw amount.error("'{}' is several expressions; write a number without commas, and a list in [ ]",
+                               expression);
         return value;
     } catch (const mu::ParserError& error) {
         throw amount.error("'{}' is not an expression: {}", expression.substr(0, 80), error.GetMsg());

@@ -28,9 +28,11 @@ std::vector<Example> examples()
             continue;
         const auto text = readTextFile(path);
         const auto heading = split(split(text, '\n')[0].substr(1), ':');
-        found.push_back({path.stem(), std::string(trimmed(heading.front())), std::string(trimmed(heading.back())), path});
+        found.push_back(
+            {path.stem(), std::string(trimmed(heading.front())), std::string(trimmed(heading.back())), path});
     }
-    std::ranges::sort(found, {}, [](const Example& example) { return std::pair(example.name != "sine-chain", example.title); });
+    std::ranges::sort(found, {},
+                      [](const Example& example) { return std::pair(example.name != "sine-chain", example.title); });
     return found;
 }
 

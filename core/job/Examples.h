@@ -7,7 +7,7 @@
 namespace leash {
 
 struct Example {
-    std::string name;    // as `gpuleash job` takes it
+    std::string name; // as `gpuleash job` takes it
     std::string title;
     std::string summary;
     fs::path path;

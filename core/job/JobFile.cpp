@@ -128,7 +128,8 @@ TableEntry readTableEntry(const Field& field)
         .format = fields.take("format", readName),
         .filter = fields.take("filter", readName),
         .address = fields.take("address", readName),
-        .normalized = fields.take("normalized", [](const Field& flag) { return flag.node.value_or(false); }).value_or(false),
+        .normalized =
+            fields.take("normalized", [](const Field& flag) { return flag.node.value_or(false); }).value_or(false),
     };
     fields.refuseOthers();
     if (entry.fill.has_value() + entry.values.has_value() + entry.init.has_value() + entry.file.has_value() > 1)
@@ -157,7 +158,8 @@ std::string inlineText(const Field& field)
     if (const auto* real = field.node.as_floating_point())
         return fmt::format("{}", real->get());
     std::ostringstream text;
-    text << toml::toml_formatter(field.node, toml::format_flags::allow_unicode_strings | toml::format_flags::allow_hexadecimal_integers);
+    text << toml::toml_formatter(
+        field.node, toml::format_flags::allow_unicode_strings | toml::format_flags::allow_hexadecimal_integers);
     return text.str();
 }
 
@@ -181,18 +183,25 @@ Step readLaunch(Fields& fields, std::string place)
             .local = fields.take("local", readAmounts),
             .offset = fields.take("offset", readAmounts),
             .repeat = fields.take("repeat", readAmount),
-            .bind = fields.take("bind", [](const Field& table) {
-                              std::map<std::string, Name> bind;
-                              for (const auto& [parameter, entry] : Fields(table).all())
-                                  bind.emplace(parameter, readName(entry));
-                              return bind;
-                          }).value_or(std::map<std::string, Name>{}),
-            .swap = fields.take("swap", [](const Field& pair) {
-                              const auto* list = pair.node.as_array();
-                              if (!list || list->size() != 2)
-                                  throw pair.error(R"(name two entries, as in ["a", "b"])");
-                              return std::vector{readName({(*list)[0], pair.key}), readName({(*list)[1], pair.key})};
-                          }).value_or(std::vector<Name>{})};
+            .bind = fields
+                        .take("bind",
+                              [](const Field& table) {
+                                  std::map<std::string, Name> bind;
+                                  for (const auto& [parameter, entry] : Fields(table).all())
+                                      bind.emplace(parameter, readName(entry));
+                                  return bind;
+                              })
+                        .value_or(std::map<std::string, Name>{}),
+            .swap = fields
+                        .take("swap",
+                              [](const Field& pair) {
+                                  const auto* list = pair.node.as_array();
+                                  if (!list || list->size() != 2)
+                                      throw pair.error(R"(name two entries, as in ["a", "b"])");
+                                  return std::vector{readName({(*list)[0], pair.key}),
+                                                     readName({(*list)[1], pair.key})};
+                              })
+                        .value_or(std::vector<Name>{})};
 }
 
 std::vector<Step> readSteps(const Field& field)
@@ -237,7 +246,8 @@ Amounts parseSizes(const std::string& option, std::string_view text)
         const char c = end < text.size() ? text[end] : '\0';
         depth += (c == '(') - (c == ')');
         if (end == text.size() || (c == ',' && depth == 0)) {
-            sizes.value.push_back(readAmount({*parseOption(option, "size", trimmed(text.substr(begin, end - begin))).get("size"), ""}));
+            sizes.value.push_back(
+                readAmount({*parseOption(option, "size", trimmed(text.substr(begin, end - begin))).get("size"), ""}));
             begin = end + 1;
         }
     }
@@ -257,7 +267,8 @@ std::optional<std::string> applySetting(toml::table& arguments, std::string_view
 
     auto* owner = path.size() == 1 ? &arguments : arguments[path[0]].as_table();
     if (!owner || path.size() > 2)
-        throw badInput("{}: '{}' is not a buffer of this job; give all of it, as in {}={{count=100}}", option, path[0], path[0]);
+        throw badInput("{}: '{}' is not a buffer of this job; give all of it, as in {}={{count=100}}", option, path[0],
+                       path[0]);
     parsed["value"].visit([&](auto& node) { owner->insert_or_assign(path.back(), std::move(node)); });
     return isNew ? std::optional<std::string>(path[0]) : std::nullopt;
 }
@@ -269,7 +280,8 @@ void checkIsText(const fs::path& path, const std::string& place)
     if (error)
         throw badInput("{}cannot read {}: {}", place, path.string(), error.message());
     if (size > largestText)
-        throw badInput("{}{} is larger than {}; keep data in a data file", place, path.string(), formatBytes(largestText));
+        throw badInput("{}{} is larger than {}; keep data in a data file", place, path.string(),
+                       formatBytes(largestText));
 }
 
 toml::table parseFile(const fs::path& path)
@@ -284,14 +296,16 @@ toml::table parseFile(const fs::path& path)
 void applyToLaunch(const Overrides& overrides, JobFile& job)
 {
     if (job.isPipeline && (overrides.kernel || overrides.global || overrides.local))
-        throw badInput("{} is a pipeline, so --kernel, --global and --local do not apply; use --set", job.path.string());
+        throw badInput("{} is a pipeline, so --kernel, --global and --local do not apply; use --set",
+                       job.path.string());
     auto& step = job.steps.front();
     if (overrides.kernel)
         step.kernel = {*overrides.kernel, "--kernel"};
     if (overrides.global)
         step.global = parseSizes("--global", *overrides.global);
     if (overrides.local)
-        step.local = trimmed(*overrides.local).empty() ? std::nullopt : std::optional(parseSizes("--local", *overrides.local));
+        step.local =
+            trimmed(*overrides.local).empty() ? std::nullopt : std::optional(parseSizes("--local", *overrides.local));
 }
 
 } // namespace
@@ -323,8 +337,11 @@ JobFile JobFile::load(const fs::path& path, const Overrides& overrides)
         throw badInput("{}: there is no source; add source = \"kernel.cl\" before any table", path.string());
     job.source = path.parent_path() / source->value;
     checkIsText(job.source, source->place + ": ");
-    if (steps && (launch.kernel || launch.global || launch.local || launch.offset || launch.repeat || !launch.bind.empty() || !launch.swap.empty()))
-        throw badInput("{}: a pipeline gives its launches in its steps; move those keys under a [[step]]", path.string());
+    if (steps
+        && (launch.kernel || launch.global || launch.local || launch.offset || launch.repeat || !launch.bind.empty()
+            || !launch.swap.empty()))
+        throw badInput("{}: a pipeline gives its launches in its steps; move those keys under a [[step]]",
+                       path.string());
     job.isPipeline = steps.has_value();
     job.steps = steps.value_or(std::vector{launch});
     applyToLaunch(overrides, job);
@@ -341,7 +358,8 @@ std::string textOf(const Amounts& amounts)
 {
     std::vector<std::string> parts;
     for (const auto& [value, place] : amounts.value)
-        parts.push_back(std::holds_alternative<Number>(value) ? formatNumber(std::get<Number>(value)) : std::get<std::string>(value));
+        parts.push_back(std::holds_alternative<Number>(value) ? formatNumber(std::get<Number>(value))
+                                                              : std::get<std::string>(value));
     return fmt::format("{}", fmt::join(parts, ", "));
 }
 

@@ -33,12 +33,14 @@ void checkLocal(const Geometry& geometry, const Written<int>& local, const Devic
         if (size > limit)
             throw local.error("a local size of {} is too large; {} allows {}", size, device.name, limit);
         if (range % size != 0) {
-            throw local.error("the local size {} does not divide the global size {}; use a local size of {}, or a global size of {}",
-                              size, range, largestDivisor(range, size), (range / size + 1) * size);
+            throw local.error(
+                "the local size {} does not divide the global size {}; use a local size of {}, or a global size of {}",
+                size, range, largestDivisor(range, size), (range / size + 1) * size);
         }
     }
     if (geometry.groupSize() > device.largestGroup)
-        throw local.error("groups of {} work-items are too large; {} allows {}", geometry.groupSize(), device.name, device.largestGroup);
+        throw local.error("groups of {} work-items are too large; {} allows {}", geometry.groupSize(), device.name,
+                          device.largestGroup);
 }
 
 } // namespace
@@ -46,12 +48,14 @@ void checkLocal(const Geometry& geometry, const Written<int>& local, const Devic
 Geometry geometryOf(const Step& step, const Signature& kernel, const DeviceInfo& device, Evaluator& evaluator)
 {
     if (!step.global)
-        throw badInput("{}: the launch has no size; give one with global = N in a job file, or with --global N", step.place);
+        throw badInput("{}: the launch has no size; give one with global = N in a job file, or with --global N",
+                       step.place);
     const auto dimensions = step.global->value.size();
     if (dimensions < 1 || dimensions > 3)
         throw step.global->error("give one to three sizes");
 
-    Geometry geometry{.dimensions = static_cast<unsigned>(dimensions), .global = sizesOf(*step.global, dimensions, 1, evaluator)};
+    Geometry geometry{.dimensions = static_cast<unsigned>(dimensions),
+                      .global = sizesOf(*step.global, dimensions, 1, evaluator)};
     if (step.offset)
         geometry.offset = sizesOf(*step.offset, dimensions, 0, evaluator);
     const auto largestId = device.addressBits < 64 ? 0x1p32L : 0x1p63L;
@@ -62,8 +66,9 @@ Geometry geometryOf(const Step& step, const Signature& kernel, const DeviceInfo&
             throw step.global->error("this range is more than the device can number; make it smaller");
     }
 
-    geometry.local = step.local ? sizesOf(*step.local, dimensions, 1, evaluator)
-                                : kernel.requiredLocal.value_or(chooseLocal(geometry.global, device, device.largestGroup));
+    geometry.local = step.local
+        ? sizesOf(*step.local, dimensions, 1, evaluator)
+        : kernel.requiredLocal.value_or(chooseLocal(geometry.global, device, device.largestGroup));
     const Written<int> blamed{.place = step.local ? step.local->place : step.global->place};
     if (kernel.requiredLocal && (geometry.local != *kernel.requiredLocal || volumeOf(geometry.groups()) == 0)) {
         throw blamed.error("{} requires the local size {}; use that, with a range that it divides", kernel.name,
@@ -80,7 +85,8 @@ Size3 chooseLocal(const Size3& global, const DeviceInfo& device, std::uint64_t m
     for (std::size_t d = 0; d < local.size(); ++d) {
         const auto limit = std::min(room, device.largestGroupSides.at(d));
         const bool fillsWaves = d == 0 && global[0] % usualWave == 0 && limit >= usualWave;
-        local.at(d) = fillsWaves ? usualWave * largestDivisor(global[0] / usualWave, limit / usualWave) : largestDivisor(global.at(d), limit);
+        local.at(d) = fillsWaves ? usualWave * largestDivisor(global[0] / usualWave, limit / usualWave)
+                                 : largestDivisor(global.at(d), limit);
         room /= local.at(d);
     }
     return local;

@@ -46,7 +46,8 @@ MemoryPlan MemoryPlanner::plan(const Entry& entry, const Parameter& parameter)
     return memory;
 }
 
-void MemoryPlanner::planSize(const Entry& entry, const TableEntry& table, const Parameter& parameter, MemoryPlan& memory)
+void MemoryPlanner::planSize(const Entry& entry, const TableEntry& table, const Parameter& parameter,
+                             MemoryPlan& memory)
 {
     if (parameter.kind != ParameterKind::Image) {
         if (table.size || table.format || table.filter || table.address)
@@ -59,7 +60,8 @@ void MemoryPlanner::planSize(const Entry& entry, const TableEntry& table, const 
 
     ImageShape image{.dimensions = static_cast<unsigned>(parameter.type.name.at(5) - '0')}; // "image2d_t"
     if (!table.size || table.size->value.size() != image.dimensions || table.count)
-        throw entry.error("an {} takes no count, but a size with {} numbers, as in size = [64, 64]", parameter.type.name, image.dimensions);
+        throw entry.error("an {} takes no count, but a size with {} numbers, as in size = [64, 64]",
+                          parameter.type.name, image.dimensions);
     if (table.format)
         image.format = static_cast<ImageShape::Format>(choiceOf(*table.format, {"float", "int", "uint", "unorm8"}));
     constexpr std::array channels{Scalar::Float, Scalar::Int, Scalar::UInt, Scalar::UChar};
@@ -76,7 +78,7 @@ void MemoryPlanner::planSize(const Entry& entry, const TableEntry& table, const 
 void MemoryPlanner::planContents(const TableEntry& table, MemoryPlan& memory)
 {
     const auto components = memory.type.components.size();
-    const auto generate = [&](auto numberAt) {
+    const auto generate = [&](const auto& numberAt) {
         memory.contents = [type = memory.type, count = memory.count, numberAt] {
             Array array(type, count);
             for (std::uint64_t index = 0, end = array.numberCount(); index < end; ++index)
@@ -94,8 +96,8 @@ void MemoryPlanner::planContents(const TableEntry& table, MemoryPlan& memory)
         if (memory.count == 0)
             memory.count = (values.size() + components - 1) / components;
         if (values.size() != memory.count * components) {
-            throw table.values->error("there are {} numbers, but {} elements of {} need {}; make the two agree", values.size(),
-                                      memory.count, memory.type.name, memory.count * components);
+            throw table.values->error("there are {} numbers, but {} elements of {} need {}; make the two agree",
+                                      values.size(), memory.count, memory.type.name, memory.count * components);
         }
         std::vector<Number> numbers;
         numbers.reserve(values.size());
@@ -110,7 +112,8 @@ void MemoryPlanner::planContents(const TableEntry& table, MemoryPlan& memory)
     } else if (table.init && table.init->value == "iota") {
         generate([](std::uint64_t index) { return static_cast<Number>(index); });
     } else if (table.init) {
-        memory.contents = [type = memory.type, count = memory.count, seed = table.seed ? m_evaluator.whole(*table.seed, 0) : 0] {
+        memory.contents = [type = memory.type, count = memory.count,
+                           seed = table.seed ? m_evaluator.whole(*table.seed, 0) : 0] {
             Array array(type, count);
             array.randomise(seed);
             return array;
@@ -132,7 +135,8 @@ std::optional<Expectation> MemoryPlanner::expectationOf(const TableEntry& table,
     if (const auto* every = std::get_if<Amount>(&table.expect)) {
         expectation.wanted = m_evaluator.number(*every);
     } else if (const auto* first = std::get_if<Amounts>(&table.expect)) {
-        if (const auto room = memory.count * memory.type.components.size(); first->value.empty() || first->value.size() > room)
+        if (const auto room = memory.count * memory.type.components.size();
+            first->value.empty() || first->value.size() > room)
             throw first->error("there are {} numbers here; give from 1 to the buffer's {}", first->value.size(), room);
         auto& numbers = expectation.wanted.emplace<std::vector<Number>>();
         for (const auto& amount : first->value)
@@ -141,7 +145,8 @@ std::optional<Expectation> MemoryPlanner::expectationOf(const TableEntry& table,
         // Text is a file if there is one or it ends like one, and an expression otherwise.
         const auto ending = fs::path(name->value).extension().string();
         std::error_code ignored;
-        if (fs::exists(m_job.path.parent_path() / name->value, ignored) || (ending.size() > 1 && std::isalpha(ending[1])))
+        if (fs::exists(m_job.path.parent_path() / name->value, ignored)
+            || (ending.size() > 1 && std::isalpha(ending[1])))
             expectation.wanted = read(*name, memory);
         else
             expectation.wanted = m_evaluator.number({name->value, name->place});
@@ -173,7 +178,8 @@ fs::path MemoryPlanner::savePathOf(const Name& save, const DataType& type)
 Array MemoryPlanner::read(const Name& file, const MemoryPlan& memory) const
 {
     try {
-        return readDataFile(m_job.path.parent_path() / file.value, memory.type, memory.count > 0 ? std::optional(memory.count) : std::nullopt);
+        return readDataFile(m_job.path.parent_path() / file.value, memory.type,
+                            memory.count > 0 ? std::optional(memory.count) : std::nullopt);
     } catch (const Error& error) {
         throw file.error("{}", error.what());
     }
@@ -181,11 +187,15 @@ Array MemoryPlanner::read(const Name& file, const MemoryPlan& memory) const
 
 void MemoryPlanner::checkFits(const Entry& entry, Number bytes) const
 {
-    const auto shown = [](Number amount) { return amount < 0x1p64L ? formatBytes(static_cast<std::uint64_t>(amount)) : "over 16 EiB"; };
+    const auto shown = [](Number amount) {
+        return amount < 0x1p64L ? formatBytes(static_cast<std::uint64_t>(amount)) : "over 16 EiB";
+    };
     if (bytes > m_device.largestBuffer)
-        throw entry.error("this needs {}, and a buffer on {} can have {}; make it smaller", shown(bytes), m_device.name, shown(m_device.largestBuffer));
+        throw entry.error("this needs {}, and a buffer on {} can have {}; make it smaller", shown(bytes), m_device.name,
+                          shown(m_device.largestBuffer));
     if (m_totalBytes > m_device.memoryBytes)
-        throw entry.error("with this the buffers need {}, and {} has {}; make them smaller", shown(m_totalBytes), m_device.name, shown(m_device.memoryBytes));
+        throw entry.error("with this the buffers need {}, and {} has {}; make them smaller", shown(m_totalBytes),
+                          m_device.name, shown(m_device.memoryBytes));
 }
 
 } // namespace leash

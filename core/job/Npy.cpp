@@ -8,7 +8,8 @@ namespace leash {
 namespace {
 
 /// In the order of Scalar.
-constexpr std::array<std::string_view, 12> typeCodes{"b1", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"};
+constexpr std::array<std::string_view, 12> typeCodes{"b1", "i1", "u1", "i2", "u2", "i4",
+                                                     "u4", "i8", "u8", "f2", "f4", "f8"};
 
 struct Header {
     std::string type;
@@ -48,10 +49,12 @@ Array readNpy(const fs::path& path)
         throw badInput("{} is in Fortran order; save numpy.ascontiguousarray(a) instead", path.string());
 
     const auto type = DataType::of(static_cast<Scalar>(code - typeCodes.begin()));
-    const auto bytes = std::accumulate(header.shape.begin(), header.shape.end(), static_cast<Number>(type.size), std::multiplies{});
+    const auto bytes =
+        std::accumulate(header.shape.begin(), header.shape.end(), static_cast<Number>(type.size), std::multiplies{});
     contents.erase(0, header.size);
     if (bytes != contents.size())
-        throw badInput("{} has {} bytes of data where its header promises {}; save it again", path.string(), contents.size(), formatNumber(bytes));
+        throw badInput("{} has {} bytes of data where its header promises {}; save it again", path.string(),
+                       contents.size(), formatNumber(bytes));
     for (std::size_t at = 0; header.type[0] == '>' && at < contents.size(); at += type.size)
         std::reverse(&contents[at], &contents[at + type.size]);
     return {type, std::move(contents)};
@@ -64,7 +67,9 @@ void writeNpy(StagedFile& file, const Array& array)
     if (array.type().components.size() > 1)
         shape.push_back(array.type().components.size());
     std::ostringstream header;
-    xt::detail::write_header(header, fmt::format("{}{}", sizeOf(scalar) == 1 ? '|' : '<', typeCodes.at(static_cast<std::size_t>(scalar))), false, shape);
+    xt::detail::write_header(
+        header, fmt::format("{}{}", sizeOf(scalar) == 1 ? '|' : '<', typeCodes.at(static_cast<std::size_t>(scalar))),
+        false, shape);
     file.write(header.str());
 
     if (array.numberCount() * sizeOf(scalar) == array.bytes().size()) {

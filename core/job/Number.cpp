@@ -53,7 +53,8 @@ void storeNumber(Scalar scalar, Number number, char* bytes)
         else if (scalar == Scalar::Bool)
             value = number != 0;
         else if (number >= -0x1p63L && number < 0x1p64L)
-            value = number < 0 ? static_cast<T>(static_cast<std::int64_t>(number)) : static_cast<T>(static_cast<std::uint64_t>(number));
+            value = number < 0 ? static_cast<T>(static_cast<std::int64_t>(number))
+                               : static_cast<T>(static_cast<std::uint64_t>(number));
         std::memcpy(bytes, &value, sizeof value);
     });
 }
@@ -98,7 +99,8 @@ std::string formatNumber(Number number)
 {
     if (!isWhole(number))
         return formatNumber(Scalar::Double, number);
-    return number < 0 ? std::to_string(static_cast<std::int64_t>(number)) : std::to_string(static_cast<std::uint64_t>(number));
+    return number < 0 ? std::to_string(static_cast<std::int64_t>(number))
+                      : std::to_string(static_cast<std::uint64_t>(number));
 }
 
 } // namespace leash

@@ -9,7 +9,8 @@ namespace {
 
 class Planner {
 public:
-    Planner(const JobFile& job, const std::vector<Signature>& kernels, const DeviceInfo& device, const fs::path& outFolder)
+    Planner(const JobFile& job, const std::vector<Signature>& kernels, const DeviceInfo& device,
+            const fs::path& outFolder)
         : m_job(job)
         , m_kernels(kernels)
         , m_device(device)
@@ -29,7 +30,9 @@ public:
             if (m_bound.contains(entry.name))
                 continue;
             if (std::holds_alternative<TableEntry>(entry.value) || (entry.isExtra && !m_evaluator.wasNamed(entry.name)))
-                throw entry.error("no kernel has a parameter '{}' and nothing else uses it; correct the name, or remove it", entry.name);
+                throw entry.error(
+                    "no kernel has a parameter '{}' and nothing else uses it; correct the name, or remove it",
+                    entry.name);
         }
         return std::move(m_plan);
     }
@@ -47,8 +50,10 @@ private:
         if (names.empty())
             throw badInput("{} has no kernel; mark a function with `kernel`", m_job.source.string());
         if (step.kernel)
-            throw step.kernel->error("{} has no kernel '{}'; it has {}", source, step.kernel->value, fmt::join(names, ", "));
-        throw badInput("{}: {} has several kernels; choose among {} with kernel = \"NAME\" or --kernel", step.place, source, fmt::join(names, ", "));
+            throw step.kernel->error("{} has no kernel '{}'; it has {}", source, step.kernel->value,
+                                     fmt::join(names, ", "));
+        throw badInput("{}: {} has several kernels; choose among {} with kernel = \"NAME\" or --kernel", step.place,
+                       source, fmt::join(names, ", "));
     }
 
     StepPlan planStep(const Step& step)
@@ -68,12 +73,15 @@ private:
         for (const auto& parameter : kernel.parameters) {
             const auto& entry = entryFor(parameter, step, kernel);
             planned.arguments.push_back(argumentFor(parameter, entry));
-            if (const auto* value = std::get_if<ValueArgument>(&planned.arguments.back()); value && parameter.type.components.size() == 1)
-                planned.scalars[planned.arguments.size() - 1] = static_cast<double>(Array(parameter.type, value->bytes).at(0));
+            if (const auto* value = std::get_if<ValueArgument>(&planned.arguments.back());
+                value && parameter.type.components.size() == 1)
+                planned.scalars[planned.arguments.size() - 1] =
+                    static_cast<double>(Array(parameter.type, value->bytes).at(0));
             if (const auto* local = std::get_if<LocalArgument>(&planned.arguments.back()))
                 localBytes += local->bytes;
             if (localBytes > m_device.localBytes)
-                throw entry.error("{} has only {} of local memory; make this smaller", m_device.name, formatBytes(m_device.localBytes));
+                throw entry.error("{} has only {} of local memory; make this smaller", m_device.name,
+                                  formatBytes(m_device.localBytes));
         }
         return planned;
     }
@@ -81,15 +89,17 @@ private:
     const Entry& entryFor(const Parameter& parameter, const Step& step, const Signature& kernel)
     {
         if (parameter.kind == ParameterKind::Unsupported)
-            throw badInput("{}: a job file cannot give '{}', which is of type {}", kernel.where.text(), parameter.name, parameter.type.name);
+            throw badInput("{}: a job file cannot give '{}', which is of type {}", kernel.where.text(), parameter.name,
+                           parameter.type.name);
         const auto bound = step.bind.find(parameter.name);
         const auto* entry = m_job.entry(bound == step.bind.end() ? parameter.name : bound->second.value);
         if (!entry && bound != step.bind.end())
             throw bound->second.error("there is no '{}' in [args]; add it, or correct the name", bound->second.value);
         if (!entry) {
             const auto* example = parameter.kind == ParameterKind::Value ? "1" : "{count=1000}";
-            throw badInput("{}: {} needs '{}' ({}{}); add it to [args], or pass --set {}", step.place, kernel.name, parameter.name,
-                           parameter.type.name, parameter.kind == ParameterKind::Value ? "" : "*", shellQuoted(parameter.name + '=' + example));
+            throw badInput("{}: {} needs '{}' ({}{}); add it to [args], or pass --set {}", step.place, kernel.name,
+                           parameter.name, parameter.type.name, parameter.kind == ParameterKind::Value ? "" : "*",
+                           shellQuoted(parameter.name + '=' + example));
         }
         m_bound.insert(entry->name);
         return *entry;
@@ -101,16 +111,23 @@ private:
         switch (parameter.kind) {
         case ParameterKind::Value: return valueFor(parameter, entry);
         case ParameterKind::Local:
-            if (!table || !table->count || table->fill || table->values || table->init || table->file || table->save || table->expect.index() != 0)
-                throw entry.error("'{}' is local memory, which has a size and nothing else; write {{ count = N }}", parameter.name);
-            return LocalArgument{std::min(m_evaluator.whole(*table->count), m_device.localBytes + 1) * parameter.type.size};
+            if (!table || !table->count || table->fill || table->values || table->init || table->file || table->save
+                || table->expect.index() != 0)
+                throw entry.error("'{}' is local memory, which has a size and nothing else; write {{ count = N }}",
+                                  parameter.name);
+            return LocalArgument{std::min(m_evaluator.whole(*table->count), m_device.localBytes + 1)
+                                 * parameter.type.size};
         case ParameterKind::Sampler:
             if (!table || table->count)
-                throw entry.error(R"('{}' is a sampler; write {{ filter = "nearest", address = "clamp" }})", parameter.name);
+                throw entry.error(R"('{}' is a sampler; write {{ filter = "nearest", address = "clamp" }})",
+                                  parameter.name);
             return SamplerArgument{
                 .normalized = table->normalized,
                 .linear = table->filter && choiceOf(*table->filter, {"nearest", "linear"}) == 1,
-                .address = static_cast<SamplerArgument::Address>(table->address ? choiceOf(*table->address, {"none", "clamp_to_edge", "clamp", "repeat", "mirrored_repeat"}) : 1)};
+                .address = static_cast<SamplerArgument::Address>(
+                    table->address
+                        ? choiceOf(*table->address, {"none", "clamp_to_edge", "clamp", "repeat", "mirrored_repeat"})
+                        : 1)};
         default: return MemoryArgument{memoryFor(parameter, entry)};
         }
     }
@@ -123,7 +140,8 @@ private:
         Array value(parameter.type, 1);
         if (amounts.size() != value.numberCount()) {
             throw entry.error("'{}' is of type {}; give {}", parameter.name, parameter.type.name,
-                              value.numberCount() == 1 ? "one number" : fmt::format("a list of {} numbers", value.numberCount()));
+                              value.numberCount() == 1 ? "one number"
+                                                       : fmt::format("a list of {} numbers", value.numberCount()));
         }
         for (std::size_t i = 0; i < amounts.size(); ++i)
             value.set(i, m_evaluator.numberOf(value.scalarAt(i), amounts[i]));
@@ -146,9 +164,11 @@ private:
             return m_plan.memories.size() - 1;
         }
         const auto& first = m_firstUses[*known];
-        const bool sharesScalar = first.type.commonScalar() && first.type.commonScalar() == parameter.type.commonScalar();
+        const bool sharesScalar =
+            first.type.commonScalar() && first.type.commonScalar() == parameter.type.commonScalar();
         if (first.kind != parameter.kind || (first.type.name != parameter.type.name && !sharesScalar))
-            throw entry.error("this is given both as {} and as {}; use one type, or two entries", first.type.name, parameter.type.name);
+            throw entry.error("this is given both as {} and as {}; use one type, or two entries", first.type.name,
+                              parameter.type.name);
         return *known;
     }
 
@@ -156,7 +176,8 @@ private:
     {
         if (step.swap.empty())
             return std::nullopt;
-        const auto used = findMemory(step.swap[0].value) ? findMemory(step.swap[0].value) : findMemory(step.swap[1].value);
+        const auto used =
+            findMemory(step.swap[0].value) ? findMemory(step.swap[0].value) : findMemory(step.swap[1].value);
         std::vector<std::size_t> pair;
         for (const auto& name : step.swap) {
             const auto* entry = m_job.entry(name.value);
@@ -182,7 +203,8 @@ private:
 
 } // namespace
 
-Plan makePlan(const JobFile& job, const std::vector<Signature>& kernels, const DeviceInfo& device, const fs::path& outFolder)
+Plan makePlan(const JobFile& job, const std::vector<Signature>& kernels, const DeviceInfo& device,
+              const fs::path& outFolder)
 {
     return Planner(job, kernels, device, outFolder).plan();
 }

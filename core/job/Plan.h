@@ -67,6 +67,7 @@ struct Plan {
     std::vector<StepPlan> steps;
 };
 
-Plan makePlan(const JobFile& job, const std::vector<Signature>& kernels, const DeviceInfo& device, const fs::path& outFolder);
+Plan makePlan(const JobFile& job, const std::vector<Signature>& kernels, const DeviceInfo& device,
+              const fs::path& outFolder);
 
 } // namespace leash

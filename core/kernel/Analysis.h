@@ -47,7 +47,7 @@ struct ToolRequest {
     unsigned addressBits = 64;
     bool hasDoubles = true;
     bool rewrite = false;
-    bool unrolls = false; // whether cut loops are better unrolled, as on a GPU
+    bool unrolls = false;             // whether cut loops are better unrolled, as on a GPU
     std::vector<std::string> kernels; // those to rewrite; the only one, if empty
 };
 

@@ -76,7 +76,8 @@ Interval Formula::bounds(const LaunchFacts& facts) const
         return known == facts.arguments.end() ? Interval{-huge, huge} : Interval{known->second, known->second};
     }
     if (kind <= Kind::Offset)
-        return facts.geometry ? workItemBounds(kind, static_cast<std::size_t>(number), *facts.geometry) : usualBounds(kind);
+        return facts.geometry ? workItemBounds(kind, static_cast<std::size_t>(number), *facts.geometry)
+                              : usualBounds(kind);
 
     const auto first = operands.at(0).bounds(facts);
     if (kind != Kind::Unsigned)

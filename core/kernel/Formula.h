@@ -13,7 +13,7 @@ struct Interval {
 
 /// What is known of a launch before it runs.
 struct LaunchFacts {
-    std::optional<Geometry> geometry; // if absent: any range, in groups of a usual size
+    std::optional<Geometry> geometry;        // if absent: any range, in groups of a usual size
     std::map<std::size_t, double> arguments; // the scalar ones, by position
 };
 

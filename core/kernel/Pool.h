@@ -44,8 +44,8 @@ struct Tally {
     std::uint32_t active = 0;    // groups that ran
     std::uint32_t suspended = 0; // groups that ran dry
     std::uint32_t dryClasses = 0;
-    std::uint32_t dryLoop = 0;  // one of the loops in which a group ran dry
-    std::uint32_t progress = 0; // through their outermost loops, summed over the sampled groups
+    std::uint32_t dryLoop = 0;    // one of the loops in which a group ran dry
+    std::uint32_t progress = 0;   // through their outermost loops, summed over the sampled groups
     std::uint32_t drySamples = 0; // of one work-item from each sampled slot, this many ran dry
 
     constexpr std::uint32_t sampledGroups() const { return (suspended + sampling - 1) / sampling; }

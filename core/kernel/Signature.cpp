@@ -14,8 +14,18 @@ struct ScalarFacts {
     std::size_t size;
 };
 
-constexpr std::array<ScalarFacts, 12> scalars{{{"bool", 1}, {"char", 1}, {"uchar", 1}, {"short", 2}, {"ushort", 2},
-    {"int", 4}, {"uint", 4}, {"long", 8}, {"ulong", 8}, {"half", 2}, {"float", 4}, {"double", 8}}};
+constexpr std::array<ScalarFacts, 12> scalars{{{"bool", 1},
+                                               {"char", 1},
+                                               {"uchar", 1},
+                                               {"short", 2},
+                                               {"ushort", 2},
+                                               {"int", 4},
+                                               {"uint", 4},
+                                               {"long", 8},
+                                               {"ulong", 8},
+                                               {"half", 2},
+                                               {"float", 4},
+                                               {"double", 8}}};
 
 } // namespace
 

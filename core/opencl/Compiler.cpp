@@ -22,8 +22,9 @@ std::string probeFor(const std::vector<std::string>& names)
                               "#ifndef LEASH_ANSWER{2}\n#define LEASH_ANSWER{2} \"\"\n#endif\n"
                               "__constant char leash_answer{2}[] = LEASH_ANSWER{2};\n",
                               name.substr(0, bracket), bracket == std::string::npos ? "1" : name, i, answer);
-        copies += fmt::format("for (uint i = 0; i < sizeof leash_answer{0} && i < {1}; i++) out[{2} + i] = leash_answer{0}[i];\n",
-                              i, longestAnswer, i * longestAnswer);
+        copies += fmt::format(
+            "for (uint i = 0; i < sizeof leash_answer{0} && i < {1}; i++) out[{2} + i] = leash_answer{0}[i];\n", i,
+            longestAnswer, i * longestAnswer);
     }
     return fmt::format("{}__kernel void leash_probe(__global char* out) {{\n{}}}\n", tables, copies);
 }
@@ -35,7 +36,8 @@ Parameter parameterOf(const cl::Kernel& kernel, cl_uint index)
     const auto space = kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index);
     const auto type = DataType::named(trimmed(typeName));
 
-    Parameter parameter{.name = kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index), .type = type.value_or(DataType{typeName})};
+    Parameter parameter{.name = kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index),
+                        .type = type.value_or(DataType{typeName})};
     if (!type)
         parameter.kind = kindOfOpaqueType(typeName);
     else if (isPointer)
@@ -55,7 +57,9 @@ Compiler::Build Compiler::build(const std::string& source, const std::vector<std
 {
     Build build;
     for (const auto& option : options)
-        build.options += fmt::format(option.find(' ') == std::string::npos ? fmt::runtime("{}{}") : fmt::runtime("{}\"{}\""), build.options.empty() ? "" : " ", option);
+        build.options +=
+            fmt::format(option.find(' ') == std::string::npos ? fmt::runtime("{}{}") : fmt::runtime("{}\"{}\""),
+                        build.options.empty() ? "" : " ", option);
     m_onBuild(build.options);
 
     const auto start = Clock::now();
@@ -64,25 +68,54 @@ Compiler::Build Compiler::build(const std::string& source, const std::vector<std
         program.build({m_device.handle}, build.options.c_str());
         build.program = program;
     } catch (const cl::Error& error) {
-        build.log = trimmed(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(m_device.handle));
-        if (build.log.empty())
-            build.log = describe(error);
+        build.log = describe(error);
     }
+    if (const auto log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(m_device.handle); !trimmed(log).empty())
+        build.log = trimmed(log);
     build.took = Clock::now() - start;
     return build;
+}
+
+Compiler::Build Compiler::buildLean(const std::string& source, std::vector<std::string> options) const
+{
+    // NVIDIA's compute units are full only at 32 registers a work-item or fewer, and its compiler does not aim there.
+    constexpr unsigned fullOccupancy = 32;
+    constexpr unsigned bookkeeping = 8;
+    const auto setsRegisters = [](const std::string& option) { return option.starts_with("-cl-nv-maxrregcount"); };
+    if (m_device.handle.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_compiler_options") == std::string::npos
+        || std::ranges::any_of(options, setsRegisters))
+        return build(source, options);
+
+    // The driver says nothing of a build that it has cached, so the verdict is kept.
+    const auto verdict =
+        folders::cache() / fmt::format("lean-{:016x}", std::hash<std::string>{}(source + m_device.info.name));
+    if (!fs::exists(verdict)) {
+        options.emplace_back("-cl-nv-verbose");
+        auto built = build(source, options);
+        const auto words = splitWords(built.log.substr(std::min(built.log.find("Used "), built.log.size())));
+        const auto registers = words.size() > 1 ? parseNumber<unsigned>(words[1]).value_or(0) : 0;
+        if (registers <= fullOccupancy || registers > fullOccupancy + bookkeeping)
+            return built;
+        replaceFile(verdict, "");
+        options.pop_back();
+    }
+    options.push_back(fmt::format("-cl-nv-maxrregcount={}", fullOccupancy));
+    return build(source, options);
 }
 
 DeviceMacros Compiler::macros(const std::vector<std::string>& names, const std::vector<std::string>& options) const
 {
     const auto& info = m_device.info;
-    const auto identity = fmt::format("{}\n{}\n{}\n{}", info.platform, info.name, info.driverVersion, fmt::join(options, " "));
+    const auto identity =
+        fmt::format("{}\n{}\n{}\n{}", info.platform, info.name, info.driverVersion, fmt::join(options, " "));
     const auto path = folders::cache() / fmt::format("macros-{:016x}.json", std::hash<std::string>{}(identity));
     auto cached = Json::parse(tryReadFile(path).value_or(""), nullptr, false);
     if (!cached.is_object())
         cached = Json::object();
 
     std::vector<std::string> missing;
-    std::ranges::copy_if(names, std::back_inserter(missing), [&](const std::string& name) { return !cached.contains(name); });
+    std::ranges::copy_if(names, std::back_inserter(missing),
+                         [&](const std::string& name) { return !cached.contains(name); });
     if (!missing.empty()) {
         cached.update(probe(missing, options));
         replaceFile(path, dump(cached));

@@ -24,6 +24,9 @@ public:
 
     Build build(const std::string& source, const std::vector<std::string>& options) const;
 
+    /// As build(), but keeps a resumable twin from losing occupancy to the few registers that its bookkeeping takes.
+    Build buildLean(const std::string& source, std::vector<std::string> options) const;
+
     /// What the compiler predefines under these options. Answers are cached for each device and driver.
     DeviceMacros macros(const std::vector<std::string>& names, const std::vector<std::string>& options) const;
 

@@ -13,7 +13,8 @@ template <class T>
 std::optional<T> askIfKnown(const cl::Device& device, cl_device_info question)
 {
     T answer{};
-    return clGetDeviceInfo(device(), question, sizeof answer, &answer, nullptr) == CL_SUCCESS ? std::optional(answer) : std::nullopt;
+    return clGetDeviceInfo(device(), question, sizeof answer, &answer, nullptr) == CL_SUCCESS ? std::optional(answer)
+                                                                                              : std::nullopt;
 }
 
 std::optional<std::string> pciOf(const cl::Device& device)
@@ -50,7 +51,9 @@ DeviceInfo describe(const cl::Device& device, const cl::Platform& platform, std:
             .name = nameOf(device),
             .platform = platform.getInfo<CL_PLATFORM_NAME>(),
             .driverVersion = device.getInfo<CL_DRIVER_VERSION>(),
-            .type = (type & CL_DEVICE_TYPE_CPU) ? DeviceType::Cpu : (type & CL_DEVICE_TYPE_GPU) ? DeviceType::Gpu : DeviceType::Other,
+            .type = (type & CL_DEVICE_TYPE_CPU) ? DeviceType::Cpu
+                : (type & CL_DEVICE_TYPE_GPU)   ? DeviceType::Gpu
+                                                : DeviceType::Other,
             .pci = (type & CL_DEVICE_TYPE_CPU) ? std::nullopt : pciOf(device),
             .vendorId = device.getInfo<CL_DEVICE_VENDOR_ID>(),
             .computeUnits = std::max(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(), 1U),

@@ -13,7 +13,9 @@ std::string JobRequest::commandLine() const
         if (value)
             line += fmt::format(" {} {}", option, shellQuoted(*value));
     };
-    const auto when = [](bool isGiven, std::string value) { return isGiven ? std::optional(std::move(value)) : std::nullopt; };
+    const auto when = [](bool isGiven, std::string value) {
+        return isGiven ? std::optional(std::move(value)) : std::nullopt;
+    };
     const auto time = [](const std::optional<Duration>& duration) {
         return duration ? std::optional(fmt::format("{:g}ms", toMilliseconds(*duration))) : std::nullopt;
     };

@@ -9,6 +9,9 @@ namespace leash {
 
 /// How launches are to be cut.
 struct CutOptions {
+    /// Longer dispatches come too close to a GPU's watchdog.
+    static constexpr Duration longestSlice = 500ms;
+
     std::optional<Duration> slice; // the device's default, if absent
     bool finest = false;           // --slice min
     bool exact = false;

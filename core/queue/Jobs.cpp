@@ -12,7 +12,8 @@ namespace {
 /// Only these are stored with a job: the rest of an environment can hold secrets.
 bool concernsDrivers(const Environment::value_type& variable)
 {
-    constexpr std::array prefixes{"OCL_", "OPENCL_", "POCL_", "RUSTICL_", "MESA_", "AMD_", "HSA_", "ROC", "GPU_", "CUDA_", "LD_LIBRARY_PATH"};
+    constexpr std::array prefixes{"OCL_", "OPENCL_", "POCL_", "RUSTICL_", "MESA_",          "AMD_",
+                                  "HSA_", "ROC",     "GPU_",  "CUDA_",    "LD_LIBRARY_PATH"};
     return std::ranges::any_of(prefixes, [&](const char* prefix) { return variable.first.starts_with(prefix); });
 }
 
@@ -55,7 +56,8 @@ Jobs::Submission Jobs::submit(const JobRequest& request, Start start, bool attac
     const auto guard = m_spool.lock();
     const auto id = m_spool.nextId();
     JobRecord record{.id = id, .request = request, .position = numberOf(id), .isAttached = attached};
-    std::ranges::copy_if(currentEnvironment(), std::inserter(record.driverEnvironment, record.driverEnvironment.end()), concernsDrivers);
+    std::ranges::copy_if(currentEnvironment(), std::inserter(record.driverEnvironment, record.driverEnvironment.end()),
+                         concernsDrivers);
 
     Submission submission{id, lockFile(m_spool.outputOf(id))};
     if (start == Start::Now) {
@@ -81,7 +83,9 @@ std::vector<JobView> Jobs::list(bool withEnded) const
             views.push_back(viewOf(std::move(record), Stage::Running));
     }
     for (auto& record : queued) {
-        if (std::ranges::count(running, record.id, &JobRecord::id) + std::ranges::count(ended, record.id, &JobRecord::id) == 0)
+        if (std::ranges::count(running, record.id, &JobRecord::id)
+                + std::ranges::count(ended, record.id, &JobRecord::id)
+            == 0)
             views.push_back(viewOf(std::move(record), Stage::Queued));
     }
     for (auto& record : ended)
@@ -123,11 +127,16 @@ bool Jobs::setCap(JobId id, Cap cap)
 
 bool Jobs::cancel(JobId id)
 {
-    return steer(id, [](JobRecord& record) { record.report = Report::ofFailure(ExitStatus::Cancelled, "cancelled before it started"); },
-          [](Seat& seat) { seat.cancelled = true; });
+    return steer(
+        id,
+        [](JobRecord& record) {
+            record.report = Report::ofFailure(ExitStatus::Cancelled, "cancelled before it started");
+        },
+        [](Seat& seat) { seat.cancelled = true; });
 }
 
-bool Jobs::steer(JobId id, const std::function<void(JobRecord&)>& whenQueued, const std::function<void(Seat&)>& whenRunning)
+bool Jobs::steer(JobId id, const std::function<void(JobRecord&)>& whenQueued,
+                 const std::function<void(Seat&)>& whenRunning)
 {
     const auto guard = m_spool.lock();
     auto job = view(id);
@@ -194,7 +203,9 @@ void Jobs::advanceLocked()
         if (isLocked(m_spool.pathOf(Stage::Running, record.id)) && !ended)
             isBusy = true;
         else
-            end(record, ended.value_or(record).report.value_or(Report::ofFailure(ExitStatus::RunFailed, "the job's worker was killed")));
+            end(record,
+                ended.value_or(record).report.value_or(
+                    Report::ofFailure(ExitStatus::RunFailed, "the job's worker was killed")));
     }
     if (isBusy)
         return;
@@ -231,8 +242,11 @@ void Jobs::start(const JobRecord& record)
     Process({.program = folders::helper("gpuleash-worker"),
              .arguments = {"job", std::to_string(numberOf(record.id)), std::to_string(claim->seat)},
              .environment = environment,
-             .descriptors = {{STDIN_FILENO, nothing.number()}, {STDOUT_FILENO, output.number()}, {STDERR_FILENO, nothing.number()},
-                             {seatLockDescriptor, claim->lock.number()}, {runningLockDescriptor, runningLock.number()}},
+             .descriptors = {{STDIN_FILENO, nothing.number()},
+                             {STDOUT_FILENO, output.number()},
+                             {STDERR_FILENO, nothing.number()},
+                             {seatLockDescriptor, claim->lock.number()},
+                             {runningLockDescriptor, runningLock.number()}},
              .ownSession = true})
         .wait();
 }

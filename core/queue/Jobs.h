@@ -26,7 +26,8 @@ struct JobView {
     double progress() const;
 };
 
-/// Starts, lists and steers the user's jobs. There is no daemon: whoever ends a job or looks at them moves the queue on.
+/// Starts, lists and steers the user's jobs. There is no daemon: whoever ends a job or looks at them moves the queue
+/// on.
 class Jobs {
 public:
     /// The descriptors that a worker is started with.
@@ -67,7 +68,8 @@ public:
 
 private:
     JobView viewOf(JobRecord record, Stage stage) const;
-    bool steer(JobId id, const std::function<void(JobRecord&)>& whenQueued, const std::function<void(Seat&)>& whenRunning);
+    bool steer(JobId id, const std::function<void(JobRecord&)>& whenQueued,
+               const std::function<void(Seat&)>& whenRunning);
     std::vector<JobRecord> queueInOrder() const;
     void advanceLocked();
     void start(const JobRecord& record);

@@ -5,8 +5,11 @@
 namespace leash {
 
 NLOHMANN_JSON_SERIALIZE_ENUM(BuildReport::Outcome,
-                             {{BuildReport::Outcome::Ok, "ok"}, {BuildReport::Outcome::Error, "error"}, {BuildReport::Outcome::Timeout, "timeout"},
-                              {BuildReport::Outcome::Crash, "crash"}, {BuildReport::Outcome::Memory, "memory"}})
+                             {{BuildReport::Outcome::Ok, "ok"},
+                              {BuildReport::Outcome::Error, "error"},
+                              {BuildReport::Outcome::Timeout, "timeout"},
+                              {BuildReport::Outcome::Crash, "crash"},
+                              {BuildReport::Outcome::Memory, "memory"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelReport, name, launches, dispatches, protection, exact, reason)
 
 std::string_view Report::status() const
@@ -32,7 +35,10 @@ void to_json(Json& json, const Report& report)
             {"device_cap_percent", report.deviceCap.percent()},
             {"job_cap_percent", report.jobCap.percent()},
             {"dispatches", report.dispatches},
-            {"dispatch_ms", {{"p50", toMilliseconds(report.median)}, {"p99", toMilliseconds(report.p99)}, {"max", toMilliseconds(report.longest)}}},
+            {"dispatch_ms",
+             {{"p50", toMilliseconds(report.median)},
+              {"p99", toMilliseconds(report.p99)},
+              {"max", toMilliseconds(report.longest)}}},
             {"clock", report.usedHostClock ? "host" : "device"},
             {"kernels", report.kernels},
             {"builds", Json::array()},
@@ -42,14 +48,19 @@ void to_json(Json& json, const Report& report)
     for (const auto& [options, outcome, took] : report.builds)
         json["builds"].push_back({{"options", options}, {"outcome", outcome}, {"seconds", took}});
     for (const auto& [id, isError, remark] : report.findings) {
-        json["findings"].push_back({{"id", id}, {"severity", isError ? "error" : "warning"}, {"file", remark.where.file},
-                                    {"line", remark.where.line}, {"message", remark.text}});
+        json["findings"].push_back({{"id", id},
+                                    {"severity", isError ? "error" : "warning"},
+                                    {"file", remark.where.file},
+                                    {"line", remark.where.line},
+                                    {"message", remark.text}});
     }
 }
 
 void from_json(const Json& json, Report& report)
 {
-    const auto milliseconds = [&](const char* key) { return fromSeconds(json.at("dispatch_ms").at(key).get<double>() / 1000); };
+    const auto milliseconds = [&](const char* key) {
+        return fromSeconds(json.at("dispatch_ms").at(key).get<double>() / 1000);
+    };
     json.at("exit_status").get_to(report.exitStatus);
     json.at("message").get_to(report.message);
     json.at("device").get_to(report.device);
@@ -69,7 +80,9 @@ void from_json(const Json& json, Report& report)
     for (const auto& build : json.at("builds"))
         report.builds.push_back({build.at("options"), build.at("outcome"), build.at("seconds").get<Duration>()});
     for (const auto& finding : json.at("findings"))
-        report.findings.push_back({finding.at("id"), finding.at("severity") == "error", {{finding.at("file"), finding.at("line")}, finding.at("message")}});
+        report.findings.push_back({finding.at("id"),
+                                   finding.at("severity") == "error",
+                                   {{finding.at("file"), finding.at("line")}, finding.at("message")}});
 }
 
 std::vector<std::string> summaryOf(const Report& report)
@@ -78,13 +91,17 @@ std::vector<std::string> summaryOf(const Report& report)
     if (report.dispatches == 0)
         return lines;
     const auto cap = std::min(report.jobCap, report.deviceCap);
-    lines.push_back(fmt::format("share {:.1f} % of {} for {}, {}", report.share * 100, report.device, formatDuration(report.elapsed),
-                                cap.isOff() ? "with the cap off" : fmt::format("under the {} cap of {}", cap < report.deviceCap ? "job's" : "device", cap.text())));
-    lines.push_back(fmt::format("{}: p50 {}, p99 {}, longest {}{}", formatCount(report.dispatches, "dispatch", "dispatches"),
-                                formatDuration(report.median), formatDuration(report.p99), formatDuration(report.longest),
-                                report.usedHostClock ? " (by the host's clock: the driver's times made no sense)" : ""));
+    lines.push_back(fmt::format(
+        "share {:.1f} % of {} for {}, {}", report.share * 100, report.device, formatDuration(report.elapsed),
+        cap.isOff() ? "with the cap off"
+                    : fmt::format("under the {} cap of {}", cap < report.deviceCap ? "job's" : "device", cap.text())));
+    lines.push_back(
+        fmt::format("{}: p50 {}, p99 {}, longest {}{}", formatCount(report.dispatches, "dispatch", "dispatches"),
+                    formatDuration(report.median), formatDuration(report.p99), formatDuration(report.longest),
+                    report.usedHostClock ? " (by the host's clock: the driver's times made no sense)" : ""));
     for (const auto& kernel : report.kernels) {
-        lines.push_back(fmt::format("{}: {}{}{}", kernel.name, nameOf(kernel.protection), kernel.exact ? "" : ", may round differently",
+        lines.push_back(fmt::format("{}: {}{}{}", kernel.name, nameOf(kernel.protection),
+                                    kernel.exact ? "" : ", may round differently",
                                     kernel.reason ? fmt::format(" ({})", *kernel.reason) : ""));
     }
     if (!report.checked.empty())

@@ -61,7 +61,8 @@ struct Report {
 void to_json(Json& json, const Report& report);
 void from_json(const Json& json, Report& report);
 
-NLOHMANN_JSON_SERIALIZE_ENUM(Protection, {{Protection::Whole, "whole"}, {Protection::Range, "range"}, {Protection::Resumable, "resumable"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(
+    Protection, {{Protection::Whole, "whole"}, {Protection::Range, "range"}, {Protection::Resumable, "resumable"}})
 
 /// A few lines for people: share, dispatch times, protection, and what was checked and saved.
 std::vector<std::string> summaryOf(const Report& report);

@@ -20,11 +20,21 @@ std::string encode(const JobRecord& record)
 {
     const auto& request = record.request;
     std::string bytes;
-    Json::to_msgpack({{"version", formatVersion}, {"file", request.file}, {"overrides", request.overrides}, {"device", request.device},
-                      {"cap", request.cap.percent()}, {"cut", request.cut}, {"timeout", request.timeout},
-                      {"buildTimeout", request.buildTimeout}, {"outFolder", request.outFolder}, {"reportFile", request.reportFile},
-                      {"environment", record.driverEnvironment}, {"position", record.position}, {"held", record.isHeld},
-                      {"attached", record.isAttached}, {"report", record.report}},
+    Json::to_msgpack({{"version", formatVersion},
+                      {"file", request.file},
+                      {"overrides", request.overrides},
+                      {"device", request.device},
+                      {"cap", request.cap.percent()},
+                      {"cut", request.cut},
+                      {"timeout", request.timeout},
+                      {"buildTimeout", request.buildTimeout},
+                      {"outFolder", request.outFolder},
+                      {"reportFile", request.reportFile},
+                      {"environment", record.driverEnvironment},
+                      {"position", record.position},
+                      {"held", record.isHeld},
+                      {"attached", record.isAttached},
+                      {"report", record.report}},
                      bytes);
     return bytes;
 }
@@ -34,7 +44,8 @@ JobRecord decode(JobId id, const std::string& bytes, const fs::path& path)
     try {
         const auto json = Json::from_msgpack(bytes);
         if (json.at("version") != formatVersion)
-            return {.id = id, .report = Report::ofFailure(ExitStatus::RunFailed, path.string() + " is from a newer GPU Leash")};
+            return {.id = id,
+                    .report = Report::ofFailure(ExitStatus::RunFailed, path.string() + " is from a newer GPU Leash")};
         JobRecord record{.id = id};
         auto& request = record.request;
         json.at("file").get_to(request.file);
@@ -86,7 +97,9 @@ JobId Spool::nextId() const
 std::vector<JobRecord> Spool::list(Stage stage) const
 {
     const auto ids = idsAt(stage);
-    std::erase_if(m_cache, [&](const auto& entry) { return entry.first.first == stage && !std::ranges::binary_search(ids, entry.first.second); });
+    std::erase_if(m_cache, [&](const auto& entry) {
+        return entry.first.first == stage && !std::ranges::binary_search(ids, entry.first.second);
+    });
 
     std::vector<JobRecord> records;
     for (const auto id : ids) {

@@ -51,7 +51,8 @@ private:
     };
 
     fs::path m_folder;
-    mutable std::map<std::pair<Stage, JobId>, Cached> m_cache; // the window lists a thousand jobs several times a second
+    mutable std::map<std::pair<Stage, JobId>, Cached>
+        m_cache; // the window lists a thousand jobs several times a second
 };
 
 } // namespace leash

@@ -21,7 +21,8 @@ Source reread(const ToolRequest& request, std::string text)
     return source;
 }
 
-ResumableTwin resumableTwinOf(const ToolRequest& request, const Source& source, const FunctionDecl* kernel, Costs& costs)
+ResumableTwin resumableTwinOf(const ToolRequest& request, const Source& source, const FunctionDecl* kernel,
+                              Costs& costs)
 {
     checkCanCutInsideLoops(source, kernel, costs);
     const auto name = kernel->getNameAsString();
@@ -79,12 +80,14 @@ ToolReply answer(const ToolRequest& request)
         }
 
         std::vector<const FunctionDecl*> kernels;
-        std::ranges::copy_if(source.functions(), std::back_inserter(kernels),
-                             [&](const FunctionDecl* function) { return source.kernel(function->getName()) == function; });
+        std::ranges::copy_if(source.functions(), std::back_inserter(kernels), [&](const FunctionDecl* function) {
+            return source.kernel(function->getName()) == function;
+        });
         for (const auto* kernel : reply.errors.empty() ? kernels : decltype(kernels){}) {
             reply.signatures.push_back(signatureOf(source, kernel));
             const auto name = kernel->getNameAsString();
-            const bool isWanted = request.kernels.empty() ? kernels.size() == 1 : llvm::is_contained(request.kernels, name);
+            const bool isWanted =
+                request.kernels.empty() ? kernels.size() == 1 : llvm::is_contained(request.kernels, name);
             if (request.rewrite && isWanted && flat.macroQuestions.empty())
                 reply.analyses[name] = analyse(request, source, kernel);
         }

@@ -6,12 +6,28 @@
 namespace leash::rewrite {
 namespace {
 
+/// On Mandelbrot's loop, four are no faster than one.
+constexpr int iterationsInRun = 8;
+
 std::string joined(std::initializer_list<std::string> parts, std::string_view joint)
 {
     std::string text;
     for (const auto& part : parts)
         text += part.empty() || text.empty() ? part : std::string(joint) + part;
     return text;
+}
+
+bool hasOneExit(const Loop& loop, const LoopBudget& budget)
+{
+    return budget.replacedTest() == loop.condition->IgnoreParenImpCasts() && !hasEarlyExit(loop);
+}
+
+/// The loop or switch that a `break` leaves.
+const Stmt* leftBy(const Stmt* jump, const Variables& variables)
+{
+    while (!isa<ForStmt, WhileStmt, DoStmt, SwitchStmt>(jump))
+        jump = variables.parentOf(jump);
+    return jump;
 }
 
 } // namespace
@@ -74,15 +90,19 @@ std::string BodyWriter::text(const Stmt* node)
 {
     if (auto replacement = replacementFor(node))
         return std::move(*replacement);
-    return m_source.edited(m_source.rangeOf(node), m_source.editsBelow(node, [&](const Stmt* part) { return replacementFor(part); }));
+    return m_source.edited(m_source.rangeOf(node),
+                           m_source.editsBelow(node, [&](const Stmt* part) { return replacementFor(part); }));
 }
 
 std::optional<std::string> BodyWriter::replacementFor(const Stmt* node)
 {
     if (isa<ReturnStmt>(node) && m_plan.teamwork() != Teamwork::None)
         return "goto leash_stopped";
-    if (const auto* jump = dyn_cast<GotoStmt>(node); jump && m_openBudget && !contains(m_openBudget->loop, jump->getLabel()->getStmt()))
+    if (const auto* jump = dyn_cast<GotoStmt>(node);
+        jump && m_openBudget && !contains(m_openBudget->loop, jump->getLabel()->getStmt()))
         return fmt::format("{}goto {}", m_openBudget->payment, jump->getLabel()->getName().str());
+    if (isa<BreakStmt>(node) && m_openBudget && leftBy(node, m_variables) == m_openBudget->loop)
+        return "goto " + m_openBudget->end;
     if (const auto updates = m_pointers.tagUpdatesAt(node); !updates.empty()) {
         const auto inner = m_source.editsBelow(node, [&](const Stmt* part) { return replacementFor(part); });
         return fmt::format("({}{})", updates, m_source.edited(m_source.rangeOf(node), inner));
@@ -92,7 +112,9 @@ std::optional<std::string> BodyWriter::replacementFor(const Stmt* node)
 
 std::string BodyWriter::enterable(const Stmt* statement, const Restored& restored)
 {
-    const auto block = [&](const Stmt* body) { return fmt::format("{{{}}}", statementsOf(cast<CompoundStmt>(body), restored)); };
+    const auto block = [&](const Stmt* body) {
+        return fmt::format("{{{}}}", statementsOf(cast<CompoundStmt>(body), restored));
+    };
     if (isa<CompoundStmt>(statement))
         return block(statement);
     if (const auto loop = Loop::of(statement))
@@ -107,7 +129,8 @@ std::string BodyWriter::enterable(const Stmt* statement, const Restored& restore
     }
     if (const auto* choice = dyn_cast<SwitchStmt>(statement)) {
         const auto label = freshLabel();
-        return fmt::format("if (leash_at) goto {0}; switch ({1}) {{ {0}:; {2} }}", label, text(choice->getCond()), block(choice->getBody()));
+        return fmt::format("if (leash_at) goto {0}; switch ({1}) {{ {0}:; {2} }}", label, text(choice->getCond()),
+                           block(choice->getBody()));
     }
 
     // A barrier. Only the work-item that comes back to it gets past.
@@ -119,7 +142,8 @@ std::string BodyWriter::enterableLoop(const Loop& loop, Restored restored)
 {
     const auto [first, last] = m_plan.stopsIn(loop.statement).value_or(CutPlan::StopRange{});
     if (!isa<ForStmt>(loop.statement) || loop.init)
-        m_source.refuse(loop.statement->getBeginLoc(), "it is not known how long this loop runs, and it could not be cut");
+        m_source.refuse(loop.statement->getBeginLoc(),
+                        "it is not known how long this loop runs, and it could not be cut");
     const bool isStop = m_plan.stop(first).statement == loop.statement;
     const bool holdsStops = last > first || !isStop;
 
@@ -141,32 +165,48 @@ std::string BodyWriter::enterableLoop(const Loop& loop, Restored restored)
     // Fuel is tested on the way back to the head: an iteration is always made, and a group in step is still together.
     const auto tariff = tariffName(m_plan.stop(first).loop.value_or(0));
     const auto round = fmt::format("leash_round{}", first);
-    return result + fmt::format("for (bool {0} = false;; {1}) {{ if ({0}) {{ if (leash_fuel <= {2}.x) {{ {3} }} leash_fuel -= {2}.x; }} "
-                                "if (!({4})) break; {{{5}}} }} }}",
-                                round, joined({step, round + " = true"}, ", "), tariff, departureFrom(first), entry, body);
+    return result
+        + fmt::format(
+               "for (bool {0} = false;; {1}) {{ if ({0}) {{ if (leash_fuel <= {2}.x) {{ {3} }} leash_fuel -= {2}.x; }} "
+               "if (!({4})) break; {{{5}}} }} }}",
+               round, joined({step, round + " = true"}, ", "), tariff, departureFrom(first), entry, body);
 }
 
 std::optional<LoopBudget> BodyWriter::budgetFor(const Loop& loop, unsigned stop)
 {
-    auto budget = LoopBudget::of(loop, m_variables, fmt::format("leash_loop{}_", stop), tariffName(m_plan.stop(stop).loop.value_or(0)),
-                                 [&](const Expr* part) { return text(part); });
+    auto budget =
+        LoopBudget::of(loop, m_variables, fmt::format("leash_loop{}_", stop),
+                       tariffName(m_plan.stop(stop).loop.value_or(0)), [&](const Expr* part) { return text(part); });
     // Work-items in step must all see the same reason for leaving.
-    const bool hasOneExit = budget && budget->replacedTest() == loop.condition->IgnoreParenImpCasts() && !hasEarlyExit(loop);
-    return m_plan.teamwork() == Teamwork::InStep && !hasOneExit ? std::nullopt : budget;
+    return budget && m_plan.teamwork() == Teamwork::InStep && !hasOneExit(loop, *budget) ? std::nullopt : budget;
 }
 
+/// The loop's other exits go past the code that saves, so what is saved need not be kept alive for them.
 std::string BodyWriter::budgetedLoop(const Loop& loop, const LoopBudget& budget, unsigned stop)
 {
-    m_openBudget = {loop.statement, budget.payment()};
-    const auto body = text(loop.body);
+    const auto end = freshLabel();
+    m_openBudget = {loop.statement, budget.payment(), end};
+    const auto otherTests =
+        m_source.edited(m_source.rangeOf(loop.condition), {{m_source.rangeOf(budget.replacedTest()), "1"}});
+    const auto body = fmt::format("{{ if (!({})) goto {}; {} }}", otherTests, end, text(loop.body));
     m_openBudget.reset();
 
-    const auto condition = m_source.edited(m_source.rangeOf(loop.condition), {{m_source.rangeOf(budget.replacedTest()), budget.test()}});
-    const auto hint = hintOf(m_source.text(m_source.rangeOf(loop.statement)));
-    const bool unrollsInPart = hint.find_first_of("0123456789") != std::string_view::npos || hint.find("nounroll") != std::string_view::npos;
-    return fmt::format("{}for{} (; {}; {}) {} {}if ({}) {{ {} }}", budget.before(), unrollsInPart ? hint : m_unrollable.contains(loop.statement) ? " /*hint unroll 4 */" : "", condition,
-                       joined({loop.step ? text(loop.step) : "", budget.step()}, ", "), body, budget.payment(),
-                       budget.ranOut(), departureFrom(stop));
+    const auto step = joined({loop.step ? text(loop.step) : "", budget.step()}, ", ");
+    auto hint = hintOf(m_source.text(m_source.rangeOf(loop.statement)));
+    if (hint.find_first_of("0123456789") == std::string_view::npos && hint.find("nounroll") == std::string_view::npos)
+        hint = "";
+
+    // Compilers leave a loop with several exits as it is, whatever the hint, so that one is unrolled by hand.
+    std::string inRuns;
+    const bool unrolls = hint.empty() && m_unrollable.contains(loop.statement);
+    if (unrolls && hasOneExit(loop, budget)) {
+        hint = " /*hint unroll 4 */";
+    } else if (unrolls && !findAny<LabelStmt>(loop.body)) {
+        inRuns = fmt::format("while ({0} >= {1}) for /*hint unroll */ (uint leash_k = 0; leash_k < {1}; {2}) {3} ",
+                             budget.left(), iterationsInRun, joined({step, "++leash_k"}, ", "), body);
+    }
+    return fmt::format("{}{}for{} (; {}; {}) {} if ({}) {{ {} }} {}:; {}", budget.before(), inRuns, hint, budget.test(),
+                       step, body, budget.ranOut(), departureFrom(stop), end, budget.payment());
 }
 
 std::string BodyWriter::restoreOnEntry(const Stmt* statement, Restored& restored) const
@@ -176,7 +216,8 @@ std::string BodyWriter::restoreOnEntry(const Stmt* statement, Restored& restored
     std::string code;
     for (auto stop = first; stop <= last; ++stop) {
         for (const auto* variable : m_plan.stop(stop).saved) {
-            if (llvm::is_contained(visible, variable) && m_pointers.canRestore(variable, visible) && restored.insert(variable).second)
+            if (llvm::is_contained(visible, variable) && m_pointers.canRestore(variable, visible)
+                && restored.insert(variable).second)
                 code += m_state.restore(variable, visible);
         }
     }
@@ -213,8 +254,9 @@ std::string BodyWriter::departureFrom(unsigned stop)
     }
     const auto outermost = Loop::of(phases[phase]).value_or(Loop{});
     const auto progress = progressOf(outermost, m_variables, [&](const Expr* part) { return text(part); });
-    return code + fmt::format("leash_progress = ({}.0f + {}) / {}.0f; leash_loop = {}; leash_at = {}; goto leash_stopped;", phase,
-                              progress, phases.size(), *here.loop, stop);
+    return code
+        + fmt::format("leash_progress = ({}.0f + {}) / {}.0f; leash_loop = {}; leash_at = {}; goto leash_stopped;",
+                      phase, progress, phases.size(), *here.loop, stop);
 }
 
 std::string BodyWriter::freshLabel()

@@ -45,6 +45,7 @@ private:
     struct OpenBudget {
         const Stmt* loop;
         std::string payment;
+        std::string end;
     };
     std::optional<OpenBudget> m_openBudget; // while the body of a budgeted loop is being written
 };

@@ -76,8 +76,10 @@ bool Costs::isLong(const Loop& loop, const FunctionDecl* owner)
     if (const auto known = m_isLong.find(loop.statement); known != m_isLong.end())
         return known->second;
     const auto trips = fixedTrips(loop, owner);
-    const bool holdsLongLoop = longLoopIn(loop.condition, owner) || longLoopIn(loop.step, owner) || longLoopIn(loop.body, owner);
-    return m_isLong[loop.statement] = trips != 1 && (!trips || holdsLongLoop || *trips * weightOfIteration(loop, owner) > shortWork);
+    const bool holdsLongLoop =
+        longLoopIn(loop.condition, owner) || longLoopIn(loop.step, owner) || longLoopIn(loop.body, owner);
+    return m_isLong[loop.statement] =
+               trips != 1 && (!trips || holdsLongLoop || *trips * weightOfIteration(loop, owner) > shortWork);
 }
 
 const Stmt* Costs::longLoopIn(const Stmt* code, const FunctionDecl* owner)
@@ -171,8 +173,10 @@ std::optional<Formula> Costs::valueOf(const Expr* expression, const Frame& frame
     if (const auto* variable = namedVariable(expression)) {
         if (const auto known = frame.values.find(variable); known != frame.values.end())
             return known->second;
-        const bool hasOneValue = isPrivate(variable) && variablesIn(frame.function).isFixed(variable) && variable->hasInit()
-            && !findIn<DeclRefExpr>(variable->getInit(), [&](const DeclRefExpr* use) { return use->getDecl() == variable; });
+        const bool hasOneValue = isPrivate(variable) && variablesIn(frame.function).isFixed(variable)
+            && variable->hasInit() && !findIn<DeclRefExpr>(variable->getInit(), [&](const DeclRefExpr* use) {
+                                     return use->getDecl() == variable;
+                                 });
         return hasOneValue ? valueOf(variable->getInit(), frame) : std::nullopt;
     }
     if (const auto* choice = dyn_cast<ConditionalOperator>(expression))
@@ -208,10 +212,15 @@ std::optional<Formula> Costs::valueOf(const Expr* expression, const Frame& frame
 
 std::optional<Formula> Costs::valueOfCall(const CallExpr* call, const Frame& frame)
 {
-    static const std::map<StringRef, Kind> kinds{
-        {"get_global_id", Kind::GlobalId},     {"get_local_id", Kind::LocalId},     {"get_group_id", Kind::GroupId},
-        {"get_global_size", Kind::GlobalSize}, {"get_local_size", Kind::LocalSize}, {"get_num_groups", Kind::Groups},
-        {"get_global_offset", Kind::Offset},   {"min", Kind::Least},                {"max", Kind::Greatest}};
+    static const std::map<StringRef, Kind> kinds{{"get_global_id", Kind::GlobalId},
+                                                 {"get_local_id", Kind::LocalId},
+                                                 {"get_group_id", Kind::GroupId},
+                                                 {"get_global_size", Kind::GlobalSize},
+                                                 {"get_local_size", Kind::LocalSize},
+                                                 {"get_num_groups", Kind::Groups},
+                                                 {"get_global_offset", Kind::Offset},
+                                                 {"min", Kind::Least},
+                                                 {"max", Kind::Greatest}};
     const auto name = builtinName(call);
     if (name == "get_work_dim")
         return combine(Kind::Either, constant(1), constant(3));
@@ -264,11 +273,13 @@ std::optional<Formula> Costs::tripsOf(const Loop& loop, Frame& frame)
         return std::nullopt;
     if (!counted->rises() && isUnsigned && counted->stride && constantValue(context, counted->stride) != 1)
         return std::nullopt;
-    auto distance = counted->rises() ? combine(Kind::Difference, *bound, *start) : combine(Kind::Difference, *start, *bound);
+    auto distance =
+        counted->rises() ? combine(Kind::Difference, *bound, *start) : combine(Kind::Difference, *start, *bound);
     if (counted->relation == BO_NE)
         distance = {Kind::Unsigned, std::exp2(counterBits), {distance}};
     frame.values[counted->counter] = combine(Kind::Either, *start, *bound);
-    const auto strides = combine(Kind::Quotient, combine(Kind::Greatest, distance, constant(0)), combine(Kind::Greatest, *stride, constant(0)));
+    const auto strides = combine(Kind::Quotient, combine(Kind::Greatest, distance, constant(0)),
+                                 combine(Kind::Greatest, *stride, constant(0)));
     return combine(Kind::Sum, strides, constant(2));
 }
 

@@ -57,8 +57,9 @@ bool readMotion(const Expr* step, const ASTContext& context, CountedLoop& counte
         return false;
 
     const auto factor = constantValue(context, counted.stride).value_or(0);
-    const auto operation = binary->isCompoundAssignmentOp() ? BinaryOperator::getOpForCompoundAssignment(binary->getOpcode())
-                                                            : binary->getOpcode();
+    const auto operation = binary->isCompoundAssignmentOp()
+        ? BinaryOperator::getOpForCompoundAssignment(binary->getOpcode())
+        : binary->getOpcode();
     switch (operation) {
     case BO_Add: counted.motion = Motion::Adds; return true;
     case BO_Sub: counted.motion = Motion::Subtracts; return true;
@@ -74,7 +75,8 @@ bool movesTowardsBound(const CountedLoop& counted, const ASTContext& context)
 {
     if (counted.relation != BO_NE)
         return counted.rises() == (counted.relation == BO_LT || counted.relation == BO_LE);
-    const bool sameWidth = context.getTypeSize(counted.counter->getType()) == context.getTypeSize(counted.bound->getType());
+    const bool sameWidth =
+        context.getTypeSize(counted.counter->getType()) == context.getTypeSize(counted.bound->getType());
     if (counted.motion == Motion::Halves)
         return counted.counter->getType()->isUnsignedIntegerType() && constantValue(context, counted.bound) == 0;
     return counted.isLinear() && sameWidth && (!counted.stride || constantValue(context, counted.stride) == 1);
@@ -120,18 +122,18 @@ bool canReachBound(const CountedLoop& counted, const ASTContext& context)
     const auto bound = constantValue(context, counted.bound);
     const auto stride = counted.stride ? constantValue(context, counted.stride) : 1;
     const auto largest = (std::int64_t{1} << (context.getIntWidth(type) - type->isSignedIntegerType())) - 1;
-    return counted.motion == Motion::Adds && counted.relation != BO_NE && counted.bound->getType()->isSignedIntegerType()
-        && bound && stride && *bound <= largest - *stride;
+    return counted.motion == Motion::Adds && counted.relation != BO_NE
+        && counted.bound->getType()->isSignedIntegerType() && bound && stride && *bound <= largest - *stride;
 }
 
 std::optional<CountedLoop> countedBy(const BinaryOperator* test, bool counterIsLeft, const Loop& loop,
                                      const Variables& variables)
 {
-    CountedLoop counted{
-        .counter = namedVariable(counterIsLeft ? test->getLHS() : test->getRHS()),
-        .test = test,
-        .relation = counterIsLeft ? test->getOpcode() : BinaryOperator::reverseComparisonOp(test->getOpcode()),
-        .bound = counterIsLeft ? test->getRHS() : test->getLHS()};
+    CountedLoop counted{.counter = namedVariable(counterIsLeft ? test->getLHS() : test->getRHS()),
+                        .test = test,
+                        .relation =
+                            counterIsLeft ? test->getOpcode() : BinaryOperator::reverseComparisonOp(test->getOpcode()),
+                        .bound = counterIsLeft ? test->getRHS() : test->getLHS()};
     const auto* counter = counted.counter;
     if (!counter || !isPrivate(counter) || variables.escapes(counter) || !counter->getType()->isIntegerType()
         || !counted.bound->getType()->isIntegerType() || !variables.isInvariant(counted.bound, loop.statement)
@@ -144,7 +146,8 @@ std::optional<CountedLoop> countedBy(const BinaryOperator* test, bool counterIsL
     });
     const auto& context = variables.context();
     if (step == steps.end() || !readMotion(*step, context, counted) || !movesTowardsBound(counted, context)
-        || !canReachBound(counted, context) || (counted.stride && !variables.isInvariant(counted.stride, loop.statement)))
+        || !canReachBound(counted, context)
+        || (counted.stride && !variables.isInvariant(counted.stride, loop.statement)))
         return std::nullopt;
     counted.start = startOf(loop, counter, variables);
     return counted;

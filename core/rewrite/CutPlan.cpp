@@ -10,14 +10,16 @@ namespace {
 bool jumpsOut(const Stmt* statement)
 {
     return ownBreak(statement) || ownContinue(statement) || findAny<ReturnStmt>(statement)
-        || findIn<GotoStmt>(statement, [&](const GotoStmt* jump) { return !contains(statement, jump->getLabel()->getStmt()); });
+        || findIn<GotoStmt>(statement,
+                            [&](const GotoStmt* jump) { return !contains(statement, jump->getLabel()->getStmt()); });
 }
 
 /// Whether the last thing that can happen in a block, as far as barriers and jumps go, is a barrier that is certain.
 bool endsInBarrier(const Stmt* block)
 {
     for (const auto* statement : llvm::reverse(cast<CompoundStmt>(block)->body())) {
-        if (isBarrier(statement) || (isa<CompoundStmt>(statement) && !findAny<GotoStmt>(block) && endsInBarrier(statement)))
+        if (isBarrier(statement)
+            || (isa<CompoundStmt>(statement) && !findAny<GotoStmt>(block) && endsInBarrier(statement)))
             return true;
         if (jumpsOut(statement))
             return false;
@@ -28,8 +30,9 @@ bool endsInBarrier(const Stmt* block)
 bool passesBarrierEveryTime(const Loop& loop)
 {
     const auto* body = cast<CompoundStmt>(loop.body);
-    const bool canSkip = ownContinue(body)
-        || findIn<GotoStmt>(body, [&](const GotoStmt* jump) { return llvm::is_contained(body->body(), jump->getLabel()->getStmt()); });
+    const bool canSkip = ownContinue(body) || findIn<GotoStmt>(body, [&](const GotoStmt* jump) {
+                             return llvm::is_contained(body->body(), jump->getLabel()->getStmt());
+                         });
     return !canSkip && endsInBarrier(body);
 }
 
@@ -93,7 +96,8 @@ Teamwork CutPlan::chooseTeamwork() const
         return Teamwork::None;
     const bool canDrift = findIn(m_kernel->getBody(), [&](const Stmt* node) {
         const auto loop = Loop::of(node);
-        return loop && m_costs.isLong(*loop, m_kernel) && !(passesBarrierEveryTime(*loop) && isUnconditional(node, m_variables));
+        return loop && m_costs.isLong(*loop, m_kernel)
+            && !(passesBarrierEveryTime(*loop) && isUnconditional(node, m_variables));
     });
     return canDrift || returnsBeforeBarrier(m_kernel) ? Teamwork::Meetings : Teamwork::InStep;
 }
@@ -136,8 +140,9 @@ void CutPlan::findWhatIsKept()
         for (const auto* variable : stop.visible) {
             const auto loop = Loop::of(stop.statement);
             const auto names = [&](const DeclRefExpr* use) { return use->getDecl() == variable; };
-            const bool isLive = loop ? liveness->isLive(backEdges.at(stop.statement), variable) || findIn<DeclRefExpr>(loop->step, names)
-                                     : liveness->isLive(stop.statement, variable);
+            const bool isLive = loop
+                ? liveness->isLive(backEdges.at(stop.statement), variable) || findIn<DeclRefExpr>(loop->step, names)
+                : liveness->isLive(stop.statement, variable);
             if (!isPrivate(variable) || !(isLive || m_variables.escapes(variable)))
                 continue;
             if (m_variables.isReplayable(variable)) {

@@ -101,7 +101,8 @@ public:
         std::size_t count = 0;
         for (auto token = next(); token.isNot(tok::eof); token = next()) {
             if (++count > mostTokens) {
-                m_flat.errors.push_back({lineOf(token), fmt::format("the source expands to over {} tokens", mostTokens)});
+                m_flat.errors.push_back(
+                    {lineOf(token), fmt::format("the source expands to over {} tokens", mostTokens)});
                 return;
             }
             if (token.is(tok::kw___attribute))
@@ -137,7 +138,10 @@ private:
         return token;
     }
 
-    SourceLine lineOf(const Token& token) const { return lineAt(m_preprocessor.getSourceManager(), token.getLocation()); }
+    SourceLine lineOf(const Token& token) const
+    {
+        return lineAt(m_preprocessor.getSourceManager(), token.getLocation());
+    }
 
     void print(const Token& token)
     {
@@ -190,7 +194,10 @@ public:
     {
     }
 
-    void HandlePragma(Preprocessor&, clang::PragmaIntroducer, Token& first) override { m_printer.printPragma(m_prefix, first); }
+    void HandlePragma(Preprocessor&, clang::PragmaIntroducer, Token& first) override
+    {
+        m_printer.printPragma(m_prefix, first);
+    }
 
 private:
     Printer& m_printer;

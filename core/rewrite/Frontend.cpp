@@ -32,8 +32,8 @@ SourceLine lineAt(const clang::SourceManager& sources, clang::SourceLocation loc
 
 void Diagnoses::HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic)
 {
-    const auto where = diagnostic.hasSourceManager() ? lineAt(diagnostic.getSourceManager(), diagnostic.getLocation())
-                                                     : SourceLine{};
+    const auto where =
+        diagnostic.hasSourceManager() ? lineAt(diagnostic.getSourceManager(), diagnostic.getLocation()) : SourceLine{};
     const auto id = diagnostic.getID();
     if (id == clang::diag::warn_pp_undef_identifier)
         unknownInConditions.emplace(nameIn(diagnostic), where);
@@ -50,9 +50,18 @@ void Diagnoses::HandleDiagnostic(clang::DiagnosticsEngine::Level level, const cl
 std::shared_ptr<clang::CompilerInvocation> invocationFor(const ToolRequest& request, const std::string& text,
                                                          const std::vector<std::string>& extraArguments)
 {
-    std::vector<std::string> words{"-triple", request.addressBits == 32 ? "spir" : "spir64", "-x", "cl",
-                                   "-cl-std=CL1.2", "-nostdsysteminc", "-nobuiltininc", "-fno-spell-checking",
-                                   "-fgnuc-version=4.2.1", "-fgnu-keywords", "-ferror-limit", "20"};
+    std::vector<std::string> words{"-triple",
+                                   request.addressBits == 32 ? "spir" : "spir64",
+                                   "-x",
+                                   "cl",
+                                   "-cl-std=CL1.2",
+                                   "-nostdsysteminc",
+                                   "-nobuiltininc",
+                                   "-fno-spell-checking",
+                                   "-fgnuc-version=4.2.1",
+                                   "-fgnu-keywords",
+                                   "-ferror-limit",
+                                   "20"};
     for (const auto& flag : BuildOptions(request.options).compilerFlags) {
         if (flag.starts_with("-cl-std=") || flag == "-cl-single-precision-constant")
             words.push_back(flag);
@@ -68,11 +77,12 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(const ToolRequest& requ
         arguments.push_back(word.c_str());
 
     // A bad -cl-std is the driver's to report.
-    clang::DiagnosticsEngine ignored(new clang::DiagnosticIDs, new clang::DiagnosticOptions, new clang::IgnoringDiagConsumer);
+    clang::DiagnosticsEngine ignored(new clang::DiagnosticIDs, new clang::DiagnosticOptions,
+                                     new clang::IgnoringDiagConsumer);
     auto invocation = std::make_shared<clang::CompilerInvocation>();
     clang::CompilerInvocation::CreateFromArgs(*invocation, arguments, ignored);
-    invocation->getPreprocessorOpts().addRemappedFile(request.path,
-                                                      llvm::MemoryBuffer::getMemBufferCopy(text, request.path).release());
+    invocation->getPreprocessorOpts().addRemappedFile(
+        request.path, llvm::MemoryBuffer::getMemBufferCopy(text, request.path).release());
     return invocation;
 }
 

@@ -34,8 +34,8 @@ std::optional<std::string> obstacleToRange(const Source& source, const Stmt* nod
     }
     const auto* call = dyn_cast<CallExpr>(node);
     const auto* callee = call ? call->getDirectCallee() : nullptr;
-    if (callee && !callee->isDefined() && !callee->isImplicit() && source.tryRangeOf(callee->getFirstDecl()->getLocation())
-        && !callee->getFirstDecl()->isImplicit())
+    if (callee && !callee->isDefined() && !callee->isImplicit()
+        && source.tryRangeOf(callee->getFirstDecl()->getLocation()) && !callee->getFirstDecl()->isImplicit())
         return fmt::format("'{}' is not defined in this source", callee->getNameAsString());
     return std::nullopt;
 }
@@ -66,7 +66,8 @@ std::optional<std::string> obstacleToResuming(const Source& source, const Stmt* 
         return "a barrier with an image fence cannot be resumed";
     if (exposesAddress(node))
         return "an address is used as a number, and addresses can change between dispatches";
-    if (const auto* loaded = loadedBy(node); loaded && loaded->getType().isVolatileQualified() && isIn(LangAS::opencl_local, loaded->getType()))
+    if (const auto* loaded = loadedBy(node);
+        loaded && loaded->getType().isVolatileQualified() && isIn(LangAS::opencl_local, loaded->getType()))
         return "volatile local memory suggests work-items that rely on running in lock step";
     if (isa<IndirectGotoStmt>(node))
         return "a computed goto cannot be resumed";
@@ -76,12 +77,15 @@ std::optional<std::string> obstacleToResuming(const Source& source, const Stmt* 
 /// Whether some way into the loop avoids its head.
 bool hasSideEntrance(const Loop& loop, const FunctionDecl* owner)
 {
-    const auto jumpsIn = [&](const Stmt* from, const Stmt* to) { return contains(loop.body, to) && !contains(loop.body, from); };
+    const auto jumpsIn = [&](const Stmt* from, const Stmt* to) {
+        return contains(loop.body, to) && !contains(loop.body, from);
+    };
     return findAny<LabelStmt, SwitchCase>(loop.body) && findIn(owner->getBody(), [&](const Stmt* node) {
                if (const auto* jump = dyn_cast<GotoStmt>(node))
                    return jumpsIn(jump, jump->getLabel()->getStmt());
                const auto* choice = dyn_cast<SwitchStmt>(node);
-               for (const auto* label = choice ? choice->getSwitchCaseList() : nullptr; label; label = label->getNextSwitchCase()) {
+               for (const auto* label = choice ? choice->getSwitchCaseList() : nullptr; label;
+                    label = label->getNextSwitchCase()) {
                    if (jumpsIn(choice, label))
                        return true;
                }
@@ -94,18 +98,25 @@ bool exchangesInLockStep(const Source& source, const Loop& loop, const Variables
 {
     const bool hasBarrier = findIn<CallExpr>(loop.body, [](const CallExpr* call) {
         const auto* callee = definitionOf(call);
-        return callee ? findReachable(callee, [](const Stmt* node, auto) { return isBarrier(node); }) != nullptr : isBarrier(call);
+        return callee ? findReachable(callee, [](const Stmt* node, auto) { return isBarrier(node); }) != nullptr
+                      : isBarrier(call);
     });
-    const auto textOf = [&](const Expr* expression) { return source.text(source.rangeOf(expression->IgnoreParenImpCasts())); };
+    const auto textOf = [&](const Expr* expression) {
+        return source.text(source.rangeOf(expression->IgnoreParenImpCasts()));
+    };
     return !hasBarrier && findIn(loop.body, [&](const Stmt* node) {
         const auto* own = dyn_cast_or_null<ArraySubscriptExpr>(targetOf(node));
         if (!own || !(isIn(LangAS::opencl_local, own->getType()) || own->getType().isVolatileQualified())
-            || !variables.isInvariant(own->getIdx(), loop.statement) || constantValue(variables.context(), own->getIdx()))
+            || !variables.isInvariant(own->getIdx(), loop.statement)
+            || constantValue(variables.context(), own->getIdx()))
             return false;
-        return findIn(loop.body, [&](const Stmt* reader) {
-                   const auto* other = dyn_cast_or_null<ArraySubscriptExpr>(loadedBy(reader));
-                   return other && textOf(other->getBase()) == textOf(own->getBase()) && textOf(other->getIdx()) != textOf(own->getIdx());
-               }) != nullptr;
+        return findIn(loop.body,
+                      [&](const Stmt* reader) {
+                          const auto* other = dyn_cast_or_null<ArraySubscriptExpr>(loadedBy(reader));
+                          return other && textOf(other->getBase()) == textOf(own->getBase())
+                              && textOf(other->getIdx()) != textOf(own->getIdx());
+                      })
+            != nullptr;
     });
 }
 
@@ -120,10 +131,12 @@ public:
 
     bool waits()
     {
-        if (CountedLoop::of(m_loop, m_variables) || findIn<CallExpr>(m_loop.statement, [&](auto* call) { return isRetry(call); }))
+        if (CountedLoop::of(m_loop, m_variables)
+            || findIn<CallExpr>(m_loop.statement, [&](auto* call) { return isRetry(call); }))
             return false;
         for (auto known = SIZE_MAX; std::exchange(known, m_watchers.size()) != m_watchers.size();) {
-            for (const Stmt* part : {static_cast<const Stmt*>(m_loop.condition), static_cast<const Stmt*>(m_loop.step), m_loop.body}) {
+            for (const Stmt* part :
+                 {static_cast<const Stmt*>(m_loop.condition), static_cast<const Stmt*>(m_loop.step), m_loop.body}) {
                 forEachAssignment(part, [&](const VarDecl* variable, const Expr* value) {
                     if (watches(value) || isGovernedByWatch(value))
                         m_watchers.insert(variable);
@@ -136,7 +149,10 @@ public:
     }
 
 private:
-    static bool isShared(QualType type) { return !isIn(LangAS::opencl_local, type) && !isIn(LangAS::opencl_private, type); }
+    static bool isShared(QualType type)
+    {
+        return !isIn(LangAS::opencl_local, type) && !isIn(LangAS::opencl_private, type);
+    }
 
     bool readsOthers(const Stmt* node) const
     {
@@ -163,7 +179,8 @@ private:
             return m_watchers.contains(reference->getDecl());
         const auto* call = dyn_cast<CallExpr>(value);
         const auto* callee = call ? definitionOf(call) : nullptr;
-        return readsOthers(value) || (callee && findReachable(callee, [&](const Stmt* node, auto) { return readsOthers(node); }))
+        return readsOthers(value)
+            || (callee && findReachable(callee, [&](const Stmt* node, auto) { return readsOthers(node); }))
             || llvm::any_of(value->children(), [&](const Stmt* child) { return watches(child); });
     }
 
@@ -182,7 +199,9 @@ private:
     bool isRetry(const CallExpr* call) const
     {
         const auto name = builtinName(call);
-        const auto changes = [&](unsigned argument) { return !m_variables.isInvariant(call->getArg(argument), m_loop.statement); };
+        const auto changes = [&](unsigned argument) {
+            return !m_variables.isInvariant(call->getArg(argument), m_loop.statement);
+        };
         if (name.contains("compare_exchange"))
             return changes(0) || changes(2);
         return name.ends_with("_cmpxchg") && (changes(0) || changes(1));
@@ -225,7 +244,8 @@ void checkCanCutByRange(const Source& source, const FunctionDecl* kernel)
 {
     for (const auto& name : source.context().Idents) {
         if (name.getKey().starts_with("leash_"))
-            source.refuse(kernel->getLocation(), fmt::format("the name '{}' is of the kind that the rewriter uses", name.getKey().str()));
+            source.refuse(kernel->getLocation(),
+                          fmt::format("the name '{}' is of the kind that the rewriter uses", name.getKey().str()));
     }
     for (const auto* function : reachableFrom(kernel)) {
         forEach(function->getBody(), [&](const Stmt* node) {

@@ -47,7 +47,9 @@ std::string inlineStops(const Source& source, const FunctionDecl* kernel, Costs&
     for (const auto* function : reachableFrom(kernel))
         place = std::max(place, source.rangeOf(function->getBody()).end);
     const auto body = source.rangeOf(kernel->getBody());
-    return source.edited(source.whole(), {{body, ";" + lineDirective(source.lineOf(kernel->getEndLoc()))}, {{place, place}, output.text}});
+    return source.edited(
+        source.whole(),
+        {{body, ";" + lineDirective(source.lineOf(kernel->getEndLoc()))}, {{place, place}, output.text}});
 }
 
 Inliner::Inliner(Output& output, const FunctionDecl* function)
@@ -60,7 +62,8 @@ Inliner::Inliner(Output& output, const FunctionDecl* function)
 
 void Inliner::writeKernel()
 {
-    const TextRange head{m_source.rangeOf(m_function->getBeginLoc()).begin, m_source.rangeOf(m_function->getBody()).begin};
+    const TextRange head{m_source.rangeOf(m_function->getBeginLoc()).begin,
+                         m_source.rangeOf(m_function->getBody()).begin};
     write("{}{}", lineDirective(m_source.lineOf(m_function->getBeginLoc())), m_names.text(head));
     writeBlock(m_function->getBody(), {});
     write("{}", lineDirective(m_source.lineOf(m_function->getEndLoc())));
@@ -221,7 +224,8 @@ void Inliner::writeDeclarations(const DeclStmt* declarations)
     };
 
     // A statement that also defines a type cannot be repeated for each of its variables.
-    if (variables.empty() || m_source.text({whole.begin, declaratorStart(m_source, variables[0])}).find('{') != std::string_view::npos) {
+    if (variables.empty()
+        || m_source.text({whole.begin, declaratorStart(m_source, variables[0])}).find('{') != std::string_view::npos) {
         if (variables.size() > 1 && hasStop(declarations))
             m_source.refuse(declarations->getBeginLoc(), "declare these variables one by one");
         write("{}", m_names.text(whole, variables.size() == 1 ? initialiserOf(variables[0]) : std::vector<Edit>{}));
@@ -232,12 +236,14 @@ void Inliner::writeDeclarations(const DeclStmt* declarations)
     auto begin = specifiers.end;
     for (std::size_t i = 0; i < variables.size(); ++i) {
         const auto* variable = variables[i];
-        const auto end = i + 1 == variables.size() ? whole.end - 1
-                                                   : m_source.text({0, declaratorStart(m_source, variables[i + 1])}).rfind(',');
+        const auto end = i + 1 == variables.size()
+            ? whole.end - 1
+            : m_source.text({0, declaratorStart(m_source, variables[i + 1])}).rfind(',');
         auto edits = initialiserOf(variable);
 
         // Restoring a variable assigns to it. A constant is declared again instead, and may size an array.
-        if (isPrivate(variable) && !(variable->hasInit() && variable->getInit()->isConstantInitializer(m_source.context(), false))) {
+        if (isPrivate(variable)
+            && !(variable->hasInit() && variable->getInit()->isConstantInitializer(m_source.context(), false))) {
             const auto name = m_source.rangeOf(variable->getLocation()).begin;
             const auto star = m_source.text({begin, name}).rfind('*');
             const auto qualifiers = star == std::string_view::npos ? specifiers : TextRange{begin + star, name};

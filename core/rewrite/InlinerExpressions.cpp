@@ -41,7 +41,8 @@ std::string Inliner::lower(const Expr* expression)
     // On vectors, these operators evaluate all of their operands.
     if (binary && binary->isLogicalOp() && !binary->getType()->isVectorType() && hasStop(binary->getRHS()))
         return lowerLogical(binary);
-    if (choice && !choice->getCond()->getType()->isVectorType() && (hasStop(choice->getLHS()) || hasStop(choice->getRHS())))
+    if (choice && !choice->getCond()->getType()->isVectorType()
+        && (hasStop(choice->getLHS()) || hasStop(choice->getRHS())))
         return lowerChoice(choice);
     if (call && definitionOf(call) && hasStop(definitionOf(call)->getBody(), definitionOf(call)))
         return lowerCall(call);

@@ -19,20 +19,23 @@ public:
     std::string before() const;
     std::string test() const;
 
+    /// How many more iterations the budget holds.
+    std::string left() const;
+
     /// What to add to the loop's step; may be empty.
     std::string step() const;
 
     /// Pays for the iterations so far. It goes after the loop, and before any jump out of it.
     std::string payment() const;
 
-    /// After the loop: whether it ended only because its budget did.
+    /// Once test() has failed: whether the loop itself would have gone on.
     std::string ranOut() const;
 
 private:
     LoopBudget() = default;
 
     CountedLoop m_counted;
-    bool m_countsItself = false; // the counter moves by one and cannot be left behind, so it needs no companion
+    bool m_countsItself = false; // the counter moves by one, so it needs no companion
     std::string m_prefix;
     std::string m_tariff;
     std::string m_test;

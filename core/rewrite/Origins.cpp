@@ -7,7 +7,8 @@ const Origins::Set unknown{.isUnknown = true};
 
 const Expr* pointerOperandOf(const BinaryOperator* binary)
 {
-    const bool takesRight = binary->getOpcode() == BO_Assign || binary->isCommaOp() || !binary->getLHS()->getType()->isPointerType();
+    const bool takesRight =
+        binary->getOpcode() == BO_Assign || binary->isCommaOp() || !binary->getLHS()->getType()->isPointerType();
     return takesRight ? binary->getRHS() : binary->getLHS();
 }
 
@@ -86,8 +87,8 @@ void Origins::trace(const FunctionDecl* function)
         }
         // Pointers in a struct that lives outside private memory were put there by somebody else.
         const auto* loaded = loadedBy(node);
-        if (const auto* record = loaded ? loaded->getType()->getAsRecordDecl() : nullptr;
-            record && (isIn(LangAS::opencl_global, loaded->getType()) || isIn(LangAS::opencl_constant, loaded->getType()))) {
+        if (const auto* record = loaded ? loaded->getType()->getAsRecordDecl() : nullptr; record
+            && (isIn(LangAS::opencl_global, loaded->getType()) || isIn(LangAS::opencl_constant, loaded->getType()))) {
             for (const auto* field : record->fields())
                 merge(field, unknown);
         }
@@ -107,7 +108,8 @@ void Origins::flow(const Decl* holder, const Expr* value)
             if (root.object)
                 merge(holder, {.objects = {*root.object}});
             else
-                merge(holder, root.holder ? Set(of(root.holder)) : Set{.mayBeNull = root.isNull, .isUnknown = !root.isNull});
+                merge(holder,
+                      root.holder ? Set(of(root.holder)) : Set{.mayBeNull = root.isNull, .isUnknown = !root.isNull});
         }
     }
 }
@@ -134,7 +136,9 @@ void Origins::addRoots(const Expr* pointer, std::vector<Root>& roots) const
     const auto* unary = dyn_cast<UnaryOperator>(pointer);
     const auto* binary = dyn_cast<BinaryOperator>(pointer);
     const auto* call = dyn_cast<CallExpr>(pointer);
-    const auto* read = binary && binary->getOpcode() == BO_Assign ? nullptr : loadedBy(pointer) ? loadedBy(pointer) : targetOf(pointer);
+    const auto* read = binary && binary->getOpcode() == BO_Assign ? nullptr
+        : loadedBy(pointer)                                       ? loadedBy(pointer)
+                                                                  : targetOf(pointer);
 
     if (read) {
         for (const auto* holder : holdersOf(read))

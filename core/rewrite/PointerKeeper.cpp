@@ -20,7 +20,8 @@ std::string bytePointer(QualType pointer)
 
 } // namespace
 
-PointerKeeper::PointerKeeper(const Source& source, const FunctionDecl* kernel, const CutPlan& plan, const Variables& variables)
+PointerKeeper::PointerKeeper(const Source& source, const FunctionDecl* kernel, const CutPlan& plan,
+                             const Variables& variables)
     : m_source(source)
     , m_kernel(kernel)
     , m_variables(variables)
@@ -37,11 +38,13 @@ std::string PointerKeeper::declarations() const
     std::string text;
     for (const auto* parameter : m_kernel->parameters()) {
         if (const auto type = parameter->getType(); type->isPointerType() && parameter->getIdentifier())
-            text += fmt::format("{0} char* const {1}_base = {2}{1};\n", addressSpaceOf(type->getPointeeType()), parameter->getName().str(), bytePointer(type));
+            text += fmt::format("{0} char* const {1}_base = {2}{1};\n", addressSpaceOf(type->getPointeeType()),
+                                parameter->getName().str(), bytePointer(type));
     }
     for (const auto* variable : m_tagged) {
         const auto* parameter = dyn_cast<ParmVarDecl>(variable);
-        text += fmt::format("uint {}_tag = {};\n", variable->getName().str(), parameter ? parameter->getFunctionScopeIndex() : 0);
+        text += fmt::format("uint {}_tag = {};\n", variable->getName().str(),
+                            parameter ? parameter->getFunctionScopeIndex() : 0);
     }
     return text;
 }
@@ -54,32 +57,38 @@ std::string_view PointerKeeper::tagUpdatesAt(const Stmt* node) const
 
 std::optional<std::string> PointerKeeper::tagOf(const Decl* holder) const
 {
-    return llvm::is_contained(m_tagged, holder) ? std::optional(cast<VarDecl>(holder)->getNameAsString() + "_tag") : std::nullopt;
+    return llvm::is_contained(m_tagged, holder) ? std::optional(cast<VarDecl>(holder)->getNameAsString() + "_tag")
+                                                : std::nullopt;
 }
 
-std::string PointerKeeper::offsetOf(const std::string& pointer, const Decl* holder, QualType type, const std::vector<const VarDecl*>& visible) const
+std::string PointerKeeper::offsetOf(const std::string& pointer, const Decl* holder, QualType type,
+                                    const std::vector<const VarDecl*>& visible) const
 {
     auto offset = fmt::format("(long)({}{} - {})", bytePointer(type), pointer, baseOf(holder, type, visible));
     return m_origins.of(holder).mayBeNull ? fmt::format("({} ? {} : {})", pointer, offset, nullOffset) : offset;
 }
 
-std::string PointerKeeper::pointerAt(const std::string& offset, const Decl* holder, QualType type, const std::vector<const VarDecl*>& visible) const
+std::string PointerKeeper::pointerAt(const std::string& offset, const Decl* holder, QualType type,
+                                     const std::vector<const VarDecl*>& visible) const
 {
     const auto cast = fmt::format("({} void*)", addressSpaceOf(type->getPointeeType()));
     auto pointer = fmt::format("{}({} + {})", cast, baseOf(holder, type, visible), offset);
-    return m_origins.of(holder).mayBeNull ? fmt::format("({} == {} ? {}0 : {})", offset, nullOffset, cast, pointer) : pointer;
+    return m_origins.of(holder).mayBeNull ? fmt::format("({} == {} ? {}0 : {})", offset, nullOffset, cast, pointer)
+                                          : pointer;
 }
 
 bool PointerKeeper::canRestore(const VarDecl* variable, const std::vector<const VarDecl*>& visible) const
 {
     bool can = true;
     forEachHolder(variable, variable->getType(), [&](const Decl* holder) {
-        can &= llvm::all_of(m_origins.of(holder).objects, [&](const auto& object) { return isVisible(object, visible); });
+        can &=
+            llvm::all_of(m_origins.of(holder).objects, [&](const auto& object) { return isVisible(object, visible); });
     });
     return can;
 }
 
-void PointerKeeper::forEachHolder(const Decl* holder, QualType type, const std::function<void(const Decl*)>& visit) const
+void PointerKeeper::forEachHolder(const Decl* holder, QualType type,
+                                  const std::function<void(const Decl*)>& visit) const
 {
     const auto* element = type->getBaseElementTypeUnsafe();
     if (element->isPointerType())
@@ -122,7 +131,8 @@ void PointerKeeper::tagAssignments(const VarDecl* variable, const VarDecl* saved
             if (root.isNull || root.holder == variable)
                 continue;
             // One expression with several roots reads through a pointer to a pointer, and it is not known which.
-            const bool isAmbiguous = llvm::count_if(roots, [&](const auto& other) { return other.expression == root.expression; }) > 1;
+            const bool isAmbiguous =
+                llvm::count_if(roots, [&](const auto& other) { return other.expression == root.expression; }) > 1;
             if (isAmbiguous)
                 refuse(saved);
             if (root.holder)
@@ -137,7 +147,9 @@ void PointerKeeper::tagAssignments(const VarDecl* variable, const VarDecl* saved
 
 void PointerKeeper::refuse(const VarDecl* saved) const
 {
-    m_source.refuse(saved->getLocation(), fmt::format("{} is live across a cut, and it is not known which object it points into", describe(saved)));
+    m_source.refuse(
+        saved->getLocation(),
+        fmt::format("{} is live across a cut, and it is not known which object it points into", describe(saved)));
 }
 
 std::size_t PointerKeeper::numberOf(const Origins::Object& object)
@@ -156,7 +168,8 @@ std::string PointerKeeper::baseOf(const Decl* holder, QualType type, const std::
         const auto name = object.variable->getNameAsString();
         const auto address = bytePointer(type) + (object.isPointee ? name + "_base" : '&' + name);
         base = base.empty() ? address
-                            : fmt::format("({} == {} ? {} : {})", tagOf(holder).value_or(""), llvm::find(m_objects, object) - m_objects.begin(), address, base);
+                            : fmt::format("({} == {} ? {} : {})", tagOf(holder).value_or(""),
+                                          llvm::find(m_objects, object) - m_objects.begin(), address, base);
     }
     return base.empty() ? bytePointer(type) + '0' : base;
 }

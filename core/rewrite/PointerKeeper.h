@@ -23,8 +23,10 @@ public:
     std::optional<std::string> tagOf(const Decl* holder) const;
 
     /// Expressions for a pointer of this holder and type. Objects that are not visible cannot be what it points to.
-    std::string offsetOf(const std::string& pointer, const Decl* holder, QualType type, const std::vector<const VarDecl*>& visible) const;
-    std::string pointerAt(const std::string& offset, const Decl* holder, QualType type, const std::vector<const VarDecl*>& visible) const;
+    std::string offsetOf(const std::string& pointer, const Decl* holder, QualType type,
+                         const std::vector<const VarDecl*>& visible) const;
+    std::string pointerAt(const std::string& offset, const Decl* holder, QualType type,
+                          const std::vector<const VarDecl*>& visible) const;
 
     /// Whether every object that the pointers in a variable can point into is visible.
     bool canRestore(const VarDecl* variable, const std::vector<const VarDecl*>& visible) const;

@@ -48,8 +48,9 @@ Renamer::Renamer(const Source& source, const FunctionDecl* function, unsigned& s
         if (isa<VarDecl, LabelDecl>(declaration))
             m_names[declaration] = fmt::format("leash_{}_{}", ++serial, declaration->getNameAsString());
         else if (!source.context().getTranslationUnitDecl()->lookup(declaration->getDeclName()).empty())
-            source.refuse(declaration->getLocation(), fmt::format("'{}' hides a name that a helper function may need",
-                                                                  declaration->getNameAsString()));
+            source.refuse(
+                declaration->getLocation(),
+                fmt::format("'{}' hides a name that a helper function may need", declaration->getNameAsString()));
     }
     m_names[function] = fmt::format("\"{}\"", function->getNameAsString());
     for (const auto location : finder.functionNames)

@@ -147,14 +147,18 @@ ResumableTwin makeResumable(const Source& source, const FunctionDecl* kernel, co
     // A pragma at the start of the body has to stay there.
     const auto* block = cast<CompoundStmt>(kernel->getBody());
     const TextRange pragmas{source.rangeOf(block->getLBracLoc()).end, source.rangeOf(block->body_front()).begin};
-    const auto body = BodyWriter(source, plan, variables, pointers, state, request.unrolls ? unrollable : std::set<const Stmt*>{}).statementsOf(block, {}).substr(pragmas.end - pragmas.begin);
+    const auto body =
+        BodyWriter(source, plan, variables, pointers, state, request.unrolls ? unrollable : std::set<const Stmt*>{})
+            .statementsOf(block, {})
+            .substr(pragmas.end - pragmas.begin);
 
     using namespace fmt::literals;
     const auto start = fmt::format(opening, "words"_a = state.wordsPerItem(), "localWords"_a = state.totalLocalWords(),
                                    "fuel"_a = pool::fuel, "pointers"_a = pointers.declarations());
-    const auto rest = fmt::format(fmt::runtime(frameFor(plan.teamwork())), "body"_a = body, "waiting"_a = BodyWriter::waitingFlag,
-                                  "saveLocal"_a = state.saveLocalMemory(), "restoreLocal"_a = state.restoreLocalMemory(),
-                                  "declareKept"_a = state.declareKept(), "saveKept"_a = state.saveKept(), "restoreKept"_a = state.restoreKept());
+    const auto rest = fmt::format(fmt::runtime(frameFor(plan.teamwork())), "body"_a = body,
+                                  "waiting"_a = BodyWriter::waitingFlag, "saveLocal"_a = state.saveLocalMemory(),
+                                  "restoreLocal"_a = state.restoreLocalMemory(), "declareKept"_a = state.declareKept(),
+                                  "saveKept"_a = state.saveKept(), "restoreKept"_a = state.restoreKept());
 
     std::string parameters = "ulong4 leash_groups, ulong4 leash_offset, __global leash_Tally* leash_control, "
                              "__global uint* leash_state, uint4 leash_turn";
@@ -165,8 +169,10 @@ ResumableTwin makeResumable(const Source& source, const FunctionDecl* kernel, co
     std::vector<Edit> edits{{{pragmas.end, source.rangeOf(block->getRBracLoc()).begin}, start + rest}};
     for (const auto* declaration : kernel->redecls())
         edits.push_back(source.parametersAdded(declaration, parameters));
-    twin.source = fmt::format("enum {{ leash_lanes = {}, leash_loop_classes = {}, leash_progress_unit = {}, leash_sampling = {} }};\n{}{}", pool::lanes,
-                              pool::loopClasses, pool::progressUnit, pool::sampling, poolPrelude, source.edited(source.whole(), edits));
+    twin.source = fmt::format(
+        "enum {{ leash_lanes = {}, leash_loop_classes = {}, leash_progress_unit = {}, leash_sampling = {} }};\n{}{}",
+        pool::lanes, pool::loopClasses, pool::progressUnit, pool::sampling, poolPrelude,
+        source.edited(source.whole(), edits));
     return twin;
 }
 

@@ -39,7 +39,10 @@ public:
         }
     }
 
-    bool holdsAddedProduct(const VarDecl* variable) const { return m_products.contains(variable) && m_addends.contains(variable); }
+    bool holdsAddedProduct(const VarDecl* variable) const
+    {
+        return m_products.contains(variable) && m_addends.contains(variable);
+    }
 
 private:
     std::size_t size() const { return m_products.size() + m_addends.size(); }
@@ -137,7 +140,8 @@ std::optional<Remark> findInexactness(const Source& source, const FunctionDecl* 
     for (const auto* flag : {"-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations"}) {
         for (const auto* function : options.has(flag) ? reachableFrom(kernel) : std::vector<const FunctionDecl*>{}) {
             if (const auto* arithmetic = findFloatArithmetic(function->getBody()))
-                return Remark{source.lineOf(arithmetic), fmt::format("{} lets the compiler reorder arithmetic across a cut", flag)};
+                return Remark{source.lineOf(arithmetic),
+                              fmt::format("{} lets the compiler reorder arithmetic across a cut", flag)};
         }
     }
     const ProductTracer tracer(kernel, options.has("-cl-mad-enable"));
@@ -145,7 +149,8 @@ std::optional<Remark> findInexactness(const Source& source, const FunctionDecl* 
         if (tracer.holdsAddedProduct(variable)) {
             return Remark{source.lineOf(variable->getLocation()),
                           fmt::format("{} keeps a product across a cut, which the uncut kernel may fuse with a later "
-                                      "addition; `#pragma OPENCL FP_CONTRACT OFF` rules that out", describe(variable))};
+                                      "addition; `#pragma OPENCL FP_CONTRACT OFF` rules that out",
+                                      describe(variable))};
         }
     }
     return std::nullopt;

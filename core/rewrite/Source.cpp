@@ -83,7 +83,8 @@ TextRange Source::rangeOf(SourceRange tokens) const
 
 std::string Source::edited(TextRange range, std::vector<Edit> edits) const
 {
-    std::erase_if(edits, [&](const Edit& edit) { return edit.range.begin < range.begin || edit.range.end > range.end; });
+    std::erase_if(edits,
+                  [&](const Edit& edit) { return edit.range.begin < range.begin || edit.range.end > range.end; });
     // At one place: insertions, in the order given, and then the longest replacement.
     std::ranges::stable_sort(edits, {}, [](const Edit& edit) {
         return std::tuple(edit.range.begin, edit.range.end != edit.range.begin, ~edit.range.end);

@@ -59,7 +59,10 @@ public:
     TextRange rangeOf(const Stmt* statement) const { return rangeOf(statement->getSourceRange()); }
     TextRange whole() const { return {0, m_text.size()}; }
 
-    std::string_view text(TextRange range) const { return std::string_view(m_text).substr(range.begin, range.end - range.begin); }
+    std::string_view text(TextRange range) const
+    {
+        return std::string_view(m_text).substr(range.begin, range.end - range.begin);
+    }
 
     /// The text of `range` with those edits that lie inside it. Of nested edits the outer one counts.
     std::string edited(TextRange range, std::vector<Edit> edits) const;

@@ -7,11 +7,6 @@
 namespace leash::rewrite {
 namespace {
 
-std::size_t bytesOf(const ASTContext& context, QualType type)
-{
-    return context.getTypeSizeInChars(type).getQuantity();
-}
-
 /// Any member of a union may be the one that matters, and an array of bytes would waste most of each word.
 bool isKeptAsBytes(const ASTContext& context, QualType type)
 {
@@ -31,7 +26,8 @@ std::string keptWord(const VarDecl* variable, const std::string& index)
 /// Small loops are unrolled so that the arrays that they index can stay in registers.
 std::string loopOver(const std::string& counter, std::size_t count, const std::string& body)
 {
-    return fmt::format("for{2} (uint {0} = 0; {0} < {1}; ++{0}) {{ {3}}} ", counter, count, count <= 256 ? " /*hint unroll */" : "", body);
+    return fmt::format("for{2} (uint {0} = 0; {0} < {1}; ++{0}) {{ {3}}} ", counter, count,
+                       count <= 256 ? " /*hint unroll */" : "", body);
 }
 
 } // namespace
@@ -50,7 +46,8 @@ public:
     bool saves;
     std::function<std::string(const std::string& index)> word;
 
-    Copy copy(const std::string& value, QualType type, const Decl* holder, const std::string& index, int depth = 0) const
+    Copy copy(const std::string& value, QualType type, const Decl* holder, const std::string& index,
+              int depth = 0) const
     {
         const auto& context = state.m_source.context();
         const auto after = [&](std::size_t words) { return fmt::format("{} + {}", index, words); };
@@ -63,7 +60,8 @@ public:
             const auto counter = fmt::format("leash_k{}", depth);
             const auto element = fmt::format("{}[{}]", value, counter);
             const auto stride = copy(element, array->getElementType(), holder, "0", depth + 1).words;
-            const auto each = copy(element, array->getElementType(), holder, fmt::format("{} + {} * {}", index, counter, stride), depth + 1);
+            const auto each = copy(element, array->getElementType(), holder,
+                                   fmt::format("{} + {} * {}", index, counter, stride), depth + 1);
             return {loopOver(counter, array->getZExtSize(), each.text), stride * array->getZExtSize()};
         }
         if (const auto* record = type->getAsRecordDecl()) {
@@ -76,20 +74,23 @@ public:
         }
         if (const auto* vector = type->getAs<VectorType>()) {
             for (unsigned lane = 0; lane < vector->getNumElements(); ++lane)
-                append(copy(fmt::format("{}.s{:x}", value, lane), vector->getElementType(), holder, after(all.words), depth));
+                append(copy(fmt::format("{}.s{:x}", value, lane), vector->getElementType(), holder, after(all.words),
+                            depth));
             return all;
         }
         if (type->isPointerType())
             return copyPointer(value, type, holder, index);
         if (const auto scalar = scalarOf(context, type))
             return copyScalar(value, *scalar, index);
-        state.m_source.refuse(variable->getLocation(), fmt::format("{} is live across a cut, and its type cannot be saved", describe(variable)));
+        state.m_source.refuse(variable->getLocation(),
+                              fmt::format("{} is live across a cut, and its type cannot be saved", describe(variable)));
     }
 
 private:
     std::string saveLong(const std::string& bits, const std::string& index) const
     {
-        return fmt::format("{{ ulong leash_bits = {}; {} = (uint)leash_bits; {} = (uint)(leash_bits >> 32); }} ", bits, word(index), word(index + " + 1"));
+        return fmt::format("{{ ulong leash_bits = {}; {} = (uint)leash_bits; {} = (uint)(leash_bits >> 32); }} ", bits,
+                           word(index), word(index + " + 1"));
     }
 
     std::string savedLong(const std::string& index) const
@@ -102,7 +103,8 @@ private:
         const auto bitsType = sizeOf(scalar) == 8 ? "ulong" : sizeOf(scalar) == 4 ? "uint" : "ushort";
         const auto bits = isFloating(scalar) ? fmt::format("as_{}({})", bitsType, value) : value;
         if (saves)
-            return sizeOf(scalar) == 8 ? Copy{saveLong(bits, index), 2} : Copy{fmt::format("{} = {}; ", word(index), bits), 1};
+            return sizeOf(scalar) == 8 ? Copy{saveLong(bits, index), 2}
+                                       : Copy{fmt::format("{} = {}; ", word(index), bits), 1};
         const auto kept = sizeOf(scalar) == 8 ? savedLong(index) : word(index);
         return {isFloating(scalar) ? fmt::format("{} = as_{}(({}){}); ", value, nameOf(scalar), bitsType, kept)
                                    : fmt::format("{} = ({}){}; ", value, nameOf(scalar), kept),
@@ -114,7 +116,8 @@ private:
         const auto tag = state.m_pointers.tagOf(holder);
         auto all = tag ? copyScalar(*tag, Scalar::UInt, index + " + 2") : Copy{};
         all.text += saves ? saveLong(state.m_pointers.offsetOf(value, holder, type, visible), index)
-                          : fmt::format("{} = {}; ", value, state.m_pointers.pointerAt("(long)" + savedLong(index), holder, type, visible));
+                          : fmt::format("{} = {}; ", value,
+                                        state.m_pointers.pointerAt("(long)" + savedLong(index), holder, type, visible));
         all.words += 2;
         return all;
     }
@@ -122,8 +125,12 @@ private:
     Copy copyBytes(const std::string& value, std::size_t bytes, const std::string& index, int depth) const
     {
         if (hasPart(variable->getType(), [](QualType part) { return part->isPointerType(); })
-            && hasPart(variable->getType(), [](QualType part) { return part->isUnionType() || (part->isRecordType() && part->getAsRecordDecl()->isAnonymousStructOrUnion()); }))
-            state.m_source.refuse(variable->getLocation(), fmt::format("{} mixes pointers with a union", describe(variable)));
+            && hasPart(variable->getType(), [](QualType part) {
+                   return part->isUnionType()
+                       || (part->isRecordType() && part->getAsRecordDecl()->isAnonymousStructOrUnion());
+               }))
+            state.m_source.refuse(variable->getLocation(),
+                                  fmt::format("{} mixes pointers with a union", describe(variable)));
 
         const auto counter = fmt::format("leash_k{}", depth);
         const auto copyWord = [&](const std::string& number, std::size_t count) {
@@ -132,11 +139,14 @@ private:
             return saves ? fmt::format("{} = leash_pack({}, {}); ", place, address, count)
                          : fmt::format("leash_unpack({}, {}, {}); ", address, count, place);
         };
-        return {loopOver(counter, bytes / 4, copyWord(counter, 4)) + (bytes % 4 ? copyWord(std::to_string(bytes / 4), bytes % 4) : ""), (bytes + 3) / 4};
+        return {loopOver(counter, bytes / 4, copyWord(counter, 4))
+                    + (bytes % 4 ? copyWord(std::to_string(bytes / 4), bytes % 4) : ""),
+                (bytes + 3) / 4};
     }
 };
 
-StateCode::StateCode(const Source& source, const FunctionDecl* kernel, const CutPlan& plan, const PointerKeeper& pointers)
+StateCode::StateCode(const Source& source, const FunctionDecl* kernel, const CutPlan& plan,
+                     const PointerKeeper& pointers)
     : m_source(source)
     , m_plan(plan)
     , m_pointers(pointers)
@@ -149,9 +159,12 @@ StateCode::StateCode(const Source& source, const FunctionDecl* kernel, const Cut
     }
 
     const auto& context = source.context();
-    const auto isWordAligned = [&](QualType type) { return !type->isIncompleteType() && context.getTypeAlign(type) >= 32; };
+    const auto isWordAligned = [&](QualType type) {
+        return !type->isIncompleteType() && context.getTypeAlign(type) >= 32;
+    };
     for (const auto* parameter : kernel->parameters()) {
-        if (const auto pointee = parameter->getType()->getPointeeType(); !pointee.isNull() && isIn(LangAS::opencl_local, pointee)) {
+        if (const auto pointee = parameter->getType()->getPointeeType();
+            !pointee.isNull() && isIn(LangAS::opencl_local, pointee)) {
             const auto name = parameter->getNameAsString();
             m_localSizeNames.push_back(name + "_bytes");
             m_localObjects.push_back({name + "_base", m_localSizeNames.back(), isWordAligned(pointee)});
@@ -163,8 +176,10 @@ StateCode::StateCode(const Source& source, const FunctionDecl* kernel, const Cut
             if (!isIn(LangAS::opencl_local, type))
                 continue;
             if (hasPart(type, [](QualType part) { return part->isPointerType(); }))
-                source.refuse(variable->getLocation(), fmt::format("{} keeps a pointer in local memory", describe(variable)));
-            m_localObjects.push_back({'&' + variable->getNameAsString(), std::to_string(bytesOf(context, type)), isWordAligned(type)});
+                source.refuse(variable->getLocation(),
+                              fmt::format("{} keeps a pointer in local memory", describe(variable)));
+            m_localObjects.push_back(
+                {'&' + variable->getNameAsString(), std::to_string(bytesOf(context, type)), isWordAligned(type)});
             m_localWords += (bytesOf(context, type) + 3) / 4;
         }
     });
@@ -183,16 +198,20 @@ std::string StateCode::restore(const VarDecl* variable, const std::vector<const 
 std::string StateCode::copy(bool saves, const VarDecl* variable, const std::vector<const VarDecl*>& visible) const
 {
     const auto word = [&](const std::string& index) {
-        return m_plan.teamwork() == Teamwork::Meetings ? keptWord(variable, index) : stateWord(saves, m_places.at(variable).first, index);
+        return m_plan.teamwork() == Teamwork::Meetings ? keptWord(variable, index)
+                                                       : stateWord(saves, m_places.at(variable).first, index);
     };
-    return Copier{*this, variable, visible, saves, word}.copy(variable->getNameAsString(), variable->getType(), variable, "0").text;
+    return Copier{*this, variable, visible, saves, word}
+        .copy(variable->getNameAsString(), variable->getType(), variable, "0")
+        .text;
 }
 
 std::string StateCode::declareKept() const
 {
     std::string text;
     for (const auto* variable : m_plan.saved())
-        text += fmt::format("uint {} = {{0}};\n", keptWord(variable, std::to_string(std::max<std::size_t>(m_places.at(variable).count, 1))));
+        text += fmt::format("uint {} = {{0}};\n",
+                            keptWord(variable, std::to_string(std::max<std::size_t>(m_places.at(variable).count, 1))));
     return text;
 }
 
@@ -239,7 +258,8 @@ std::string StateCode::copyLocalMemory(std::string_view function, std::string_vi
     std::string text;
     std::string place(words);
     for (const auto& [address, bytes, isWordAligned] : m_localObjects) {
-        text += fmt::format("{}({}, (__local uchar*){}, {}, {});\n", function, place, address, bytes, isWordAligned ? 1 : 0);
+        text += fmt::format("{}({}, (__local uchar*){}, {}, {});\n", function, place, address, bytes,
+                            isWordAligned ? 1 : 0);
         place += fmt::format(" + ({} + 3) / 4", bytes);
     }
     return text;

@@ -30,25 +30,23 @@ std::optional<std::string> plainName(const ASTContext& context, QualType type)
 std::string qualifiersOf(const ASTContext& context, QualType type)
 {
     // NVIDIA takes an unqualified pointer for a generic one even in OpenCL 1.2, and would not convert it to private.
-    const bool goesWithoutSaying = isIn(LangAS::opencl_private, type) && !context.getLangOpts().OpenCLGenericAddressSpace;
-    return fmt::format("{} {}{}", goesWithoutSaying ? "" : addressSpaceOf(type), type.isConstQualified() ? "const " : "",
-                       type.isVolatileQualified() ? "volatile " : "");
+    const bool goesWithoutSaying =
+        isIn(LangAS::opencl_private, type) && !context.getLangOpts().OpenCLGenericAddressSpace;
+    return fmt::format("{} {}{}", goesWithoutSaying ? "" : addressSpaceOf(type),
+                       type.isConstQualified() ? "const " : "", type.isVolatileQualified() ? "volatile " : "");
 }
 
 std::optional<std::string> declare(const ASTContext& context, QualType type, const std::string& qualifiers,
                                    const std::string& declarator)
 {
     if (const auto* array = context.getAsConstantArrayType(type))
-        return declare(context, array->getElementType(), qualifiers, fmt::format("({})[{}]", declarator, array->getZExtSize()));
+        return declare(context, array->getElementType(), qualifiers,
+                       fmt::format("({})[{}]", declarator, array->getZExtSize()));
     if (const auto pointee = type->getPointeeType(); type->isPointerType())
-        return declare(context, pointee, qualifiersOf(context, context.getBaseElementType(pointee)), '*' + qualifiers + declarator);
+        return declare(context, pointee, qualifiersOf(context, context.getBaseElementType(pointee)),
+                       '*' + qualifiers + declarator);
     const auto name = plainName(context, type);
     return name ? std::optional(fmt::format("{}{} {}", qualifiers, *name, declarator)) : std::nullopt;
-}
-
-std::size_t bytesOf(const ASTContext& context, QualType type)
-{
-    return type->isIncompleteType() ? 1 : context.getTypeSizeInChars(type).getQuantity();
 }
 
 /// False if the type is more than a modest sequence of numbers.
@@ -112,6 +110,11 @@ Parameter parameterOf(const ASTContext& context, const ParmVarDecl* declaration)
 
 } // namespace
 
+std::size_t bytesOf(const ASTContext& context, QualType type)
+{
+    return type->isIncompleteType() ? 1 : context.getTypeSizeInChars(type).getQuantity();
+}
+
 std::optional<Scalar> scalarOf(const ASTContext& context, QualType type)
 {
     if (type->isBooleanType())
@@ -148,7 +151,8 @@ bool hasPart(QualType type, const std::function<bool(QualType)>& test)
     if (const auto* array = type->getAsArrayTypeUnsafe())
         return hasPart(array->getElementType(), test);
     const auto* record = type->getAsRecordDecl();
-    return record && llvm::any_of(record->fields(), [&](const FieldDecl* field) { return hasPart(field->getType(), test); });
+    return record
+        && llvm::any_of(record->fields(), [&](const FieldDecl* field) { return hasPart(field->getType(), test); });
 }
 
 std::optional<std::string> declarationOf(const ASTContext& context, QualType type, const std::string& name)

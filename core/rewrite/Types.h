@@ -4,6 +4,9 @@
 
 namespace leash::rewrite {
 
+/// One for an incomplete type, such as `void`.
+std::size_t bytesOf(const ASTContext& context, QualType type);
+
 /// The OpenCL scalar that a number, a bool or an enum is stored as.
 std::optional<Scalar> scalarOf(const ASTContext& context, QualType type);
 

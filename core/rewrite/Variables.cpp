@@ -59,8 +59,8 @@ bool Variables::isRepeatable(const Expr* expression, const std::function<bool(co
 
 bool Variables::isInvariant(const Expr* expression, const Stmt* scope) const
 {
-    return isRepeatable(expression,
-                        [&](const VarDecl* variable) { return !escapes(variable) && countWrites(scope, variable) == 0; });
+    return isRepeatable(
+        expression, [&](const VarDecl* variable) { return !escapes(variable) && countWrites(scope, variable) == 0; });
 }
 
 std::size_t countWrites(const Stmt* scope, const VarDecl* variable)
@@ -83,7 +83,8 @@ void forEachAssignment(const Stmt* scope, const std::function<void(const VarDecl
         const auto* target = targetOf(node);
         const auto* assignment = dyn_cast<BinaryOperator>(node);
         if (const auto* variable = target ? rootVariable(target) : nullptr)
-            visit(variable, assignment && assignment->getOpcode() == BO_Assign ? assignment->getRHS() : cast<Expr>(node));
+            visit(variable,
+                  assignment && assignment->getOpcode() == BO_Assign ? assignment->getRHS() : cast<Expr>(node));
     });
 }
 

@@ -12,15 +12,17 @@ constexpr std::string_view geometryArguments = "leash_group, leash_groups, leash
 
 bool dependsOnCut(const Stmt* node)
 {
-    return llvm::is_contained({"get_global_id", "get_global_size", "get_global_offset", "get_group_id", "get_num_groups",
-                               "get_global_linear_id"}, builtinName(node));
+    return llvm::is_contained({"get_global_id", "get_global_size", "get_global_offset", "get_group_id",
+                               "get_num_groups", "get_global_linear_id"},
+                              builtinName(node));
 }
 
 bool needsGeometry(const FunctionDecl* function)
 {
-    return !function->getName().starts_with("leash_") && llvm::any_of(reachableFrom(function), [](const FunctionDecl* part) {
-        return !part->getName().starts_with("leash_") && findIn(part->getBody(), dependsOnCut);
-    });
+    return !function->getName().starts_with("leash_")
+        && llvm::any_of(reachableFrom(function), [](const FunctionDecl* part) {
+               return !part->getName().starts_with("leash_") && findIn(part->getBody(), dependsOnCut);
+           });
 }
 
 } // namespace
@@ -34,8 +36,9 @@ std::string withLaunchGeometry(const Source& source, const FunctionDecl* kernel,
     for (const auto* function : source.functions()) {
         if (function->doesThisDeclarationHaveABody() && !llvm::is_contained(reachable, function)) {
             const auto isStatic = function->getStorageClass() == SC_Static;
-            edits.push_back({isStatic ? source.rangeOf(function->getSourceRange()) : source.rangeOf(function->getBody()),
-                             (isStatic ? "" : ";") + lineDirective(source.lineOf(function->getEndLoc()))});
+            edits.push_back(
+                {isStatic ? source.rangeOf(function->getSourceRange()) : source.rangeOf(function->getBody()),
+                 (isStatic ? "" : ";") + lineDirective(source.lineOf(function->getEndLoc()))});
         } else if (function->getDefinition() != kernel && users.contains(function->getDefinition())) {
             edits.push_back(source.parametersAdded(function, geometryParameters));
         }
@@ -46,7 +49,9 @@ std::string withLaunchGeometry(const Source& source, const FunctionDecl* kernel,
             if (dependsOnCut(call)) {
                 const auto name = source.rangeOf(call->getCallee());
                 const auto open = name.end + source.text({name.end, source.whole().end}).find('(') + 1;
-                edits.push_back({{name.begin, open}, fmt::format("leash_{}({}{}", builtinName(call).str(), geometryArguments, hasArguments ? ", " : "")});
+                edits.push_back({{name.begin, open},
+                                 fmt::format("leash_{}({}{}", builtinName(call).str(), geometryArguments,
+                                             hasArguments ? ", " : "")});
             } else if (users.contains(definitionOf(call))) {
                 const auto close = source.rangeOf(call->getRParenLoc()).begin;
                 edits.push_back({{close, close}, fmt::format("{}{}", hasArguments ? ", " : "", geometryArguments)});
@@ -60,7 +65,8 @@ std::string makeRangeTwin(const Source& source, const FunctionDecl* kernel)
 {
     std::vector<Edit> edits;
     for (const auto* declaration : kernel->redecls())
-        edits.push_back(source.parametersAdded(declaration, "ulong4 leash_groups, ulong4 leash_offset, ulong4 leash_first"));
+        edits.push_back(
+            source.parametersAdded(declaration, "ulong4 leash_groups, ulong4 leash_offset, ulong4 leash_first"));
     if (const auto* body = cast<CompoundStmt>(kernel->getBody()); !body->body_empty()) {
         const auto start = source.rangeOf(body->body_front()).begin;
         edits.push_back({{start, start}, "const ulong4 leash_group = leash_group_in_box(leash_first); "});

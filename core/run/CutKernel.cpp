@@ -65,8 +65,10 @@ std::optional<std::string> CutKernel::obstacleTo(Protection protection) const
         return std::nullopt;
 
     if (!poolLimits()) {
-        return Remark{m_analysis.longLoop.value_or(SourceLine{}), fmt::format("one group's state needs {}, and the limit is {}",
-                      formatBytes(stateBytesPerSlot()), formatBytes(stateLimit(m_device.info)))}.full();
+        return Remark{m_analysis.longLoop.value_or(SourceLine{}),
+                      fmt::format("one group's state needs {}, and the limit is {}", formatBytes(stateBytesPerSlot()),
+                                  formatBytes(stateLimit(m_device.info)))}
+            .full();
     }
     const auto& inexact = m_analysis.resumableTwin.value().inexact;
     return m_options.exact && inexact ? std::optional(inexact->full()) : std::nullopt;
@@ -76,7 +78,8 @@ std::optional<std::string> CutKernel::tryBuild(Protection protection)
 {
     const auto kernel = m_program.kernel(m_step.kernel.name, protection);
     if (!kernel)
-        return Remark{m_step.kernel.where, "the driver rejected the rewritten kernel: " + m_program.lastComplaint()}.full();
+        return Remark{m_step.kernel.where, "the driver rejected the rewritten kernel: " + m_program.lastComplaint()}
+            .full();
     m_kernel = *kernel;
 
     const auto largestGroup = m_kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(m_device.handle);
@@ -89,8 +92,9 @@ std::optional<std::string> CutKernel::tryBuild(Protection protection)
         localBytes += bytes;
     if (localBytes <= m_device.info.localBytes)
         return std::nullopt;
-    const Remark shortage{m_step.kernel.where, fmt::format("{} needs {} of local memory, and the device has {}", m_step.kernel.name,
-                                                           formatBytes(localBytes), formatBytes(m_device.info.localBytes))};
+    const Remark shortage{m_step.kernel.where,
+                          fmt::format("{} needs {} of local memory, and the device has {}", m_step.kernel.name,
+                                      formatBytes(localBytes), formatBytes(m_device.info.localBytes))};
     if (protection == Protection::Whole)
         throw badInput("{}; use less", shortage.full());
     return shortage.full();
@@ -110,14 +114,19 @@ void CutKernel::checkIsSafe(Protection protection) const
     if (!m_program.lastComplaint().empty())
         m_program.kernel(m_step.kernel.name, Protection::Whole);
     if (isUnbounded)
-        throw refusal(fmt::format("nothing is known to bound the loop at {}", m_analysis.unboundedLoop.value_or(SourceLine{}).text()));
+        throw refusal(fmt::format("nothing is known to bound the loop at {}",
+                                  m_analysis.unboundedLoop.value_or(SourceLine{}).text()));
     throw refusal(fmt::format("one dispatch is predicted to take at least {}", formatDuration(least)));
 }
 
 Error CutKernel::refusal(std::string_view danger) const
 {
-    return {ExitStatus::Rejected, "{} could freeze the device: {}, and its protection is only {}{}. Use --force to run it anyway",
-            m_step.kernel.name, danger, nameOf(m_protection), m_reasons.empty() ? "" : fmt::format(" ({})", fmt::join(m_reasons, "; "))};
+    return {ExitStatus::Rejected,
+            "{} could freeze the device: {}, and its protection is only {}{}. Use --force to run it anyway",
+            m_step.kernel.name,
+            danger,
+            nameOf(m_protection),
+            m_reasons.empty() ? "" : fmt::format(" ({})", fmt::join(m_reasons, "; "))};
 }
 
 bool CutKernel::isExact() const
@@ -145,12 +154,14 @@ std::unique_ptr<Cutter> CutKernel::makeCutter() const
     if (m_protection == Protection::Whole)
         return std::make_unique<WholeCutter>(m_kernel, m_step.geometry);
     if (m_protection == Protection::Range) {
-        const auto limits = m_options.finest ? RangeSizer::Limits{slice()} : rangeLimits(m_device.info, m_step.geometry, workPerItem(), slice());
+        const auto limits = m_options.finest ? RangeSizer::Limits{slice()}
+                                             : rangeLimits(m_device.info, m_step.geometry, workPerItem(), slice());
         return std::make_unique<RangeCutter>(m_kernel, firstHidden, m_step.geometry, limits);
     }
-    return std::make_unique<ResumableCutter>(m_device, m_kernel,
-        ResumableCutter::Setup{firstHidden, m_step.geometry, m_analysis.resumableTwin.value().loops, localArgumentBytes(),
-                               stateBytesPerSlot(), poolLimits().value(), m_options.finest});
+    return std::make_unique<ResumableCutter>(
+        m_device, m_kernel,
+        ResumableCutter::Setup{firstHidden, m_step.geometry, m_analysis.resumableTwin.value().loops,
+                               localArgumentBytes(), stateBytesPerSlot(), poolLimits().value(), m_options.finest});
 }
 
 std::optional<Interval> CutKernel::workPerItem() const

@@ -34,9 +34,10 @@ Memories::Memories(const Plan& plan, const Device& device)
 cl::Memory Memories::create(const MemoryPlan& memory) const
 {
     if (memory.image)
-        return createImage(m_device.context, *memory.image, memory.contents ? memory.contents() : Array(memory.type, memory.count));
+        return createImage(m_device.context, *memory.image,
+                           memory.contents ? memory.contents() : Array(memory.type, memory.count));
 
-    const cl::Buffer buffer(m_device.context, CL_MEM_READ_WRITE, memory.bytes());
+    cl::Buffer buffer(m_device.context, CL_MEM_READ_WRITE, memory.bytes());
     if (memory.contents) {
         m_device.queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, memory.bytes(), memory.contents().data());
         return buffer;
@@ -59,9 +60,10 @@ void Memories::setArguments(cl::Kernel& kernel, const StepPlan& step)
         } else if (const auto* local = std::get_if<LocalArgument>(&argument)) {
             kernel.setArg(index, cl::Local(local->bytes));
         } else if (const auto* sampler = std::get_if<SamplerArgument>(&argument)) {
-            const auto made = m_samplers.try_emplace(sampler, m_device.context, sampler->normalized,
-                                                     CL_ADDRESS_NONE + static_cast<cl_addressing_mode>(sampler->address),
-                                                     sampler->linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST);
+            const auto made =
+                m_samplers.try_emplace(sampler, m_device.context, sampler->normalized,
+                                       CL_ADDRESS_NONE + static_cast<cl_addressing_mode>(sampler->address),
+                                       sampler->linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST);
             kernel.setArg(index, made.first->second);
         }
     }
@@ -75,7 +77,8 @@ Array Memories::read(std::size_t index) const
         const cl::array<cl::size_type, 3> region{image->size[0], image->size[1], image->size[2]};
         m_device.queue.enqueueReadImage(cl::Image2D(m_objects[index](), true), CL_TRUE, {}, region, 0, 0, array.data());
     } else {
-        m_device.queue.enqueueReadBuffer(cl::Buffer(m_objects[index](), true), CL_TRUE, 0, memory.bytes(), array.data());
+        m_device.queue.enqueueReadBuffer(cl::Buffer(m_objects[index](), true), CL_TRUE, 0, memory.bytes(),
+                                         array.data());
     }
     return array;
 }
@@ -91,7 +94,8 @@ void Memories::collect(Report& report) const
         const auto result = read(index);
         if (memory.save)
             writeDataFile(files.emplace_back(*memory.save, StagedFile(*memory.save)).second, *memory.save, result);
-        if (const auto mismatch = memory.expectation ? memory.expectation->mismatchIn(memory.name, result) : std::nullopt)
+        if (const auto mismatch =
+                memory.expectation ? memory.expectation->mismatchIn(memory.name, result) : std::nullopt)
             mismatches.push_back(*mismatch);
         else if (memory.expectation)
             report.checked.push_back(memory.name);

@@ -20,7 +20,8 @@ std::string withSourceLine(const Remark& error)
 std::string firstErrorIn(std::string_view log)
 {
     const auto lines = split(log, '\n');
-    const auto error = std::ranges::find_if(lines, [](std::string_view line) { return line.find("error") != std::string_view::npos; });
+    const auto error =
+        std::ranges::find_if(lines, [](std::string_view line) { return line.find("error") != std::string_view::npos; });
     return std::string(trimmed(error == lines.end() ? lines.front() : *error));
 }
 
@@ -52,7 +53,8 @@ void Program::askAboutSource()
     // An answer can open a branch that asks about more names.
     for (m_reply = askKernelTool(m_request); !m_reply.macroQuestions.empty(); m_reply = askKernelTool(m_request)) {
         try {
-            m_request.macros.merge(m_compiler.macros(m_reply.macroQuestions, BuildOptions(m_request.options).compilerFlags));
+            m_request.macros.merge(
+                m_compiler.macros(m_reply.macroQuestions, BuildOptions(m_request.options).compilerFlags));
             m_reporter.forgetBuild();
         } catch (const Error& error) {
             m_reporter.forgetBuild();
@@ -66,11 +68,13 @@ void Program::fallBackOnDriver()
 {
     m_reply.signatures = signaturesOf(original(), m_compiler.device().handle);
     const auto& error = m_reply.errors.front();
-    const auto unknownLoop = m_reply.hasLoops ? std::optional(SourceLine{m_request.path, std::max(error.where.line, 1U)}) : std::nullopt;
+    const auto unknownLoop =
+        m_reply.hasLoops ? std::optional(SourceLine{m_request.path, std::max(error.where.line, 1U)}) : std::nullopt;
     for (const auto& kernel : m_reply.signatures) {
-        m_reply.analyses[kernel.name] = {.unboundedLoop = unknownLoop,
-                                         .longLoop = unknownLoop,
-                                         .obstacle = Remark{error.where, "only the driver's compiler accepts this source: " + error.text}};
+        m_reply.analyses[kernel.name] = {
+            .unboundedLoop = unknownLoop,
+            .longLoop = unknownLoop,
+            .obstacle = Remark{error.where, "only the driver's compiler accepts this source: " + error.text}};
     }
 }
 
@@ -87,11 +91,13 @@ std::optional<cl::Kernel> Program::kernel(const std::string& name, Protection pr
     const auto [twin, isNew] = m_twins.try_emplace({name, protection});
     if (isNew) {
         const auto& analysis = analysisOf(name);
-        const auto source = protection == Protection::Range ? analysis.rangeTwin.value() : analysis.resumableTwin.value().source;
+        const auto source =
+            protection == Protection::Range ? analysis.rangeTwin.value() : analysis.resumableTwin.value().source;
         // Warnings about code that the user did not write must not become errors.
         auto flags = BuildOptions(m_request.options).compilerFlags;
         std::erase(flags, "-Werror");
-        const auto built = build(source, flags);
+        const auto built = noted(protection == Protection::Resumable ? m_compiler.buildLean(source, flags)
+                                                                     : m_compiler.build(source, flags));
         twin->second = built.program;
         m_lastComplaint = built.program ? "" : firstErrorIn(built.log);
     }
@@ -110,7 +116,8 @@ const cl::Program& Program::original()
     options.insert(options.end(), {"-I", "."});
     if (!m_reply.errors.empty())
         options.emplace_back("-cl-kernel-arg-info");
-    const auto built = build(fmt::format("#line 1 {}\n{}", dump(fs::path(m_request.path).filename()), m_request.source), options);
+    const auto built = noted(m_compiler.build(
+        fmt::format("#line 1 {}\n{}", dump(fs::path(m_request.path).filename()), m_request.source), options));
     if (built.program)
         return m_original.emplace(*built.program);
 
@@ -126,12 +133,12 @@ const cl::Program& Program::original()
         m_reporter.report().findings.push_back({"compile-error", true, {{m_request.path}, firstErrorIn(built.log)}});
         messages.push_back(built.log);
     }
-    throw Error(ExitStatus::BuildFailed, "{} does not compile:\n{}", fs::path(m_request.path).filename().string(), fmt::join(messages, "\n"));
+    throw Error(ExitStatus::BuildFailed, "{} does not compile:\n{}", fs::path(m_request.path).filename().string(),
+                fmt::join(messages, "\n"));
 }
 
-Compiler::Build Program::build(const std::string& source, const std::vector<std::string>& options)
+Compiler::Build Program::noted(Compiler::Build built)
 {
-    auto built = m_compiler.build(source, options);
     m_reporter.endBuild(built.program ? BuildReport::Outcome::Ok : BuildReport::Outcome::Error, built.took);
     return built;
 }

@@ -27,7 +27,7 @@ private:
     void askAboutSource();
     void fallBackOnDriver();
     const cl::Program& original();
-    Compiler::Build build(const std::string& source, const std::vector<std::string>& options);
+    Compiler::Build noted(Compiler::Build built);
 
     Compiler m_compiler;
     const FailedTwins& m_failedTwins;

@@ -21,6 +21,9 @@ void Reporter::setKernel(const std::string& name, Protection protection)
 
 void Reporter::beginBuild(const std::string& options)
 {
+    // A build that was never ended was a trial for this one.
+    if (m_status.buildDeadline)
+        m_report.builds.pop_back();
     m_report.builds.push_back({options});
     m_status.buildDeadline = Clock::now() + m_buildTimeout;
     setPhase(Phase::Building);
@@ -62,8 +65,10 @@ void Reporter::addDispatch(Span span, double progress)
     if (span.end - m_statusPublished < 20ms)
         return;
 
-    if (const double done = m_status.progress; done > 0 && m_statistics.recentShare() > 0 && m_statistics.elapsed() > 200ms)
-        m_status.timeLeft = fromSeconds(std::min(toSeconds(m_statistics.busy()) * (1 - done) / done / m_statistics.recentShare(), 1e9));
+    if (const double done = m_status.progress;
+        done > 0 && m_statistics.recentShare() > 0 && m_statistics.elapsed() > 200ms)
+        m_status.timeLeft =
+            fromSeconds(std::min(toSeconds(m_statistics.busy()) * (1 - done) / done / m_statistics.recentShare(), 1e9));
     publishStatus();
 }
 

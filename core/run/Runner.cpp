@@ -19,7 +19,8 @@ std::string describeNest(const std::vector<SourceLine>& nest)
 
 class Runner {
 public:
-    Runner(const JobRequest& request, const FailedTwins& failedTwins, Board& board, std::size_t seat, Reporter& reporter)
+    Runner(const JobRequest& request, const FailedTwins& failedTwins, Board& board, std::size_t seat,
+           Reporter& reporter)
         : m_request(request)
         , m_reporter(reporter)
         , m_job(JobFile::load(request.file, request.overrides))
@@ -37,8 +38,11 @@ public:
         std::deque<CutKernel> kernels;
         for (const auto& step : m_plan.steps)
             record(kernels.emplace_back(step, m_program, m_device, m_request.cut));
-        const bool allAreKnown = std::ranges::all_of(kernels, [](const CutKernel& kernel) { return kernel.work().has_value(); });
-        const auto weightOf = [&](const CutKernel& kernel) { return allAreKnown ? kernel.work().value_or(1) : static_cast<double>(kernel.step().repeat); };
+        const bool allAreKnown =
+            std::ranges::all_of(kernels, [](const CutKernel& kernel) { return kernel.work().has_value(); });
+        const auto weightOf = [&](const CutKernel& kernel) {
+            return allAreKnown ? kernel.work().value_or(1) : static_cast<double>(kernel.step().repeat);
+        };
         double total = 0;
         for (const auto& kernel : kernels)
             total += weightOf(kernel);
@@ -126,23 +130,28 @@ private:
         const auto onDispatch = [&](Span span) {
             report.launches = earlierLaunches + launches;
             ++report.dispatches;
-            const double done = (static_cast<double>(launches - 1) + cutter->progress()) / static_cast<double>(step.repeat);
+            const double done =
+                (static_cast<double>(launches - 1) + cutter->progress()) / static_cast<double>(step.repeat);
             m_reporter.addDispatch(span, std::lerp(m_progress.least, m_progress.most, done));
         };
 
         const bool mayRefuse = !m_request.cut.force && kernel.protection() != Protection::Resumable;
-        const auto stop = m_dispatcher.submit({*cutter, nextLaunch, onFirstDispatch, onStarted, onDispatch,
-                                               mayRefuse ? std::optional(CutKernel::longestDispatch) : std::nullopt,
-                                               [&] { return status.deadline; }}).get();
+        const auto stop = m_dispatcher
+                              .submit({*cutter, nextLaunch, onFirstDispatch, onStarted, onDispatch,
+                                       mayRefuse ? std::optional(CutKernel::longestDispatch) : std::nullopt,
+                                       [&] { return status.deadline; }})
+                              .get();
         m_reporter.report().usedHostClock = m_dispatcher.usesHostClock();
 
         const auto where = describeNest(cutter->position());
         if (stop == Dispatcher::Stop::Cancelled)
             throw Error(ExitStatus::Cancelled, "cancelled{}", where);
         if (stop == Dispatcher::Stop::TimedOut)
-            throw Error(ExitStatus::TimedOut, "timed out after {}{}", formatDuration(m_request.timeout.value_or(0ns)), where);
+            throw Error(ExitStatus::TimedOut, "timed out after {}{}", formatDuration(m_request.timeout.value_or(0ns)),
+                        where);
         if (stop == Dispatcher::Stop::TooLong)
-            throw kernel.refusal(fmt::format("its next dispatch is predicted to take {}", formatDuration(cutter->peek().value_or(0ns))));
+            throw kernel.refusal(
+                fmt::format("its next dispatch is predicted to take {}", formatDuration(cutter->peek().value_or(0ns))));
     }
 
     const JobRequest& m_request;
@@ -158,7 +167,8 @@ private:
 
 } // namespace
 
-void runJob(const JobRequest& request, const FailedTwins& failedTwins, Board& board, std::size_t seat, Reporter& reporter)
+void runJob(const JobRequest& request, const FailedTwins& failedTwins, Board& board, std::size_t seat,
+            Reporter& reporter)
 {
     auto& report = reporter.report();
     const auto fail = [&](ExitStatus status, const std::string& message) {

@@ -81,10 +81,14 @@ private:
     bool blamesTwin(const Report& report)
     {
         const auto status = m_seat.status.load();
-        if (hasFinalReport() || report.exitStatus != ExitStatus::BuildFailed || status.protection.value_or(Protection::Whole) == Protection::Whole)
+        if (hasFinalReport() || report.exitStatus != ExitStatus::BuildFailed
+            || status.protection.value_or(Protection::Whole) == Protection::Whole)
             return false;
         const bool hung = report.builds.back().outcome == BuildReport::Outcome::Timeout;
-        return m_failedTwins.try_emplace({status.kernel.str(), *status.protection}, hung ? "its compiler did not finish in time" : "its compiler crashed").second;
+        return m_failedTwins
+            .try_emplace({status.kernel.str(), *status.protection},
+                         hung ? "its compiler did not finish in time" : "its compiler crashed")
+            .second;
     }
 
     void startRunner()
@@ -140,14 +144,20 @@ private:
             // Results that are being saved are left to be saved.
             if (status.phase == Phase::Finishing)
                 continue;
-            if (cancelledAt && (status.phase != Phase::Dispatching || status.buildDeadline || now > *cancelledAt + grace))
+            if (cancelledAt
+                && (status.phase != Phase::Dispatching || status.buildDeadline || now > *cancelledAt + grace))
                 return Verdict{ExitStatus::Cancelled, "cancelled"};
             if (status.buildDeadline && now > *status.buildDeadline) {
-                return Verdict{ExitStatus::BuildFailed, fmt::format("the driver's compiler did not finish within {}; simplify the kernel, or raise --build-timeout",
-                                                                    formatDuration(m_record.request.buildTimeout))};
+                return Verdict{
+                    ExitStatus::BuildFailed,
+                    fmt::format(
+                        "the driver's compiler did not finish within {}; simplify the kernel, or raise --build-timeout",
+                        formatDuration(m_record.request.buildTimeout))};
             }
             if (status.deadline && now > *status.deadline + grace)
-                return Verdict{ExitStatus::TimedOut, fmt::format("timed out after {} in a dispatch that would not end", formatDuration(m_record.request.timeout.value_or(0ns)))};
+                return Verdict{ExitStatus::TimedOut,
+                               fmt::format("timed out after {} in a dispatch that would not end",
+                                           formatDuration(m_record.request.timeout.value_or(0ns)))};
         }
     }
 
@@ -175,7 +185,8 @@ private:
         report.message = verdict.message;
         const auto deadline = m_seat.status.load().buildDeadline;
         if (deadline && verdict.status == ExitStatus::BuildFailed && !report.builds.empty())
-            report.builds.back() = {report.builds.back().options, ofBuild, Clock::now() + m_record.request.buildTimeout - *deadline};
+            report.builds.back() = {report.builds.back().options, ofBuild,
+                                    Clock::now() + m_record.request.buildTimeout - *deadline};
         else if (!report.builds.empty() && report.builds.back().outcome == BuildReport::Outcome::Crash)
             report.builds.pop_back();
         return report;
@@ -191,16 +202,22 @@ private:
 
         lseek(m_driverErrors.number(), 0, SEEK_SET);
         const auto errors = m_driverErrors.readRest().value_or("");
-        const auto lastWords = trimmed(std::string_view(errors).substr(errors.size() - std::min<std::size_t>(errors.size(), 600)));
+        const auto lastWords =
+            trimmed(std::string_view(errors).substr(errors.size() - std::min<std::size_t>(errors.size(), 600)));
         const auto details = fmt::format("({}){}{}", ending.describe(), lastWords.empty() ? "" : ":\n", lastWords);
 
         const bool wasStopped = ending.signal == SIGKILL || ending.signal == SIGTERM;
         // A brief first dispatch can fault before it is seen to have begun, so a fault there is put down to the kernel.
-        const bool isBuilding = !m_report.builds.empty() && m_report.builds.back().outcome == BuildReport::Outcome::Crash;
+        const bool isBuilding =
+            !m_report.builds.empty() && m_report.builds.back().outcome == BuildReport::Outcome::Crash;
         if (!wasStopped && (isBuilding || (m_seat.status.load().buildDeadline && ending.signal == SIGABRT)))
-            return conclude({ExitStatus::BuildFailed, "the driver's compiler crashed " + details}, BuildReport::Outcome::Crash);
-        const auto* advice = ending.signal == SIGSEGV ? "; on a CPU device that is usually an access out of bounds" : "";
-        return conclude({ExitStatus::RunFailed, fmt::format("the job's worker {} {}{}", wasStopped ? "was stopped" : "crashed", details, advice)});
+            return conclude({ExitStatus::BuildFailed, "the driver's compiler crashed " + details},
+                            BuildReport::Outcome::Crash);
+        const auto* advice =
+            ending.signal == SIGSEGV ? "; on a CPU device that is usually an access out of bounds" : "";
+        return conclude(
+            {ExitStatus::RunFailed,
+             fmt::format("the job's worker {} {}{}", wasStopped ? "was stopped" : "crashed", details, advice)});
     }
 
     Board m_board;

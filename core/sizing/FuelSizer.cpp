@@ -1,11 +1,11 @@
 #include "core/sizing/FuelSizer.h"
 
+#include "core/sizing/Growth.h"
+
 #include <algorithm>
 
 namespace leash {
 namespace {
-
-constexpr double fastestGrowth = 4;
 
 /// Operations for each work-item in a loop that has not been measured: some microseconds.
 constexpr double firstWork = 2048;
@@ -63,7 +63,8 @@ void FuelSizer::learn(const Size& size, const pool::Tally& tally, Duration took)
             allowance.iterations *= std::min(1.0, std::max(1.0, had * ratio) / allowance.at(size.load));
         }
     }
-    m_expected = ratio < 1 ? std::max(m_limits.slice, m_width == m_limits.fewest ? took : 0ns) : scaled(took, std::max(growth, 1.0));
+    m_expected = ratio < 1 ? std::max(m_limits.slice, m_width == m_limits.fewest ? took : 0ns)
+                           : scaled(took, std::max(growth, 1.0));
     adjustWidth(size, tally, ratio);
 }
 

@@ -18,11 +18,12 @@ constexpr std::uint64_t mostRows = 65535;
 /// Several times what a compute unit holds at once, so that it is kept full while groups end unevenly.
 std::uint64_t fillingGroups(const DeviceInfo& device, std::uint64_t groupSize, std::uint64_t stateBytesPerSlot)
 {
-    constexpr std::uint64_t items = 8192;
+    constexpr std::uint64_t items = 12288;
     constexpr std::uint64_t stateBytes = 2 << 20; // more would take a noticeable part of a slice to move
     if (device.type == DeviceType::Cpu)
         return 8 * device.computeUnits;
-    return std::clamp<std::uint64_t>(std::min(items / groupSize, stateBytes / stateBytesPerSlot), 8, 128) * device.computeUnits;
+    return std::clamp<std::uint64_t>(std::min(items / groupSize, stateBytes / stateBytesPerSlot), 8, 128)
+        * device.computeUnits;
 }
 
 } // namespace
@@ -32,8 +33,8 @@ std::uint64_t stateLimit(const DeviceInfo& device)
     return std::min({std::uint64_t{256} << 20, device.memoryBytes / 16, device.largestBuffer});
 }
 
-std::optional<FuelSizer::Limits> fuelLimits(const DeviceInfo& device, const Geometry& geometry, std::uint64_t stateBytesPerSlot,
-                                            Duration slice, bool allAtOnce)
+std::optional<FuelSizer::Limits> fuelLimits(const DeviceInfo& device, const Geometry& geometry,
+                                            std::uint64_t stateBytesPerSlot, Duration slice, bool allAtOnce)
 {
     const auto groups = geometry.groupCount();
     const auto affordable = stateLimit(device) / (stateBytesPerSlot + pool::controlBytes(1));
@@ -43,15 +44,19 @@ std::optional<FuelSizer::Limits> fuelLimits(const DeviceInfo& device, const Geom
     const auto filling = fillingGroups(device, geometry.groupSize(), stateBytesPerSlot);
     const auto useful = filling * (device.type == DeviceType::Cpu ? 128 : 8);
     const auto capacity = allAtOnce ? groups : std::min({groups, affordable, useful});
-    const auto atMost = [&](std::uint64_t count) { return static_cast<std::uint32_t>(allAtOnce ? capacity : std::min(count, capacity)); };
+    const auto atMost = [&](std::uint64_t count) {
+        return static_cast<std::uint32_t>(allAtOnce ? capacity : std::min(count, capacity));
+    };
     return FuelSizer::Limits{slice, atMost(device.computeUnits), atMost(filling), atMost(capacity)};
 }
 
-RangeSizer::Limits rangeLimits(const DeviceInfo& device, const Geometry& geometry, const std::optional<Interval>& work, Duration slice)
+RangeSizer::Limits rangeLimits(const DeviceInfo& device, const Geometry& geometry, const std::optional<Interval>& work,
+                               Duration slice)
 {
     const auto groupSize = static_cast<double>(geometry.groupSize());
     const auto units = static_cast<double>(device.computeUnits);
-    const double bearable = work ? toSeconds(slice) * bestSpeed(device) / (std::max(work->most, 1.0) * groupSize) : 64 * units;
+    const double bearable =
+        work ? toSeconds(slice) * bestSpeed(device) / (std::max(work->most, 1.0) * groupSize) : 64 * units;
     const double most = std::min(std::max(bearable, 8 * units), mostItems / groupSize);
     return {slice, device.computeUnits, static_cast<std::uint64_t>(most)};
 }

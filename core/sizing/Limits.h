@@ -13,10 +13,11 @@ namespace leash {
 std::uint64_t stateLimit(const DeviceInfo& device);
 
 /// Nothing if the state does not fit: that of one group or, if `allAtOnce`, of all.
-std::optional<FuelSizer::Limits> fuelLimits(const DeviceInfo& device, const Geometry& geometry, std::uint64_t stateBytesPerSlot,
-                                            Duration slice, bool allAtOnce);
+std::optional<FuelSizer::Limits> fuelLimits(const DeviceInfo& device, const Geometry& geometry,
+                                            std::uint64_t stateBytesPerSlot, Duration slice, bool allAtOnce);
 
-RangeSizer::Limits rangeLimits(const DeviceInfo& device, const Geometry& geometry, const std::optional<Interval>& work, Duration slice);
+RangeSizer::Limits rangeLimits(const DeviceInfo& device, const Geometry& geometry, const std::optional<Interval>& work,
+                               Duration slice);
 
 /// How long the first dispatch would take at best, where the cut stops short of the loops.
 Duration leastFirstDispatch(const DeviceInfo& device, const Geometry& geometry, Interval work, Protection protection);

@@ -1,12 +1,12 @@
 #include "core/sizing/RangeSizer.h"
 
+#include "core/sizing/Growth.h"
+
 #include <algorithm>
 #include <cmath>
 
 namespace leash {
 namespace {
-
-constexpr double fastestGrowth = 4;
 
 /// Where one group already outlasts the slice, more are added for as long as that costs no more than this.
 constexpr double toleranceOverFloor = 1.25;

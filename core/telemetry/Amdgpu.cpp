@@ -22,7 +22,8 @@ std::optional<std::string> renderNodeOf(const std::string& pci)
     std::optional<std::string> node;
     for (const auto* device : std::span(devices).first(count)) {
         const auto* bus = device->bustype == DRM_BUS_PCI ? device->businfo.pci : nullptr;
-        if (bus && (device->available_nodes & 1 << DRM_NODE_RENDER) && pciAddress({bus->domain, bus->bus, bus->dev, bus->func}) == pci)
+        if (bus && (device->available_nodes & 1 << DRM_NODE_RENDER)
+            && pciAddress({bus->domain, bus->bus, bus->dev, bus->func}) == pci)
             node = device->nodes[DRM_NODE_RENDER];
     }
     drmFreeDevices(devices.data(), count);
@@ -58,9 +59,11 @@ Reading AmdgpuCard::read()
 {
     const auto sensor = [&](unsigned kind) {
         std::uint32_t value = 0;
-        return amdgpu_query_sensor_info(m_device.get(), kind, sizeof value, &value) == 0 ? std::optional<double>(value) : std::nullopt;
+        return amdgpu_query_sensor_info(m_device.get(), kind, sizeof value, &value) == 0 ? std::optional<double>(value)
+                                                                                         : std::nullopt;
     };
-    Reading reading{.powerW = sensor(AMDGPU_INFO_SENSOR_GPU_AVG_POWER), .clockMhz = sensor(AMDGPU_INFO_SENSOR_GFX_SCLK)};
+    Reading reading{.powerW = sensor(AMDGPU_INFO_SENSOR_GPU_AVG_POWER),
+                    .clockMhz = sensor(AMDGPU_INFO_SENSOR_GFX_SCLK)};
     if (!reading.powerW)
         reading.powerW = sensor(inputPowerSensor);
     if (const auto load = sensor(AMDGPU_INFO_SENSOR_GPU_LOAD); load <= 100)
@@ -68,7 +71,8 @@ Reading AmdgpuCard::read()
     if (const auto millidegrees = sensor(AMDGPU_INFO_SENSOR_GPU_TEMP))
         reading.temperaturesC["edge"] = *millidegrees / 1000;
 
-    if (drm_amdgpu_memory_info memory{}; amdgpu_query_info(m_device.get(), AMDGPU_INFO_MEMORY, sizeof memory, &memory) == 0) {
+    if (drm_amdgpu_memory_info memory{};
+        amdgpu_query_info(m_device.get(), AMDGPU_INFO_MEMORY, sizeof memory, &memory) == 0) {
         reading.vramUsedBytes = memory.vram.heap_usage;
         reading.vramTotalBytes = memory.vram.total_heap_size;
     }

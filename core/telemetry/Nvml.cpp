@@ -58,10 +58,13 @@ std::vector<NvmlCard> NvmlCard::findAll()
         NvmlCard card;
         PciInfo pci{};
         std::array<char, 96> name{};
-        if (!library->call("nvmlDeviceGetHandleByIndex_v2", index, &card.m_device) || !library->call("nvmlDeviceGetPciInfo_v3", card.m_device, &pci))
+        if (!library->call("nvmlDeviceGetHandleByIndex_v2", index, &card.m_device)
+            || !library->call("nvmlDeviceGetPciInfo_v3", card.m_device, &pci))
             continue;
         card.m_library = library;
-        card.m_name = library->call("nvmlDeviceGetName", card.m_device, name.data(), unsigned{name.size()}) ? name.data() : "NVIDIA GPU";
+        card.m_name = library->call("nvmlDeviceGetName", card.m_device, name.data(), unsigned{name.size()})
+            ? name.data()
+            : "NVIDIA GPU";
         card.m_pci = pciAddress({pci.domain, pci.bus, pci.device, 0});
         cards.push_back(std::move(card));
     }

@@ -46,7 +46,8 @@ Reading readHwmon(const fs::path& hwmon)
     for (const fs::path& file : fs::directory_iterator(hwmon, ignored)) {
         const auto name = file.filename().string();
         const auto sensor = name.substr(0, name.find('_'));
-        if (const auto degrees = name.starts_with("temp") && name.ends_with("_input") ? numberOf(file, 1e3) : std::nullopt)
+        if (const auto degrees =
+                name.starts_with("temp") && name.ends_with("_input") ? numberOf(file, 1e3) : std::nullopt)
             reading.temperaturesC[textOf(hwmon / (sensor + "_label")).value_or(sensor)] = *degrees;
     }
     return reading;
@@ -92,7 +93,8 @@ std::optional<std::string> SysfsCard::productName() const
 
 std::string SysfsCard::genericName() const
 {
-    static const std::map<std::string, std::string_view> vendors{{"1002", "AMD "}, {"10DE", "NVIDIA "}, {"8086", "Intel "}};
+    static const std::map<std::string, std::string_view> vendors{
+        {"1002", "AMD "}, {"10DE", "NVIDIA "}, {"8086", "Intel "}};
     const auto vendor = vendors.find(m_pciId.substr(0, 4));
     return fmt::format("{}GPU {}", vendor == vendors.end() ? "" : vendor->second, m_pciId);
 }

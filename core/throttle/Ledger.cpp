@@ -68,8 +68,9 @@ bool Ledger::isShared(Instant now, std::size_t seat) const
 
 bool Ledger::isFirstInLine(Instant now, std::size_t seat) const
 {
-    return std::ranges::none_of(
-        m_accounts, [&](const Account& other) { return other.waitsUntil > now && other.use < m_accounts.at(seat).use; });
+    return std::ranges::none_of(m_accounts, [&](const Account& other) {
+        return other.waitsUntil > now && other.use < m_accounts.at(seat).use;
+    });
 }
 
 } // namespace leash

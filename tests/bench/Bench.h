@@ -41,7 +41,8 @@ template <class T>
 T quantileOf(std::vector<T> values, double fraction)
 {
     std::ranges::sort(values);
-    return values.at(std::min(static_cast<std::size_t>(fraction * static_cast<double>(values.size())), values.size() - 1));
+    return values.at(
+        std::min(static_cast<std::size_t>(fraction * static_cast<double>(values.size())), values.size() - 1));
 }
 
 void measureCutting(Bench& bench, const std::vector<std::string>& jobs, unsigned runs);

@@ -59,7 +59,8 @@ Duration cpuTimeOf(int pid)
 {
     const auto stat = readFile(fmt::format("/proc/{}/stat", pid));
     const auto fields = splitWords(stat.substr(stat.rfind(')') + 1));
-    return fromSeconds((std::stod(fields.at(11)) + std::stod(fields.at(12))) / static_cast<double>(sysconf(_SC_CLK_TCK)));
+    return fromSeconds((std::stod(fields.at(11)) + std::stod(fields.at(12)))
+                       / static_cast<double>(sysconf(_SC_CLK_TCK)));
 }
 
 int parentOf(int pid)
@@ -76,14 +77,16 @@ void measureCaps(Bench& bench)
     const auto card = std::ranges::find(cards, bench.device().key(), &Card::key);
     if (card == cards.end())
         throw std::runtime_error("the device has no telemetry");
-    fmt::print("\nShare of the sine chain, in percent, over {}\n{:34} {:>8} {:>8}  each job\n", formatDuration(sampling), "", card->source, "ours");
+    fmt::print("\nShare of the sine chain, in percent, over {}\n{:34} {:>8} {:>8}  each job\n",
+               formatDuration(sampling), "", card->source, "ours");
 
     std::vector ids{bench.startLongChain()};
     for (const int cap : {5, 25, 50, 75, 90}) {
         bench.board().setCap(std::nullopt, Cap::nearest(cap));
         showShare(bench, *card->sensor, fmt::format("cap {}", cap), ids);
     }
-    ids.push_back(bench.startLongChain({"--slice", fmt::format("{}ms", toMilliseconds(bench.device().defaultSlice()) * 2)}));
+    ids.push_back(
+        bench.startLongChain({"--slice", fmt::format("{}ms", toMilliseconds(bench.device().defaultSlice()) * 2)}));
     for (const int cap : {25, 50, 90}) {
         bench.board().setCap(std::nullopt, Cap::nearest(cap));
         showShare(bench, *card->sensor, fmt::format("cap {}, two jobs of unequal slice", cap), ids);
@@ -96,7 +99,8 @@ void measureCapChanges(Bench& bench)
 {
     fmt::print("\nFrom starting `gpuleash cap` until the new cap holds: worst of 3\n");
     bench.startLongChain();
-    for (const auto& [from, to] : std::initializer_list<std::pair<int, int>>{{1, 90}, {5, 50}, {25, 100}, {100, 25}, {90, 5}, {50, 1}}) {
+    for (const auto& [from, to] :
+         std::initializer_list<std::pair<int, int>>{{1, 90}, {5, 50}, {25, 100}, {100, 25}, {90, 5}, {50, 1}}) {
         Duration worst{};
         for (int run = 0; run < 3; ++run) {
             bench.board().setCap(std::nullopt, Cap::nearest(from));
@@ -115,7 +119,8 @@ void measureCapChanges(Bench& bench)
 
 void measureHostCpu(Bench& bench)
 {
-    fmt::print("\nHost CPU of a running job's two processes, in percent of a core, over {}\n", formatDuration(sampling));
+    fmt::print("\nHost CPU of a running job's two processes, in percent of a core, over {}\n",
+               formatDuration(sampling));
     const int runner = Sandbox::describe(bench.startLongChain()).at("pid");
     const auto used = [&] { return cpuTimeOf(runner) + cpuTimeOf(parentOf(runner)); };
     for (const int cap : {100, 90, 25}) {
@@ -143,7 +148,8 @@ void measureCancelling(Bench& bench)
         toEnd = std::max(toEnd, Clock::now() - start);
         toIdle = std::max(toIdle, feed.read().back().span.end - start);
     }
-    fmt::print("\nFrom starting `gpuleash cancel` on an endless loop, worst of 3: device idle {:.1f} ms, job ended {:.1f} ms\n",
+    fmt::print("\nFrom starting `gpuleash cancel` on an endless loop, worst of 3: device idle {:.1f} ms, job ended "
+               "{:.1f} ms\n",
                toMilliseconds(toIdle), toMilliseconds(toEnd));
 }
 

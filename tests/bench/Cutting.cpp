@@ -7,7 +7,8 @@ namespace leash::bench {
 void measureCutting(Bench& bench, const std::vector<std::string>& jobs, unsigned runs)
 {
     fmt::print("\nCutting, cap off, default slice: median time of {} runs, worst p99 and longest\n", runs);
-    fmt::print("{:18} {:>9} {:>9} {:>7} {:>10} {:>8} {:>8} {:>10}  result\n", "job", "uncut s", "cut s", "ratio", "dispatches", "p50 ms", "p99 ms", "longest ms");
+    fmt::print("{:18} {:>9} {:>9} {:>7} {:>10} {:>8} {:>8} {:>10}  result\n", "job", "uncut s", "cut s", "ratio",
+               "dispatches", "p50 ms", "p99 ms", "longest ms");
     for (const auto& job : jobs) {
         std::vector<double> uncut;
         std::vector<double> cut;
@@ -22,9 +23,11 @@ void measureCutting(Bench& bench, const std::vector<std::string>& jobs, unsigned
             longest = std::max<double>(longest, report.at("dispatch_ms").at("max"));
         }
         const auto& kernel = report.at("kernels").at(0);
-        fmt::print("{:18} {:9.3f} {:9.3f} {:7.3f} {:10} {:8.2f} {:8.2f} {:10.2f}  {}, {}\n", job, quantileOf(uncut, 0.5), quantileOf(cut, 0.5),
-                   quantileOf(cut, 0.5) / quantileOf(uncut, 0.5), report.at("dispatches").get<int>(), report.at("dispatch_ms").at("p50").get<double>(),
-                   p99, longest, readFile("uncut/result") == readFile("cut/result") ? "identical" : "DIFFERENT", kernel.at("protection").get<std::string>());
+        fmt::print("{:18} {:9.3f} {:9.3f} {:7.3f} {:10} {:8.2f} {:8.2f} {:10.2f}  {}, {}\n", job,
+                   quantileOf(uncut, 0.5), quantileOf(cut, 0.5), quantileOf(cut, 0.5) / quantileOf(uncut, 0.5),
+                   report.at("dispatches").get<int>(), report.at("dispatch_ms").at("p50").get<double>(), p99, longest,
+                   readFile("uncut/result") == readFile("cut/result") ? "identical" : "DIFFERENT",
+                   kernel.at("protection").get<std::string>());
         std::fflush(stdout);
     }
 }

@@ -19,7 +19,9 @@ public:
               float x = 1.0f + get_global_id(0) % 2;
               for (uint i = 0; i < rounds; i++) x = sin(x);
               v[get_global_id(0)] = x;
-          })", true), "shade")
+          })",
+                               true),
+                   "shade")
     {
         m_kernel.setArg(0, m_buffer);
         double rounds = 10;
@@ -27,7 +29,8 @@ public:
             m_kernel.setArg(1, static_cast<cl_uint>(rounds));
             const auto event = send();
             event.wait();
-            const Duration took(event.getProfilingInfo<CL_PROFILING_COMMAND_END>() - event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
+            const Duration took(event.getProfilingInfo<CL_PROFILING_COMMAND_END>()
+                                - event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
             rounds = std::max(1.0, rounds * std::min(4.0, 1 / toMilliseconds(took)));
         }
     }
@@ -67,10 +70,12 @@ void measureNeighbour(Bench& bench)
 {
     Neighbour neighbour(bench.device());
     const auto alone = neighbour.frameP99();
-    fmt::print("\nA neighbour's frame time beside the sine chain: p99 of 300 frames\n{:28} {:6.2f} ms\n", "alone", toMilliseconds(alone));
+    fmt::print("\nA neighbour's frame time beside the sine chain: p99 of 300 frames\n{:28} {:6.2f} ms\n", "alone",
+               toMilliseconds(alone));
     const auto show = [&](std::string_view label) {
         const auto beside = neighbour.frameP99();
-        fmt::print("{:28} {:6.2f} ms, {:.2f} times alone\n", label, toMilliseconds(beside), toSeconds(beside) / toSeconds(alone));
+        fmt::print("{:28} {:6.2f} ms, {:.2f} times alone\n", label, toMilliseconds(beside),
+                   toSeconds(beside) / toSeconds(alone));
         Bench::stopAll();
     };
     bench.start("sine-chain", {"--set", "launches=1000", "--protection", "whole", "--force"});

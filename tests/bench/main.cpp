@@ -12,7 +12,11 @@ try {
     unsigned runs = 3;
     const std::vector<std::pair<std::string, std::function<void(Bench&)>>> benchmarks{
         {"cutting", [&](Bench& bench) { measureCutting(bench, jobs, runs); }},
-        {"caps", measureCaps}, {"changes", measureCapChanges}, {"cpu", measureHostCpu}, {"cancel", measureCancelling}, {"neighbour", measureNeighbour}};
+        {"caps", measureCaps},
+        {"changes", measureCapChanges},
+        {"cpu", measureHostCpu},
+        {"cancel", measureCancelling},
+        {"neighbour", measureNeighbour}};
 
     CLI::App app("Measures GPU Leash on a GPU. The uncut runs hold the device for a second or more.", "gpuleash-bench");
     std::vector<std::string> chosen;

@@ -23,7 +23,8 @@ public:
             addHelper();
         m_source += kernel();
 
-        const std::array<std::array<unsigned, 3>, 6> locals{{{1, 1, 1}, {4, 1, 1}, {7, 1, 1}, {40, 1, 1}, {4, 3, 1}, {2, 2, 2}}};
+        const std::array<std::array<unsigned, 3>, 6> locals{
+            {{1, 1, 1}, {4, 1, 1}, {7, 1, 1}, {40, 1, 1}, {4, 3, 1}, {2, 2, 2}}};
         const auto local = locals.at(below(locals.size()));
         const std::size_t dimensions = local[2] > 1 ? 3 : local[1] > 1 ? 2 : 1;
         RandomKernel result{.source = m_source, .items = 1, .groupSize = local[0] * local[1] * local[2]};
@@ -58,11 +59,15 @@ private:
 
     unsigned below(std::size_t limit) { return static_cast<unsigned>(m_random() % limit); }
     std::string fresh(std::string_view stem) { return fmt::format("{}{}", stem, ++m_serial); }
-    std::string_view oneOf(std::initializer_list<std::string_view> choices) { return choices.begin()[below(choices.size())]; }
+    std::string_view oneOf(std::initializer_list<std::string_view> choices)
+    {
+        return choices.begin()[below(choices.size())];
+    }
 
     /// In a pattern, $e is an expression, $c a condition, $k a constant, $t a trip count, $b a block's statements, and
     /// $v the given variable. They are filled from left to right, which function arguments would not guarantee.
-    std::string fill(std::string_view pattern, const Scope& scope, const std::string& variable = "", const Scope* inner = nullptr)
+    std::string fill(std::string_view pattern, const Scope& scope, const std::string& variable = "",
+                     const Scope* inner = nullptr)
     {
         std::string text;
         for (std::size_t i = 0; i < pattern.size(); ++i) {
@@ -104,12 +109,16 @@ private:
         if (const auto* helper = below(4) == 0 ? affordableHelper(scope) : nullptr) {
             text = fill("$v($e, n, 0)", scope, helper->name);
         } else if (scope.inKernel && below(2) == 0) {
-            text = fill(oneOf({"a[$e % 6]", "*p", "p[$e % 2]", "*q", "record.low", "(uint)(record.wide >> 20)", "word.bytes[$e % 4]", "lanes.y",
-                               "as_uint(f)", "(uint)flag", "in[$e % 8]", "(uint)get_group_id($e % 3)", "(uint)get_global_size(0)",
-                               "(uint)get_global_id(1)", "(uint)get_num_groups($e % 3)", "(uint)get_global_offset(0)", "(uint)small"}), scope);
+            text = fill(oneOf({"a[$e % 6]", "*p", "p[$e % 2]", "*q", "record.low", "(uint)(record.wide >> 20)",
+                               "word.bytes[$e % 4]", "lanes.y", "as_uint(f)", "(uint)flag", "in[$e % 8]",
+                               "(uint)get_group_id($e % 3)", "(uint)get_global_size(0)", "(uint)get_global_id(1)",
+                               "(uint)get_num_groups($e % 3)", "(uint)get_global_offset(0)", "(uint)small"}),
+                        scope);
         } else {
-            text = fill(oneOf({"($e + $e)", "($e ^ $k)", "STIR($e, $e)", "($e * $k)", "($e >> 3)", "($c ? $e : $e)", "(uint)($c && $c)",
-                               "(uint)($c || $c)", "min((uint)$e, (uint)$e)", "TABLE[$e % 4]", "((uint2)((uint)$e, (uint)$e)).y"}), scope);
+            text = fill(oneOf({"($e + $e)", "($e ^ $k)", "STIR($e, $e)", "($e * $k)", "($e >> 3)", "($c ? $e : $e)",
+                               "(uint)($c && $c)", "(uint)($c || $c)", "min((uint)$e, (uint)$e)", "TABLE[$e % 4]",
+                               "((uint2)((uint)$e, (uint)$e)).y"}),
+                        scope);
         }
         --m_nesting;
         return text;
@@ -118,14 +127,19 @@ private:
     std::string assignment(const Scope& scope)
     {
         if (const auto* helper = below(6) == 0 ? affordableHelper(scope) : nullptr)
-            return fill(scope.inKernel ? oneOf({"h += $v(h, n, &g);", "g ^= $v(h, n, p);"}) : "h += $v(h, n, &g);", scope, helper->name);
+            return fill(scope.inKernel ? oneOf({"h += $v(h, n, &g);", "g ^= $v(h, n, p);"}) : "h += $v(h, n, &g);",
+                        scope, helper->name);
         if (!scope.inKernel || below(2) == 0)
             return fill(oneOf({"h = STIR(h, $e);", "g += $e;", "h ^= $e;", "g = g * 33 + h;"}), scope);
-        return fill(oneOf({"a[$e % 6] += $e;", "*p ^= $e;", "p = $c ? a + $e % 5 : b + 1;", "p = b;", "*q += $e;", "q = row + $e % 8;",
-                           "record.wide = record.wide * 6364136223846793005UL + $e;", "record.low = $e;", "word.whole += $e;",
-                           "word.bytes[1] ^= (uchar)$e;", "lanes = lanes.yzx + (uint3)((uint)$e, 1, 2);", "flag = !flag;", "small -= (char)($e & 15) - (small < 0 ? 20 : 0);",
-                           "f = f * 0.5f + (float)($e & 255) * 0.37f;", "product = f * 0.75f;", "f = product - (float)($e & 7);",
-                           "atomic_add(tally, (uint)$e);", "record = (Record){(uchar)$e, record.wide + 1, $e};"}), scope);
+        return fill(
+            oneOf({"a[$e % 6] += $e;", "*p ^= $e;", "p = $c ? a + $e % 5 : b + 1;", "p = b;", "*q += $e;",
+                   "q = row + $e % 8;", "record.wide = record.wide * 6364136223846793005UL + $e;", "record.low = $e;",
+                   "word.whole += $e;", "word.bytes[1] ^= (uchar)$e;", "lanes = lanes.yzx + (uint3)((uint)$e, 1, 2);",
+                   "flag = !flag;", "small -= (char)($e & 15) - (small < 0 ? 20 : 0);",
+                   "f = f * 0.5f + (float)($e & 255) * 0.37f;", "product = f * 0.75f;",
+                   "f = product - (float)($e & 7);", "atomic_add(tally, (uint)$e);",
+                   "record = (Record){(uchar)$e, record.wide + 1, $e};"}),
+            scope);
     }
 
     std::string loop(const Scope& scope)
@@ -137,18 +151,22 @@ private:
         inner.readable.push_back("(uint)" + counter);
         m_cost = std::max(m_cost, inner.repeats);
         if (!scope.mayLoopLong || below(8) == 0)
-            return fill(oneOf({"for (int $v = 0; $v < 3; $v++) {$b}", "\n#pragma unroll\nfor (uint $v = 0; $v < 2; ++$v) {$b}"}), scope, counter, &inner);
+            return fill(oneOf({"for (int $v = 0; $v < 3; $v++) {$b}",
+                               "\n#pragma unroll\nfor (uint $v = 0; $v < 2; ++$v) {$b}"}),
+                        scope, counter, &inner);
 
         // What a loop's head evaluates is evaluated in every iteration.
         auto head = scope;
         head.repeats = inner.repeats;
         return fill(oneOf({"for (uint $v = 0; $v < n; $v++) {$b}", "for (uint $v = 0; $v < $t; $v++) {$b}",
-                           "{ const uint $v_end = $t; for (size_t $v = 1; $v <= $v_end; $v += 2) {$b} }", "for (int $v = (int)$t; $v > 0; --$v) {$b}",
-                           "for (long $v = n; $v >= -1; $v -= n) {$b}", "for (uint $v = 0; $v != n && ($c); $v++) {$b}",
-                           "{ uint $v = $t; while ($v--) {$b} }", "{ uint $v = 0; while ($v < n) { $v++; $b} }",
-                           "{ uint $v = 0; do {$b} while (++$v < $t); }", "{ uint $v = 0; for (;;) { if (++$v > n) break; $b} }",
-                           "FOR_EACH($v, n + 1) {$b}", "for (uint $v = 0, $v_also = h; $v < n; $v++, $v_also += $e) { g ^= $v_also; $b}",
-                           "for (uchar $v = 250; $v != (uchar)(250 + n); $v++) {$b}"}), head, counter, &inner);
+                           "{ const uint $v_end = $t; for (size_t $v = 1; $v <= $v_end; $v += 2) {$b} }",
+                           "for (int $v = (int)$t; $v > 0; --$v) {$b}", "for (long $v = n; $v >= -1; $v -= n) {$b}",
+                           "for (uint $v = 0; $v != n && ($c); $v++) {$b}", "{ uint $v = $t; while ($v--) {$b} }",
+                           "{ uint $v = 0; while ($v < n) { $v++; $b} }", "{ uint $v = 0; do {$b} while (++$v < $t); }",
+                           "{ uint $v = 0; for (;;) { if (++$v > n) break; $b} }", "FOR_EACH($v, n + 1) {$b}",
+                           "for (uint $v = 0, $v_also = h; $v < n; $v++, $v_also += $e) { g ^= $v_also; $b}",
+                           "for (uchar $v = 250; $v != (uchar)(250 + n); $v++) {$b}"}),
+                    head, counter, &inner);
     }
 
     std::string statement(Scope& scope)
@@ -160,14 +178,18 @@ private:
         if (roll < 7 && mayNest)
             return fill(oneOf({"if ($c) {$b}", "if ($c) {$b} else {$b}", "do {$b} while (0);"}), scope);
         if (roll == 7 && mayNest)
-            return fill("switch ($e % 5) { case 0: {$b} case 1: g++; break; default: {$b} break; case 3: {$b} }", scope);
+            return fill("switch ($e % 5) { case 0: {$b} case 1: g++; break; default: {$b} break; case 3: {$b} }",
+                        scope);
         if (roll == 8 && scope.inLoop)
             return fill(oneOf({"if ($c) break;", "if ($c) continue;"}), scope);
         if (roll == 9 && scope.mayReturn && below(2) == 0)
-            return fill(scope.inKernel ? "if ($e % 7 == 0) { out[item] = h; return; }" : "if ($c) return h + g;", scope);
+            return fill(scope.inKernel ? "if ($e % 7 == 0) { out[item] = h; return; }" : "if ($c) return h + g;",
+                        scope);
         if (roll == 10) {
             const auto name = fresh("t");
-            auto text = fill(oneOf({"uint $v = $e;", "const uint $v = $e;", "const uint $v_first = $e, $v = $v_first + 1;", "ushort $v = n * $k;"}), scope, name);
+            auto text = fill(oneOf({"uint $v = $e;", "const uint $v = $e;",
+                                    "const uint $v_first = $e, $v = $v_first + 1;", "ushort $v = n * $k;"}),
+                             scope, name);
             scope.readable.push_back("(uint)" + name);
             return text;
         }
@@ -186,9 +208,12 @@ private:
     std::string teamStatements(Scope scope)
     {
         const auto exchange = [&] {
-            return fill(oneOf({"shared[l] = h; barrier(CLK_LOCAL_MEM_FENCE); g += shared[(l + $k) % size]; barrier(CLK_LOCAL_MEM_FENCE);\n",
+            return fill(oneOf({"shared[l] = h; barrier(CLK_LOCAL_MEM_FENCE); g += shared[(l + $k) % size]; "
+                               "barrier(CLK_LOCAL_MEM_FENCE);\n",
                                "h += pass_on(shared, l, size, g);\n",
-                               "barrier(CLK_LOCAL_MEM_FENCE); g ^= marks[(l + 1) % size]; barrier(CLK_LOCAL_MEM_FENCE); marks[l] += (uchar)h;\n"}), scope);
+                               "barrier(CLK_LOCAL_MEM_FENCE); g ^= marks[(l + 1) % size]; "
+                               "barrier(CLK_LOCAL_MEM_FENCE); marks[l] += (uchar)h;\n"}),
+                        scope);
         };
         std::string text;
         for (auto count = 1 + below(2); count > 0; --count) {
@@ -200,8 +225,9 @@ private:
                 text += exchange();
                 continue;
             }
-            text += fill(oneOf({"for (uint $v = 0; $v < n; $v++)", "for (uint $v = get_group_id(0) % 3; $v < n + 1; $v++)",
-                                "for (uint $v = n; $v--;)"}), scope, counter);
+            text += fill(oneOf({"for (uint $v = 0; $v < n; $v++)",
+                                "for (uint $v = get_group_id(0) % 3; $v < n + 1; $v++)", "for (uint $v = n; $v--;)"}),
+                         scope, counter);
             text += " {\n" + teamStatements(inner) + "}\n";
         }
         return text + (scope.depth > 0 ? exchange() : "");
@@ -216,7 +242,9 @@ private:
         const Scope scope{.depth = 2, .mayReturn = true};
         auto body = loop(scope);
         body += statements(scope);
-        m_source += fmt::format("uint {}(uint h, uint n, uint *cell) {{\nuint g = 7;\n{}if (cell) *cell += g;\nreturn h ^ g;\n}}\n", name, body);
+        m_source += fmt::format(
+            "uint {}(uint h, uint n, uint *cell) {{\nuint g = 7;\n{}if (cell) *cell += g;\nreturn h ^ g;\n}}\n", name,
+            body);
         m_helpers.push_back({name, m_cost});
     }
 
@@ -228,13 +256,15 @@ private:
         Scope scope{.inKernel = true, .mayReturn = style >= 2, .mayLoopLong = style != 0};
         std::string body;
         if (style < 2) {
-            body = "local uchar marks[41];\nconst uint l = LOCAL_ITEM, size = GROUP_SIZE;\nmarks[l] = l;\n" + teamStatements(scope);
+            body = "local uchar marks[41];\nconst uint l = LOCAL_ITEM, size = GROUP_SIZE;\nmarks[l] = l;\n"
+                + teamStatements(scope);
         } else {
             body = statements(scope);
             body += loop(scope);
             body += statements(scope);
         }
-        return fmt::format(R"(kernel void {}(global uint *out, global uint *rows, global const uint *in, local uint *shared, volatile global uint *tally, uint n) {{
+        return fmt::format(
+            R"(kernel void {}(global uint *out, global uint *rows, global const uint *in, local uint *shared, volatile global uint *tally, uint n) {{
 const size_t item = FLAT_ITEM;
 global uint *row = rows + 8 * item, *q = row;
 uint h = in[item % 8] + item, g = 1, a[6] = {{1, 2, 3, 4, 5, 6}}, b[3] = {{h}}, *p = a;
@@ -247,7 +277,8 @@ char small = 3;
 {}
 out[item] = STIR(STIR(h, g), a[0] + a[3] + a[5] + b[1] + b[2] + *p + *q + (uint)record.wide + record.low + record.tag + word.whole + lanes.x + lanes.z + as_uint(f) + flag + small);
 }}
-)", m_name, body);
+)",
+            m_name, body);
     }
 
     std::mt19937_64 m_random;

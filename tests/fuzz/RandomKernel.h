@@ -6,7 +6,8 @@
 namespace leash::test {
 
 /// A kernel named `k<seed>`, with its helpers, whose result OpenCL defines bit for bit. Its parameters are
-/// `global uint *out, global uint *rows, global const uint *in, local uint *shared, volatile global uint *tally, uint n`.
+/// `global uint *out, global uint *rows, global const uint *in, local uint *shared, volatile global uint *tally, uint
+/// n`.
 struct RandomKernel {
     static constexpr unsigned rowLength = 8; // of each work-item's own part of `rows`, and of `in`
 

@@ -17,12 +17,14 @@ void writeJob(const Sandbox& sandbox, std::uint64_t firstSeed, std::uint64_t cou
     for (auto seed = firstSeed; seed < firstSeed + count; ++seed) {
         const auto kernel = RandomKernel::generate(seed);
         source += kernel.source;
-        arguments += fmt::format("out{0} = {{ count = {1}, save = \"out{0}\" }}\ntally{0} = {{ count = 1, save = \"tally{0}\" }}\n"
-                                 "rows{0} = {{ count = {2}, init = \"iota\", save = \"rows{0}\" }}\nshared{0} = {{ count = {3} }}\n",
-                                 seed, kernel.items, kernel.items * RandomKernel::rowLength, kernel.groupSize);
-        steps += fmt::format("[[step]]\nkernel = \"k{0}\"\nglobal = [{1}]\nlocal = [{2}]\noffset = [{3}]\n"
-                             "bind = {{ out = \"out{0}\", rows = \"rows{0}\", tally = \"tally{0}\", shared = \"shared{0}\" }}\n",
-                             seed, kernel.global, kernel.local, kernel.offset);
+        arguments += fmt::format(
+            "out{0} = {{ count = {1}, save = \"out{0}\" }}\ntally{0} = {{ count = 1, save = \"tally{0}\" }}\n"
+            "rows{0} = {{ count = {2}, init = \"iota\", save = \"rows{0}\" }}\nshared{0} = {{ count = {3} }}\n",
+            seed, kernel.items, kernel.items * RandomKernel::rowLength, kernel.groupSize);
+        steps += fmt::format(
+            "[[step]]\nkernel = \"k{0}\"\nglobal = [{1}]\nlocal = [{2}]\noffset = [{3}]\n"
+            "bind = {{ out = \"out{0}\", rows = \"rows{0}\", tally = \"tally{0}\", shared = \"shared{0}\" }}\n",
+            seed, kernel.global, kernel.local, kernel.offset);
     }
     sandbox.write("random.cl", source);
     sandbox.write("random.toml", fmt::format("source = \"random.cl\"\n[args]\n{}{}", arguments, steps));
@@ -34,8 +36,15 @@ void Trial::add(const Sandbox& sandbox, std::uint64_t firstSeed, std::uint64_t c
 {
     writeJob(sandbox, firstSeed, count);
     const Sandbox::Words limits{"--build-timeout", "5min", "--timeout", "10min"};
-    const auto plain = sandbox.job("random.toml", limits + Sandbox::Words{"--protection", "whole", "--force", "--out", "plain"});
-    const auto cut = plain.status != 0 ? plain : sandbox.job("random.toml", limits + Sandbox::Words{"--slice", "min", "--out", "cut"});
+    const auto plain =
+        sandbox.job("random.toml", limits + Sandbox::Words{"--protection", "whole", "--force", "--out", "plain"});
+    auto cut = plain.status != 0
+        ? plain
+        : sandbox.job("random.toml", limits + Sandbox::Words{"--slice", "min", "--out", "cut"});
+
+    // At its finest no dispatch has more than one iteration, which leaves unrolled loops untried.
+    if (cut.status == 0)
+        cut = sandbox.job("random.toml", limits + Sandbox::Words{"--out", "usual"});
 
     if (cut.status != 0 && count > 1) {
         add(sandbox, firstSeed, count / 2);
@@ -43,7 +52,8 @@ void Trial::add(const Sandbox& sandbox, std::uint64_t firstSeed, std::uint64_t c
         return;
     }
     if (cut.status != 0) {
-        (plain.status != 0 ? driverFailures : faults).push_back(fmt::format("seed {}: {}", firstSeed, cut.report.value("message", cut.errors)));
+        (plain.status != 0 ? driverFailures : faults)
+            .push_back(fmt::format("seed {}: {}", firstSeed, cut.report.value("message", cut.errors)));
         return;
     }
     for (const auto& kernel : cut.report.at("kernels")) {
@@ -53,7 +63,8 @@ void Trial::add(const Sandbox& sandbox, std::uint64_t firstSeed, std::uint64_t c
         else
             ++(kernel.at("protection") == "resumable" ? resumable : withoutLongLoop);
         for (const auto* result : results) {
-            if (readFile(sandbox.path() / "plain" / (result + seed)) != readFile(sandbox.path() / "cut" / (result + seed)))
+            const auto from = [&](const char* folder) { return readFile(sandbox.path() / folder / (result + seed)); };
+            if (from("plain") != from("cut") || from("plain") != from("usual"))
                 faults.push_back(fmt::format("seed {}: '{}' differs", seed, result));
         }
     }

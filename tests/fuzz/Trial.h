@@ -4,7 +4,7 @@
 
 namespace leash::test {
 
-/// Random kernels, each run by the plain driver and then cut as finely as possible.
+/// Random kernels, each run by the plain driver then cut as finely as possible, and then cut as usual.
 struct Trial {
     unsigned resumable = 0;
     unsigned withoutLongLoop = 0;

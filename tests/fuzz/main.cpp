@@ -32,14 +32,19 @@ try {
         const auto known = trial.faults.size();
         trial.add(sandbox, seed, std::min(batch, first + count - seed));
         if (trial.faults.size() > known)
-            fs::copy(sandbox.path(), home / fmt::format("fuzz-{}", seed), fs::copy_options::overwrite_existing | fs::copy_options::recursive);
+            fs::copy(sandbox.path(), home / fmt::format("fuzz-{}", seed),
+                     fs::copy_options::overwrite_existing | fs::copy_options::recursive);
     }
-    for (const auto& [label, lines] : {std::pair("uncut, the driver fails", trial.driverFailures), {"stepped down", trial.steppedDown}, {"FAULT", trial.faults}}) {
+    for (const auto& [label, lines] : {std::pair("uncut, the driver fails", trial.driverFailures),
+                                       {"stepped down", trial.steppedDown},
+                                       {"FAULT", trial.faults}}) {
         for (const auto& line : lines)
             fmt::print("{}: {}\n", label, line);
     }
-    fmt::print("{} kernels: {} resumable, {} without a long loop, {} stepped down, {} that the driver cannot run uncut, {} faults\n", count,
-               trial.resumable, trial.withoutLongLoop, trial.steppedDown.size(), trial.driverFailures.size(), trial.faults.size());
+    fmt::print("{} kernels: {} resumable, {} without a long loop, {} stepped down, {} that the driver cannot run "
+               "uncut, {} faults\n",
+               count, trial.resumable, trial.withoutLongLoop, trial.steppedDown.size(), trial.driverFailures.size(),
+               trial.faults.size());
     return trial.faults.empty() ? 0 : 1;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

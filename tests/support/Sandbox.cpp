@@ -18,6 +18,7 @@ Sandbox::Sandbox()
     m_path = name;
     for (const auto* kind : {"CONFIG_HOME", "STATE_HOME", "CACHE_HOME", "RUNTIME_DIR"})
         setenv(fmt::format("XDG_{}", kind).c_str(), (m_path / ".xdg" / kind).c_str(), 1);
+    setenv("CUDA_CACHE_PATH", (m_path / ".xdg/nvidia").c_str(), 1);
     // PoCL cannot compile in a folder like this one.
     setenv("POCL_CACHE_DIR", (folders::data().parent_path() / "pocl-cache").c_str(), 0);
     fs::current_path(m_path);

@@ -1,0 +1,80 @@
+#!/usr/bin/env bash
+# From a checkout on Debian 12, installs what is missing and builds, runs, tests or bundles GPU Leash.
+set -euo pipefail
+
+root=$(cd "$(dirname "$0")/.." && pwd)
+build=$root/build
+
+product=(build-essential cmake ninja-build ccache mold pkgconf libfmt-dev nlohmann-json3-dev libtomlplusplus-dev
+         libcli11-dev libmuparser-dev libxtensor-dev opencl-clhpp-headers ocl-icd-opencl-dev pocl-opencl-icd
+         libdrm-dev libclang-19-dev libclang-common-19-dev llvm-19-dev zlib1g-dev libzstd-dev
+         qt6-base-dev qt6-qpa-plugins libqt6svg6 libqcustomplot-dev libgl-dev fonts-dejavu-core xdg-utils)
+testing=(libgtest-dev libgmock-dev librapidcheck-dev clang-19 llvm-19)
+linting=(python3 clang-format-19 clang-tidy-19)
+bundling=(patchelf xz-utils)
+
+install() {
+    local missing=() package as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing ${missing[*]}" >&2
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Messages go to standard error, so that `run` leaves standard output to gpuleash.
+configure() {
+    export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+    if [[ ! -e $build/build.ninja ]] || (($#)); then
+        cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
+            -DCMAKE_CXX_FLAGS_RELEASE=-O2 -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=mold \
+            "$@" >&2
+    fi
+}
+
+build_product() {
+    install "${product[@]}"
+    configure
+    ninja -C "$build" gpuleash gpuleash-worker gpuleash-kernel-tool gpuleash-window >&2
+}
+
+configure_tests() {
+    install "${product[@]}" "${testing[@]}" "$@"
+    configure -DGPULEASH_TESTS=ON -DGPULEASH_WERROR="${CI:-OFF}"
+}
+
+command=${1:-}
+shift || true
+case $command in
+    build)
+        build_product
+        ;;
+    run)
+        build_product
+        if (($# == 0)); then
+            [[ -n ${DISPLAY:-}${WAYLAND_DISPLAY:-} ]] && set -- --start sine-chain || set -- job sine-chain
+        fi
+        exec "$build/bin/gpuleash" "$@"
+        ;;
+    test)
+        configure_tests
+        ninja -C "$build" >&2
+        ctest --test-dir "$build" --output-on-failure --parallel "$(nproc)" "$@"
+        ;;
+    lint)
+        configure_tests "${linting[@]}"
+        "$root/.ci/lint" "$@"
+        ;;
+    bundle)
+        configure_tests "${bundling[@]}"
+        ninja -C "$build" gpuleash gpuleash-worker gpuleash-kernel-tool gpuleash-bench gpuleash-fuzz >&2
+        "$root/packaging/bundle.sh" "$build" "$build/gpuleash.tar.xz"
+        ;;
+    *)
+        echo "usage: $0 run [ARGS] | build | test [CTEST ARGS] | lint [FOLDERS] | bundle" >&2
+        exit 2
+        ;;
+esac
