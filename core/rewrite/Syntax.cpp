@@ -122,10 +122,21 @@ const VarDecl* rootVariable(const Expr* lvalue)
     return isa<DeclRefExpr>(lvalue) ? namedVariable(lvalue) : nullptr;
 }
 
+/// Clang marks most reads with a cast, but not those of `as_uint(x)` or `v.xxy`, so this goes by what makes a value
+/// out of an lvalue without taking its address or assigning to it.
 const Expr* loadedBy(const Stmt* node)
 {
-    const auto* cast = dyn_cast<ImplicitCastExpr>(node);
-    return cast && cast->getCastKind() == CK_LValueToRValue ? cast->getSubExpr()->IgnoreParens() : nullptr;
+    const auto* value = dyn_cast<Expr>(node);
+    const auto* conversion = dyn_cast<CastExpr>(node);
+    if (!value || !value->isPRValue() || isa<UnaryOperator, BinaryOperator, UnaryExprOrTypeTraitExpr>(node)
+        || (conversion && conversion->getCastKind() == CK_ArrayToPointerDecay))
+        return nullptr;
+    for (const auto* child : node->children()) {
+        const auto* operand = dyn_cast_or_null<Expr>(child);
+        if (operand && operand->isLValue() && !operand->getType()->isFunctionType())
+            return operand->IgnoreParens();
+    }
+    return nullptr;
 }
 
 bool isPrivate(const VarDecl* variable)

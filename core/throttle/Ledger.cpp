@@ -43,7 +43,8 @@ Ledger::Answer Ledger::reserve(Instant now, const Request& request)
     }
 
     m_useOfLastTurn = std::max(m_useOfLastTurn, account.use);
-    account = {.use = account.use + request.expected, .lastTurn = now};
+    // It keeps its place while the dispatch runs, since it may not be able to ask again until then.
+    account = {.use = account.use + request.expected, .waitsUntil = now + request.expected + 1ms, .lastTurn = now};
     return {.reservation = m_debt.reserve(request.expected)};
 }
 

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <thread>
 
 namespace leash::bench {
@@ -24,14 +25,15 @@ public:
                    "shade")
     {
         m_kernel.setArg(0, m_buffer);
+        // In small steps and for a while, so that neither an outlier nor a clock that is still rising decides.
         double rounds = 10;
-        for (int attempt = 0; attempt < 40; ++attempt) {
+        for (int attempt = 0; attempt < 400; ++attempt) {
             m_kernel.setArg(1, static_cast<cl_uint>(rounds));
             const auto event = send();
             event.wait();
             const Duration took(event.getProfilingInfo<CL_PROFILING_COMMAND_END>()
                                 - event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
-            rounds = std::max(1.0, rounds * std::min(4.0, 1 / toMilliseconds(took)));
+            rounds = std::max(1.0, rounds * std::pow(std::min(4.0, 1 / toMilliseconds(took)), 0.1));
         }
     }
 

@@ -74,6 +74,15 @@ TEST_F(JobTest, AVariableThatOnlyABranchingStepUpdatesIsSaved)
                         "global = 1\n[args]\nn = 20\nv = { count = 1, save = 'v' }"));
 }
 
+TEST_F(JobTest, ReadsThatClangDoesNotMarkAreNotReplayed)
+{
+    expectExact(
+        makeJob(R"(kernel void k(global uint4 *v, global float *in, uint n) { float f = in[0]; uint4 w = v[0];
+        const uint bits = as_uint(f), direct = as_uint(in[1]); const uint4 twice = w.xxyy, far = v[0].zzww;
+        for (uint i = 0; i < n; i++) { f += 1; w += twice + bits + direct + far; in[1] = f; v[0] = w; } })",
+                "global = 1\n[args]\nn = 5\nin = { values = [1, 2] }\nv = { count = 1, init = 'random', save = 'v' }"));
+}
+
 TEST_F(JobTest, OperandsKeepTheirOrderAroundALoopingCall)
 {
     expectExact(makeJob(R"(uint next(uint *s) { return *s = *s * 5 + 1; }

@@ -48,7 +48,7 @@ TEST_F(JobTest, GroupsThatWaitForEachOtherAreNotDeadlocked)
                               "global = 50\nlocal = 1\n[args]\narrived = { count = 1, expect = 50 }");
     const auto outcome = job(file, {"--slice", "min", "--timeout", "1min"});
     EXPECT_EQ(outcome.status, 0) << outcome.errors;
-    EXPECT_EQ(job(file, {"--protection", "range"}).protection(), "whole");
+    EXPECT_THAT(job(file, {"--protection", "range"}).errors, HasSubstr("its protection is only whole"));
 }
 
 TEST_F(JobTest, ASavedProductIsInexactUnlessToldOtherwise)
