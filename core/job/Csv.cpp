@@ -42,6 +42,22 @@ bool isHeading(const std::string& cell)
     return cell.empty() || (!numberIn(cell, ',') && cell.find_first_of("0123456789+-.") != 0);
 }
 
+struct SkippedRow {
+    std::size_t line = 0;
+    std::size_t cells = 0;
+};
+
+/// After the one row of headings, a row that is as wide as the data, such as "N/A" or a blank line in a single
+/// column, stands for missing values. Dropping it would shift all the rest.
+void checkNothingIsMissed(const fs::path& path, const std::vector<SkippedRow>& rows, std::size_t columns, bool isAtTop)
+{
+    for (const auto& [line, cells] : rows) {
+        if (!isAtTop && std::max<std::size_t>(cells, 1) == columns)
+            throw badInput("{}:{}: this row has no number; give it one, or remove it", path.string(), line);
+        isAtTop &= cells != columns;
+    }
+}
+
 } // namespace
 
 CsvTable readCsv(const fs::path& path)
@@ -55,11 +71,16 @@ CsvTable readCsv(const fs::path& path)
     const char separator = mark == std::string_view::npos ? ',' : lastRow[mark];
 
     CsvTable table{.mayHaveDecimalCommas = separator == ','};
+    std::vector<SkippedRow> skipped;
     for (std::size_t line = 1; line <= lines.size(); ++line) {
         const auto cells = cellsOf(lines[line - 1], separator);
-        if (cells.empty() || cells[0].starts_with('#')
-            || (table.numbers.empty() && std::ranges::all_of(cells, isHeading)))
+        if (lines[line - 1].starts_with("# "))
             continue;
+        if (cells.empty() || (table.numbers.empty() && std::ranges::all_of(cells, isHeading))) {
+            skipped.push_back({line, cells.size()});
+            continue;
+        }
+        checkNothingIsMissed(path, std::exchange(skipped, {}), cells.size(), table.numbers.empty());
         if (table.numbers.empty())
             table.columns = cells.size();
         if (cells.size() != table.columns)

@@ -12,7 +12,7 @@ struct CsvTable {
     bool mayHaveDecimalCommas = false; // every row is like "1,5"
 };
 
-/// Takes commas, semicolons or tabs between cells, and rows of headings before the first numbers.
+/// Takes commas, semicolons or tabs between cells, and a title and a row of headings before the first numbers.
 CsvTable readCsv(const fs::path& path);
 
 /// One row for each element.

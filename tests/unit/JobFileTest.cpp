@@ -81,6 +81,8 @@ TEST_F(JobFileTest, ReadsCsvAsSpreadsheetsSaveIt)
     EXPECT_EQ(read("a.CSV", "\xEF\xBB\xBFx;y\r\n1,5;2\r\n\r\n\"3\";4;\r\n"), wanted);
     EXPECT_THAT(messageOf([&] { read("a.csv", "1,5\n2,5\n"); }), HasSubstr("decimal commas"));
     EXPECT_THAT(messageOf([&] { read("a.csv", "1\nx\n"); }), HasSubstr("a.csv:2"));
+    for (const auto* missing : {"x\nN/A\n2\n", "x\n#DIV/0!\n2\n", "1\n\n2\n"})
+        EXPECT_THAT(messageOf([&] { read("a.csv", missing); }), HasSubstr("a.csv:2"));
     EXPECT_EQ(read("a.csv", "18446744073709551615", Scalar::ULong)[0], 18446744073709551615ULL);
 }
 
