@@ -32,7 +32,6 @@ public:
     void withdraw();
 
     Seat& seat() const { return m_seat; }
-    Cap deviceCap() const { return m_ledger.load().cap(); }
 
 private:
     Seat& m_seat;

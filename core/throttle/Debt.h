@@ -23,8 +23,6 @@ public:
     Reservation reserve(Duration amount);
     void settle(const Reservation& reservation, Duration used);
 
-    Duration owed() const { return m_owed; }
-
 private:
     Duration m_owed{};
     Duration m_unused{}; // all the draining that found nothing owed
