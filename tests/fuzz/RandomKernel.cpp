@@ -109,15 +109,36 @@ private:
         if (const auto* helper = below(4) == 0 ? affordableHelper(scope) : nullptr) {
             text = fill("$v($e, n, 0)", scope, helper->name);
         } else if (scope.inKernel && below(2) == 0) {
-            text = fill(oneOf({"a[$e % 6]", "*p", "p[$e % 2]", "*q", "record.low", "(uint)(record.wide >> 20)",
-                               "word.bytes[$e % 4]", "lanes.y", "as_uint(f)", "(uint)flag", "in[$e % 8]",
-                               "(uint)get_group_id($e % 3)", "(uint)get_global_size(0)", "(uint)get_global_id(1)",
-                               "(uint)get_num_groups($e % 3)", "(uint)get_global_offset(0)", "(uint)small"}),
+            text = fill(oneOf({"a[$e % 6]",
+                               "*p",
+                               "p[$e % 2]",
+                               "*q",
+                               "record.low",
+                               "(uint)(record.wide >> 20)",
+                               "word.bytes[$e % 4]",
+                               "lanes.y",
+                               "as_uint(f)",
+                               "(uint)flag",
+                               "in[$e % 8]",
+                               "(uint)get_group_id($e % 3)",
+                               "(uint)get_global_size(0)",
+                               "(uint)get_global_id(1)",
+                               "(uint)get_num_groups($e % 3)",
+                               "(uint)get_global_offset(0)",
+                               "(uint)small",
+                               "lanes.zzx.y",
+                               "as_uchar4(word.whole).z",
+                               "vload2(0, a + $e % 4).y",
+                               "as_uint2(record.wide).y",
+                               "(&record)->low",
+                               "(uint)sizeof(a)",
+                               "shuffle(lanes.xyzz, (uint2)((uint)$e)).x"}),
                         scope);
         } else {
             text = fill(oneOf({"($e + $e)", "($e ^ $k)", "STIR($e, $e)", "($e * $k)", "($e >> 3)", "($c ? $e : $e)",
                                "(uint)($c && $c)", "(uint)($c || $c)", "min((uint)$e, (uint)$e)", "TABLE[$e % 4]",
-                               "((uint2)((uint)$e, (uint)$e)).y"}),
+                               "((uint2)((uint)$e, (uint)$e)).y", "(uint)as_int((uint)$e)", "((void)$e, $e)",
+                               "select((uint)$e, (uint)$e, (uint)$e & 1)", "((Record){1, 2, $e}).low"}),
                         scope);
         }
         --m_nesting;
@@ -131,15 +152,29 @@ private:
                         scope, helper->name);
         if (!scope.inKernel || below(2) == 0)
             return fill(oneOf({"h = STIR(h, $e);", "g += $e;", "h ^= $e;", "g = g * 33 + h;"}), scope);
-        return fill(
-            oneOf({"a[$e % 6] += $e;", "*p ^= $e;", "p = $c ? a + $e % 5 : b + 1;", "p = b;", "*q += $e;",
-                   "q = row + $e % 8;", "record.wide = record.wide * 6364136223846793005UL + $e;", "record.low = $e;",
-                   "word.whole += $e;", "word.bytes[1] ^= (uchar)$e;", "lanes = lanes.yzx + (uint3)((uint)$e, 1, 2);",
-                   "flag = !flag;", "small -= (char)($e & 15) - (small < 0 ? 20 : 0);",
-                   "f = f * 0.5f + (float)($e & 255) * 0.37f;", "product = f * 0.75f;",
-                   "f = product - (float)($e & 7);", "atomic_add(tally, (uint)$e);",
-                   "record = (Record){(uchar)$e, record.wide + 1, $e};"}),
-            scope);
+        return fill(oneOf({"a[$e % 6] += $e;",
+                           "*p ^= $e;",
+                           "p = $c ? a + $e % 5 : b + 1;",
+                           "p = b;",
+                           "*q += $e;",
+                           "q = row + $e % 8;",
+                           "record.wide = record.wide * 6364136223846793005UL + $e;",
+                           "record.low = $e;",
+                           "word.whole += $e;",
+                           "word.bytes[1] ^= (uchar)$e;",
+                           "lanes = lanes.yzx + (uint3)((uint)$e, 1, 2);",
+                           "flag = !flag;",
+                           "small -= (char)($e & 15) - (small < 0 ? 20 : 0);",
+                           "f = f * 0.5f + (float)($e & 255) * 0.37f;",
+                           "product = f * 0.75f;",
+                           "f = product - (float)($e & 7);",
+                           "atomic_add(tally, (uint)$e);",
+                           "record = (Record){(uchar)$e, record.wide + 1, $e};",
+                           "lanes.zx = (uint2)((uint)$e, h);",
+                           "vstore2((uint2)(g, (uint)$e), 0, b);",
+                           "((uchar *)a)[$e % 24] += 3;",
+                           "f = as_float(0x3f800000u | ((uint)$e >> 9));"}),
+                    scope);
     }
 
     std::string loop(const Scope& scope)
