@@ -22,6 +22,8 @@ endfunction()
 
 function(leash_library name)
     add_library(leash_${name} STATIC)
+    # The layer is a shared library made of these.
+    set_target_properties(leash_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
     leash_configure(leash_${name} ${ARGN})
 endfunction()
 

@@ -1,3 +1,5 @@
-foreach(concern base throttle board kernel rewrite device job sizing opencl dispatch queue run telemetry timeline)
-    add_subdirectory(${concern})
+file(GLOB concerns CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(concern ${concerns})
+    cmake_path(GET concern PARENT_PATH folder)
+    add_subdirectory(${folder})
 endforeach()

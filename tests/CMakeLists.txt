@@ -10,9 +10,9 @@ leash_data(bench bench/jobs/* cases/exact/cheap_then_costly.cl)
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
+file(GLOB test_sources CONFIGURE_DEPENDS unit/*.cpp e2e/*.cpp)
 leash_program(gpuleash-tests ${GPULEASH_BIN}
-    SOURCES unit/JobFileTest.cpp unit/RewriterTest.cpp unit/SizingTest.cpp unit/ThrottleTest.cpp
-            e2e/CommandsTest.cpp e2e/ExactnessTest.cpp e2e/ProtectionTest.cpp
+    SOURCES ${test_sources}
     USES leash_fuzz leash_queue leash_sizing GTest::gmock_main rapidcheck
     PRECOMPILE ${GPULEASH_COMMON_HEADERS} <gmock/gmock.h>)
 target_compile_definitions(gpuleash-tests PRIVATE GPULEASH_SOURCE="${PROJECT_SOURCE_DIR}")
@@ -23,6 +23,10 @@ foreach(target leash_test_support leash_fuzz gpuleash-fuzz gpuleash-bench gpulea
     target_compile_options(${target} PRIVATE -O0)
 endforeach()
 
-if(GPULEASH_WINDOW)
-    add_subdirectory(window)
-endif()
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite ${suites})
+    cmake_path(GET suite PARENT_PATH folder)
+    if(GPULEASH_WINDOW OR NOT folder MATCHES "/window$")
+        add_subdirectory(${folder})
+    endif()
+endforeach()

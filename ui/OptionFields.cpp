@@ -74,17 +74,12 @@ void OptionFields::applyTo(JobRequest& request) const
         request.outFolder /= (folder.startsWith("~/") ? QDir::homePath() + folder.mid(1) : folder).toStdString();
 
     const auto slice = m_slice->text().trimmed().toStdString();
-    request.cut.finest = slice == "min";
-    if (slice.empty() || request.cut.finest)
-        return;
     try {
-        request.cut.slice = parseDuration(slice);
+        if (!slice.empty())
+            request.cut.setSlice(slice);
     } catch (const Error& error) {
         throw badInput("Slice: {}", error.what());
     }
-    if (request.cut.slice > CutOptions::longestSlice)
-        throw badInput("Slice: dispatches that long can trip the GPU's watchdog; give at most {}",
-                       formatDuration(CutOptions::longestSlice));
 }
 
 void OptionFields::save(QSettings& settings) const

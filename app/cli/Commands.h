@@ -5,22 +5,6 @@
 /// What each subcommand does, once main.cpp has read its options.
 namespace leash::cli {
 
-struct JobOptions {
-    std::string file;
-    Overrides overrides;
-    std::optional<std::string> device;
-    std::optional<std::string> cap;
-    std::optional<std::string> slice;
-    std::optional<std::string> timeout;
-    std::optional<std::string> buildTimeout;
-    std::optional<std::string> out;
-    std::optional<std::string> report;
-    CutOptions cut;
-    bool queue = false;
-    bool detach = false;
-};
-ExitStatus runJob(const JobOptions& options);
-
 /// The jobs that `pause`, `resume`, `cancel` and `wait` are about.
 struct Selection {
     std::vector<std::uint64_t> ids;

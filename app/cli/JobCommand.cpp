@@ -1,4 +1,4 @@
-#include "app/cli/Commands.h"
+#include "app/cli/Arguments.h"
 #include "app/cli/Terminal.h"
 #include "core/job/Examples.h"
 
@@ -11,56 +11,26 @@ namespace {
 
 std::atomic<bool> wasInterrupted;
 
-/// A report for "-" or /dev/stdout is ours to print: the worker's standard output is not the user's.
-bool reportsToStandardOutput(const JobOptions& options)
-{
-    return options.report == "-" || options.report == "/dev/stdout";
-}
-
-template <class Parse>
-auto parseOption(std::string_view option, const std::string& text, Parse parse)
-{
-    try {
-        return parse(text);
-    } catch (const Error& error) {
-        throw badInput("{}: {}", option, error.what());
-    }
-}
+struct JobOptions : LeashOptions {
+    std::string file;
+    Overrides overrides;
+    std::optional<std::string> device;
+    std::optional<std::string> out;
+    bool queue = false;
+    bool detach = false;
+};
 
 JobRequest requestFor(const JobOptions& options)
 {
     JobRequest request{.file = findJob(options.file),
                        .overrides = options.overrides,
                        .device = options.device,
-                       .cut = options.cut,
                        .outFolder = fs::current_path() / options.out.value_or("")};
-    request.cut.finest = options.slice == "min";
-    if (options.slice && !request.cut.finest)
-        request.cut.slice = parseOption("--slice", *options.slice, parseDuration);
-    if (request.cut.slice > CutOptions::longestSlice)
-        throw badInput("--slice: dispatches that long can trip the GPU's watchdog; give at most {}",
-                       formatDuration(CutOptions::longestSlice));
-    if (options.cap)
-        request.cap = parseOption("--cap", *options.cap, Cap::parse);
-    if (options.timeout)
-        request.timeout = parseOption("--timeout", *options.timeout, parseDuration);
-    if (options.buildTimeout)
-        request.buildTimeout = parseOption("--build-timeout", *options.buildTimeout, parseDuration);
-    if (options.report && !reportsToStandardOutput(options))
-        request.reportFile = fs::current_path() / *options.report;
+    options.applyTo(request);
 
     // What is wrong with the file itself should not have to wait for a turn in the queue.
     JobFile::load(request.file, request.overrides);
     return request;
-}
-
-void writeReport(const JobOptions& options, const Report& report)
-{
-    const auto text = dump(report, 2) + '\n';
-    if (reportsToStandardOutput(options))
-        fmt::print("{}", text);
-    else if (options.report)
-        replaceFile(*options.report, text);
 }
 
 /// Passes on the job's output and shows its progress until it ends. An interrupt cancels it.
@@ -87,15 +57,9 @@ JobRecord follow(Jobs& jobs, const Jobs::Submission& submission)
     }
 }
 
-} // namespace
-
 ExitStatus runJob(const JobOptions& options)
 {
-    if (options.report && !reportsToStandardOutput(options)) {
-        const auto path = fs::current_path() / *options.report;
-        if (fs::is_directory(path) || (!fs::is_other(path) && access(path.parent_path().c_str(), W_OK) != 0))
-            throw badInput("--report: cannot write {}; name a file in a folder that exists", path.string());
-    }
+    options.checkCanReport();
     for (const int signal : {SIGINT, SIGTERM, SIGHUP})
         std::signal(signal, [](int) { wasInterrupted = true; });
 
@@ -103,7 +67,7 @@ ExitStatus runJob(const JobOptions& options)
     try {
         request = requestFor(options);
     } catch (const Error& error) {
-        writeReport(options, Report::ofFailure(error.status(), error.what()));
+        options.writeReport(Report::ofFailure(error.status(), error.what()));
         throw;
     }
 
@@ -118,10 +82,36 @@ ExitStatus runJob(const JobOptions& options)
 
     const auto record = follow(jobs, submission);
     fs::remove(jobs.spool().outputOf(record.id));
-    printOutcome(record, reportsToStandardOutput(options) ? stderr : stdout);
-    if (reportsToStandardOutput(options))
-        writeReport(options, record.report.value());
+    printOutcome(record, options.reportsToStandardOutput() ? stderr : stdout);
+    if (options.reportsToStandardOutput())
+        options.writeReport(record.report.value());
     return record.report.value().exitStatus;
+}
+
+} // namespace
+
+void addJobCommands(CLI::App& app, Action& action)
+{
+    auto [command, options] =
+        addCommand<JobOptions>(app, action, "job", "Run a .toml job, a bare .cl kernel, or an example", runJob);
+    command.add_option("FILE", options.file, "A job file, a kernel, or an example's name")->required()->type_name("");
+    options.addTo(command, "Stop this long after the first dispatch");
+    command.add_option("--device", options.device, "An index or part of a name; by default the first GPU")
+        ->type_name("D");
+    command
+        .add_option_function<std::string>(
+            "--set", [&all = options.overrides.settings](const std::string& setting) { all.push_back(setting); },
+            "Override an entry of [args], or one key of it: n=100, v.count=100")
+        ->trigger_on_parse()
+        ->type_name("NAME=VALUE");
+    command.add_option("--kernel", options.overrides.kernel, "The kernel, where the source has several")
+        ->type_name("NAME");
+    command.add_option("--global", options.overrides.global, "The range: 1024, or 64,64")->type_name("SIZES");
+    command.add_option("--local", options.overrides.local, "The size of a work-group")->type_name("SIZES");
+    command.add_option("--out", options.out, "Where saved files go; by default the current folder")->type_name("DIR");
+    command.add_flag("--force", options.cut.force, "Run a kernel that cannot be cut short enough to be safe");
+    command.add_flag("--queue", options.queue, "Wait for a turn in the window's queue");
+    command.add_flag("--detach", options.detach, "Print the job's id and return");
 }
 
 } // namespace leash::cli

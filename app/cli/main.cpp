@@ -1,65 +1,12 @@
 // gpuleash: the command line. It loads neither Qt nor an OpenCL driver, and hands over to the window for that.
 
+#include "app/cli/Arguments.h"
 #include "app/cli/Commands.h"
 #include "core/base/Folders.h"
 #include "core/job/Examples.h"
 
-#include <CLI/CLI.hpp>
-
 namespace leash::cli {
 namespace {
-
-using Action = std::function<ExitStatus()>;
-
-/// Declares a subcommand whose options live in an `Options`, and which chooses `run` as the action.
-template <class Options>
-std::pair<CLI::App&, Options&> addCommand(CLI::App& app, Action& action, const char* name, const char* summary,
-                                          const std::function<ExitStatus(const Options&)>& run)
-{
-    auto* command = app.add_subcommand(name, summary);
-    auto options = std::make_shared<Options>();
-    command->callback([&action, options, run] { action = [options, run] { return run(*options); }; });
-    return {*command, *options};
-}
-
-void addJobCommand(CLI::App& app, Action& action)
-{
-    auto [command, options] =
-        addCommand<JobOptions>(app, action, "job", "Run a .toml job, a bare .cl kernel, or an example", runJob);
-    command.add_option("FILE", options.file, "A job file, a kernel, or an example's name")->required()->type_name("");
-    command.add_option("--cap", options.cap, "A limit for this job alone, on top of the device cap")->type_name("CAP");
-    command.add_option("--slice", options.slice, "How long a dispatch should last: 2ms, 500us, or min to test cutting")
-        ->type_name("TIME");
-    command.add_option("--timeout", options.timeout, "Stop this long after the first dispatch")->type_name("TIME");
-    command.add_flag("--exact", options.cut.exact, "Step down rather than risk a different rounding");
-    command
-        .add_option_function<std::string>(
-            "--protection", [&cut = options.cut](const std::string& level) { Json(level).get_to(cut.mostProtection); },
-            "Use at most this level")
-        ->check(CLI::IsMember({"resumable", "range", "whole"}))
-        ->type_name("LEVEL");
-    command.add_option("--report", options.report, "Write the report as JSON, however the job ends")->type_name("FILE");
-    command.add_option("--device", options.device, "An index or part of a name; by default the first GPU")
-        ->type_name("D");
-    command
-        .add_option_function<std::string>(
-            "--set", [&all = options.overrides.settings](const std::string& setting) { all.push_back(setting); },
-            "Override an entry of [args], or one key of it: n=100, v.count=100")
-        ->trigger_on_parse()
-        ->type_name("NAME=VALUE");
-    command.add_option("--kernel", options.overrides.kernel, "The kernel, where the source has several")
-        ->type_name("NAME");
-    command.add_option("--global", options.overrides.global, "The range: 1024, or 64,64")->type_name("SIZES");
-    command.add_option("--local", options.overrides.local, "The size of a work-group")->type_name("SIZES");
-    command.add_option("--out", options.out, "Where saved files go; by default the current folder")->type_name("DIR");
-    command
-        .add_option("--build-timeout", options.buildTimeout,
-                    "For each build, its first dispatch included; 30s by default")
-        ->type_name("TIME");
-    command.add_flag("--force", options.cut.force, "Run a kernel that cannot be cut short enough to be safe");
-    command.add_flag("--queue", options.queue, "Wait for a turn in the window's queue");
-    command.add_flag("--detach", options.detach, "Print the job's id and return");
-}
 
 void addSteeringCommands(CLI::App& app, Action& action)
 {
@@ -147,7 +94,7 @@ ExitStatus run(int argc, char** argv)
     app.add_option("FILE", file, "A job or a kernel to open in the window")->type_name("");
     app.add_flag("--start", start, "Run it as the window opens");
     Action action = [&] { return openWindow(file, start); };
-    addJobCommand(app, action);
+    addJobCommands(app, action);
     addSteeringCommands(app, action);
     addDeviceCommands(app, action);
 

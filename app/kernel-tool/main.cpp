@@ -17,7 +17,7 @@ try {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 
     const auto request = leash::decodeRequest(leash::FileDescriptor(STDIN_FILENO).readRest().value_or(""));
-    return leash::FileDescriptor(STDOUT_FILENO).write(leash::encodeReply(leash::rewrite::answer(request))) ? 0 : 1;
+    return leash::FileDescriptor(STDOUT_FILENO).write(leash::encode(leash::rewrite::answer(request))) ? 0 : 1;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -2,6 +2,8 @@
 
 #include "core/base/Error.h"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -32,9 +34,18 @@ fs::path xdgFolder(const char* variable, const char* underHome)
     throw badInput("neither {} nor HOME is set; set one of them to a folder of yours", variable);
 }
 
+/// Of the file that this code is in: one of our programs, or the layer inside somebody else's.
+fs::path ownFolder()
+{
+    Dl_info unused;
+    link_map* object = nullptr;
+    dladdr1(reinterpret_cast<void*>(&ownFolder), &unused, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
+    return fs::canonical(*object->l_name ? object->l_name : "/proc/self/exe").parent_path();
+}
+
 fs::path prefix()
 {
-    static const auto folder = fs::read_symlink("/proc/self/exe").parent_path();
+    static const auto folder = ownFolder();
     return folder.filename() == "gpuleash" ? folder.parent_path().parent_path() : folder.parent_path();
 }
 

@@ -16,6 +16,14 @@ inline std::string dump(const Json& json, int indent = -1)
     return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
+/// As MessagePack, which unlike JSON carries text of any encoding unchanged.
+inline std::string pack(const Json& json)
+{
+    std::string bytes;
+    Json::to_msgpack(json, bytes);
+    return bytes;
+}
+
 } // namespace leash
 
 template <class T>

@@ -12,7 +12,7 @@ namespace leash {
 /// A file of zeroes is an empty board.
 struct Board::Layout {
     /// In the file's name, so that programs of different versions never read each other's bytes.
-    static constexpr int version = 1;
+    static constexpr int version = 2;
 
     struct Device {
         FixedText<160> key;
@@ -22,15 +22,23 @@ struct Board::Layout {
     std::atomic<std::size_t> devicesInUse;
     std::array<Device, deviceCount> devices;
     std::array<Seat, seatCount> seats;
+    std::array<Dispatches, writerCount> dispatches;
 };
 
 namespace {
 
 static_assert(std::atomic<Cap>::is_always_lock_free && std::atomic<JobId>::is_always_lock_free);
 
-struct flock seatLock(std::size_t seat)
+/// Seats and writers are held by locking the byte of their number.
+struct flock byteLock(std::size_t number, short type)
 {
-    return {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = static_cast<off_t>(seat), .l_len = 1};
+    return {.l_type = type, .l_whence = SEEK_SET, .l_start = static_cast<off_t>(number), .l_len = 1};
+}
+
+bool tryLock(const FileDescriptor& file, std::size_t number, short type)
+{
+    auto range = byteLock(number, type);
+    return fcntl(file.number(), F_OFD_SETLK, &range) == 0;
 }
 
 } // namespace
@@ -65,8 +73,7 @@ std::optional<Board::SeatClaim> Board::claimSeat(JobId job, Cap cap)
 {
     auto file = FileDescriptor::open(m_path, O_RDWR);
     for (std::size_t index = 0; index < seatCount; ++index) {
-        auto range = seatLock(index);
-        if (fcntl(file.number(), F_OFD_SETLK, &range) != 0)
+        if (!tryLock(file, index, F_WRLCK))
             continue;
         auto& claimed = seat(index);
         claimed.job = JobId{};
@@ -74,10 +81,39 @@ std::optional<Board::SeatClaim> Board::claimSeat(JobId job, Cap cap)
         claimed.paused = false;
         claimed.cancelled = false;
         claimed.status.update(0, [](JobStatus& status) { status = {}; });
+        claimed.debts.update(index, [](Seat::Debts& debts) { debts = {}; });
         claimed.job = job;
+        tryLock(file, index, F_RDLCK);
         return SeatClaim{index, std::move(file)};
     }
     return std::nullopt;
+}
+
+std::optional<Board::SeatClaim> Board::shareSeat(JobId job, Cap cap)
+{
+    for (std::size_t index = 0; index < seatCount; ++index) {
+        if (seat(index).job != job)
+            continue;
+        auto file = FileDescriptor::open(m_path, O_RDWR);
+        if (tryLock(file, index, F_RDLCK) && seat(index).job == job)
+            return SeatClaim{index, std::move(file)};
+    }
+    return claimSeat(job, cap);
+}
+
+std::optional<Board::WriterClaim> Board::claimWriter()
+{
+    auto file = FileDescriptor::open(m_path, O_RDWR);
+    for (auto writer = seatCount; writer < writerCount; ++writer) {
+        if (tryLock(file, writer, F_WRLCK))
+            return WriterClaim{writer, std::move(file)};
+    }
+    return std::nullopt;
+}
+
+Board::Dispatches& Board::dispatches(std::size_t writer) const
+{
+    return m_layout->dispatches.at(writer);
 }
 
 Seat& Board::seat(std::size_t index) const
@@ -87,7 +123,7 @@ Seat& Board::seat(std::size_t index) const
 
 bool Board::isTaken(std::size_t seat) const
 {
-    auto range = seatLock(seat);
+    auto range = byteLock(seat, F_WRLCK);
     return fcntl(m_file.number(), F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
 }
 
@@ -168,7 +204,7 @@ FileDescriptor Board::lock() const
 
 void Board::changeCap(std::size_t device, Cap cap)
 {
-    ledger(device).update(seatCount, [&](Ledger& value) { value.setCap(Clock::now(), cap); });
+    ledger(device).update(writerCount, [&](Ledger& value) { value.setCap(Clock::now(), cap); });
 }
 
 } // namespace leash

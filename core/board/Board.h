@@ -3,18 +3,21 @@
 #include "core/base/Files.h"
 #include "core/board/CapSettings.h"
 #include "core/board/Seat.h"
-#include "core/throttle/Ledger.h"
+#include "core/board/SharedRing.h"
 
 namespace leash {
 
 /// The shared memory through which all of one user's jobs, windows and commands meet.
 class Board {
 public:
-    static constexpr std::size_t deviceCount = 16;
-
     /// Holding the lock is what being alive means: it goes with the last process that has the descriptor.
     struct SeatClaim {
         std::size_t seat = 0;
+        FileDescriptor lock;
+    };
+
+    struct WriterClaim {
+        std::size_t writer = 0;
         FileDescriptor lock;
     };
 
@@ -28,6 +31,14 @@ public:
     std::optional<SeatClaim> claimSeat(JobId job, Cap cap);
     Seat& seat(std::size_t index) const;
     bool isTaken(std::size_t seat) const;
+
+    /// For a process of a wrapped program, which keeps the seat taken even if it outlives the rest of the job.
+    std::optional<SeatClaim> shareSeat(JobId job, Cap cap);
+    std::optional<WriterClaim> claimWriter();
+
+    /// A writer's records, which run on from job to job.
+    using Dispatches = SharedRing<DispatchRecord, 8192>;
+    Dispatches& dispatches(std::size_t writer) const;
 
     /// The seat of a job that is still alive.
     Seat* seatOf(JobId job) const;
@@ -45,8 +56,8 @@ public:
     /// As applyCap, and stores it for good.
     void setCap(const std::optional<std::string>& deviceKey, Cap cap);
 
-    /// Each seat writes under its own number; the last is for whoever holds the board's lock.
-    using SharedLedger = SharedValue<Ledger, seatCount + 1>;
+    /// The last writer number is for whoever holds the board's lock.
+    using SharedLedger = SharedValue<Ledger, writerCount + 1>;
     SharedLedger& ledger(std::size_t device) const;
 
 private:

@@ -2,16 +2,18 @@
 
 namespace leash {
 
-DispatchFeed::DispatchFeed(const Board& board)
+DispatchFeed::DispatchFeed(const Board& board, From from)
     : m_board(board)
 {
+    for (std::size_t writer = 0; from == From::Now && writer < writerCount; ++writer)
+        m_cursors.at(writer) = board.dispatches(writer).count();
 }
 
 std::vector<DispatchRecord> DispatchFeed::read()
 {
     std::vector<DispatchRecord> records;
-    for (std::size_t seat = 0; seat < seatCount; ++seat) {
-        const auto batch = m_board.seat(seat).dispatches.read(m_cursors.at(seat));
+    for (std::size_t writer = 0; writer < writerCount; ++writer) {
+        const auto batch = m_board.dispatches(writer).read(m_cursors.at(writer));
         records.insert(records.end(), batch.records.begin(), batch.records.end());
         m_lost += m_hasRead ? batch.lost : 0;
     }

@@ -4,10 +4,12 @@
 
 namespace leash {
 
-/// Collects the dispatches of all jobs as they are published, starting with those that the board still holds.
+/// Collects the dispatches of all jobs as they are published.
 class DispatchFeed {
 public:
-    explicit DispatchFeed(const Board& board);
+    enum class From { Oldest, Now };
+
+    explicit DispatchFeed(const Board& board, From from = From::Oldest);
 
     /// The new records, in the order in which they ended.
     std::vector<DispatchRecord> read();
@@ -17,7 +19,7 @@ public:
 
 private:
     const Board& m_board;
-    std::array<std::uint64_t, seatCount> m_cursors{};
+    std::array<std::uint64_t, writerCount> m_cursors{};
     std::uint64_t m_lost = 0;
     bool m_hasRead = false;
 };

@@ -2,14 +2,19 @@
 
 #include "core/board/Bell.h"
 #include "core/board/FixedText.h"
-#include "core/board/SharedRing.h"
+#include "core/board/SharedValue.h"
 #include "core/kernel/Protection.h"
-#include "core/throttle/BusyTime.h"
-#include "core/throttle/Cap.h"
+#include "core/throttle/Ledger.h"
 
 #include <optional>
 
 namespace leash {
+
+constexpr std::size_t deviceCount = 16;
+
+/// Whoever dispatches writes to the board under a number of their own. A job's worker has its seat's, and each of a
+/// wrapped program's processes claims one of the rest for each device.
+constexpr std::size_t writerCount = 3 * seatCount;
 
 enum class JobId : std::uint64_t {};
 
@@ -57,7 +62,10 @@ struct Seat {
     Bell bell; // rung after any of the above, or a device's cap, has changed
 
     SharedValue<JobStatus> status;
-    SharedRing<DispatchRecord, 8192> dispatches; // runs on from job to job
+
+    /// Against `cap`, for each device.
+    using Debts = std::array<Debt, deviceCount>;
+    SharedValue<Debts, writerCount> debts;
 };
 
 } // namespace leash

@@ -2,46 +2,61 @@
 
 namespace leash {
 
-Throttle::Throttle(const Board& board, std::size_t seat, std::size_t device, Duration slice)
+Throttle::Throttle(const Board& board, std::size_t seat, std::size_t writer, std::size_t device, Duration slice)
     : m_seat(board.seat(seat))
     , m_seatIndex(seat)
+    , m_writer(writer)
     , m_device(device)
     , m_ledger(board.ledger(device))
+    , m_dispatches(board.dispatches(writer))
     , m_slice(slice)
 {
 }
 
+template <class Change>
+void Throttle::changeOwnDebt(Instant now, Change change)
+{
+    m_seat.debts.update(m_writer, [&](Seat::Debts& debts) {
+        debts.at(m_device).advance(now, m_seat.cap);
+        change(debts.at(m_device));
+    });
+}
+
 Throttle::Answer Throttle::request(Instant now, Duration expected)
 {
-    const Cap ownCap = m_seat.cap;
-    m_ownDebt.advance(now, ownCap);
-    if (const auto wait = m_ownDebt.timeUntil(m_slice); wait > 0ns && !ownCap.isOff()) {
-        withdraw();
-        return {.askAgain = now + wait};
-    }
-
+    Duration wait{};
     Ledger::Answer answer;
-    m_ledger.update(m_seatIndex,
-                    [&](Ledger& ledger) { answer = ledger.reserve(now, {m_seatIndex, expected, m_slice}); });
+    const std::scoped_lock lock(m_mutex);
+    changeOwnDebt(now, [&](const Debt& debt) { wait = m_seat.cap.load().isOff() ? 0ns : debt.timeUntil(m_slice); });
+    m_ledger.update(m_writer, [&](Ledger& ledger) {
+        if (wait > 0ns)
+            ledger.withdraw(m_seatIndex);
+        else
+            answer = ledger.reserve(now, {m_seatIndex, expected, m_slice});
+    });
     if (!answer.reservation)
-        return {.askAgain = answer.askAgain};
-    return {.ticket = Ticket{*answer.reservation, m_ownDebt.reserve(expected), now}};
+        return {.askAgain = wait > 0ns ? now + wait : answer.askAgain};
+
+    Ticket ticket{.ofDevice = *answer.reservation, .issued = now};
+    changeOwnDebt(now, [&](Debt& debt) { ticket.ofJob = debt.reserve(expected); });
+    return {.ticket = ticket};
 }
 
 void Throttle::settle(Instant now, const Ticket& ticket, Span span)
 {
     Duration charged{};
-    m_ledger.update(m_seatIndex, [&](Ledger& ledger) {
+    const std::scoped_lock lock(m_mutex);
+    m_ledger.update(m_writer, [&](Ledger& ledger) {
         charged = ledger.settle(now, m_seatIndex, ticket.ofDevice, ticket.issued, span);
     });
-    m_ownDebt.advance(now, m_seat.cap);
-    m_ownDebt.settle(ticket.ofJob, span.length());
-    m_seat.dispatches.push({m_seat.job, m_device, span, charged});
+    changeOwnDebt(now, [&](Debt& debt) { debt.settle(ticket.ofJob, span.length()); });
+    m_dispatches.push({m_seat.job, m_device, span, charged});
 }
 
 void Throttle::withdraw()
 {
-    m_ledger.update(m_seatIndex, [&](Ledger& ledger) { ledger.withdraw(m_seatIndex); });
+    const std::scoped_lock lock(m_mutex);
+    m_ledger.update(m_writer, [&](Ledger& ledger) { ledger.withdraw(m_seatIndex); });
 }
 
 } // namespace leash

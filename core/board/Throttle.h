@@ -2,9 +2,11 @@
 
 #include "core/board/Board.h"
 
+#include <mutex>
+
 namespace leash {
 
-/// One job's way to one device: its own cap, and its turns at the device's ledger.
+/// One job's way to one device: its own cap, and its turns at the device's ledger. Threads may share it.
 class Throttle {
 public:
     struct Ticket {
@@ -18,7 +20,7 @@ public:
         Instant askAgain; // if there is no ticket
     };
 
-    Throttle(const Board& board, std::size_t seat, std::size_t device, Duration slice);
+    Throttle(const Board& board, std::size_t seat, std::size_t writer, std::size_t device, Duration slice);
     Throttle(const Throttle&) = delete;
     Throttle& operator=(const Throttle&) = delete;
     ~Throttle() { withdraw(); }
@@ -34,12 +36,17 @@ public:
     Seat& seat() const { return m_seat; }
 
 private:
+    template <class Change>
+    void changeOwnDebt(Instant now, Change change);
+
     Seat& m_seat;
     std::size_t m_seatIndex;
+    std::size_t m_writer;
     std::size_t m_device;
     Board::SharedLedger& m_ledger;
+    Board::Dispatches& m_dispatches;
     Duration m_slice;
-    Debt m_ownDebt;
+    std::mutex m_mutex; // over the writer number
 };
 
 } // namespace leash

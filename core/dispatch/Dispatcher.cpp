@@ -11,6 +11,16 @@ constexpr std::size_t mostInFlight = 2;
 /// Sleeping through less than this costs more than it saves. Drivers spin while they wait, so it is not done longer.
 constexpr Duration worthSpinning = 100us;
 
+cl_int statusOf(const cl::Event& event)
+{
+    const auto status = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+    if (status < 0)
+        throw cl::Error(status, "a dispatch");
+    return status;
+}
+
+} // namespace
+
 std::optional<DispatchTimer::Profile> profileOf(const cl::Event& event)
 {
     try {
@@ -22,19 +32,8 @@ std::optional<DispatchTimer::Profile> profileOf(const cl::Event& event)
     }
 }
 
-cl_int statusOf(const cl::Event& event)
-{
-    const auto status = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
-    if (status < 0)
-        throw cl::Error(status, "a dispatch");
-    return status;
-}
-
-} // namespace
-
-Dispatcher::Dispatcher(cl::CommandQueue queue, Throttle& throttle, bool compilesOnFirstDispatch)
-    : m_queue(std::move(queue))
-    , m_throttle(throttle)
+Dispatcher::Dispatcher(Throttle& throttle, bool compilesOnFirstDispatch)
+    : m_throttle(throttle)
     , m_compilesOnFirstDispatch(compilesOnFirstDispatch)
     , m_thread([this](const std::stop_token& stop) { serve(stop); })
 {
@@ -42,9 +41,18 @@ Dispatcher::Dispatcher(cl::CommandQueue queue, Throttle& throttle, bool compiles
 
 std::future<Dispatcher::Stop> Dispatcher::submit(Work work)
 {
+    const auto task =
+        std::make_shared<std::packaged_task<Stop()>>([this, work = std::move(work)] { return run(work); });
+    auto future = task->get_future();
+    post([task] { (*task)(); });
+    return future;
+}
+
+void Dispatcher::post(std::function<void()> task)
+{
     const std::scoped_lock lock(m_mutex);
+    m_waiting.push_back(std::move(task));
     m_submitted.notify_one();
-    return m_waiting.emplace_back([this, work = std::move(work)] { return run(work); }).get_future();
 }
 
 void Dispatcher::serve(const std::stop_token& stop)
@@ -56,7 +64,7 @@ void Dispatcher::serve(const std::stop_token& stop)
         auto task = std::move(m_waiting.front());
         m_waiting.pop_front();
         lock.unlock();
-        task();
+        std::exchange(task, nullptr)();
         lock.lock();
     }
 }
@@ -124,14 +132,16 @@ std::optional<Instant> Dispatcher::trySend(const Work& work, Duration expected)
         work.onFirstDispatch();
     Cutter::Events events;
     try {
-        events = work.cutter.send(m_queue);
+        events = work.cutter.send(work.queue);
     } catch (const cl::Error& error) {
         if (isFirst && std::string_view(error.what()) == "clEnqueueNDRangeKernel")
             throw Refused(error);
         throw;
     }
     // Unflushed dispatches can be merged into one job under the driver's watchdog.
-    m_queue.flush();
+    work.queue.flush();
+    if (work.onSent)
+        work.onSent(events.kernel);
     m_inFlight.push_back({events, *answer.ticket, expected, {.sent = now, .stillRunning = now}});
     if (!m_compilesOnFirstDispatch)
         noteStarted(work);

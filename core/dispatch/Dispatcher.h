@@ -12,12 +12,15 @@
 
 namespace leash {
 
+std::optional<DispatchTimer::Profile> profileOf(const cl::Event& event);
+
 /// The thread that sends one job's dispatches to one device: each when the cap allows, at most two in flight, and
 /// sleeping rather than spinning while they run.
 class Dispatcher {
 public:
     /// A run of launches. Its functions are called on the Dispatcher's thread.
     struct Work {
+        cl::CommandQueue queue; // in order, with profiling
         Cutter& cutter;
         std::function<bool()> nextLaunch;      // sets the kernel's arguments, or says that there are no more
         std::function<void()> onFirstDispatch; // just before it is sent
@@ -25,6 +28,7 @@ public:
         std::function<void(Span)> onDispatch;
         std::optional<Duration> longestDispatch; // one that is expected to last longer is not sent
         std::function<std::optional<Instant>()> deadline;
+        std::function<void(const cl::Event&)> onSent; // optional
     };
 
     enum class Stop { Finished, Cancelled, TimedOut, TooLong };
@@ -37,10 +41,14 @@ public:
         }
     };
 
-    Dispatcher(cl::CommandQueue queue, Throttle& throttle, bool compilesOnFirstDispatch);
+    Dispatcher(Throttle& throttle, bool compilesOnFirstDispatch);
 
     /// The future passes on what the driver or `work` throws.
     std::future<Stop> submit(Work work);
+
+    /// Has the Dispatcher's thread do `task`, which may call run().
+    void post(std::function<void()> task);
+    Stop run(const Work& work);
 
     /// Whether the driver's profiling times have been found to be nonsense. Not while work is under way.
     bool usesHostClock() const { return m_timer.usesHostClock(); }
@@ -54,7 +62,6 @@ private:
     };
 
     void serve(const std::stop_token& stop);
-    Stop run(const Work& work);
     std::optional<Stop> reasonToStop(const Work& work) const;
 
     /// Sends a dispatch if it may; otherwise says when to try again.
@@ -64,7 +71,6 @@ private:
     std::optional<Instant> trySettle(const Work& work);
     void noteStarted(const Work& work);
 
-    cl::CommandQueue m_queue;
     Throttle& m_throttle;
     bool m_compilesOnFirstDispatch;
     DispatchTimer m_timer;
@@ -77,7 +83,7 @@ private:
 
     std::mutex m_mutex;
     std::condition_variable_any m_submitted;
-    std::deque<std::packaged_task<Stop()>> m_waiting;
+    std::deque<std::function<void()>> m_waiting;
     std::jthread m_thread;
 };
 

@@ -59,11 +59,10 @@ private:
     StepPlan planStep(const Step& step)
     {
         const auto& kernel = kernelOf(step);
-        StepPlan planned{.place = step.place,
-                         .kernel = kernel,
-                         .geometry = geometryOf(step, kernel, m_device, m_evaluator),
-                         .localIsOurs = !step.local && !kernel.requiredLocal,
-                         .repeat = step.repeat ? m_evaluator.whole(*step.repeat) : 1};
+        StepPlan planned{
+            {kernel, geometryOf(step, kernel, m_device, m_evaluator), !step.local && !kernel.requiredLocal},
+            step.place,
+            step.repeat ? m_evaluator.whole(*step.repeat) : 1};
         for (const auto& [parameter, entry] : step.bind) {
             if (std::ranges::count(kernel.parameters, parameter, &Parameter::name) == 0)
                 throw entry.error("{} has no parameter '{}'; correct the name", kernel.name, parameter);
@@ -72,13 +71,15 @@ private:
         std::uint64_t localBytes = 0;
         for (const auto& parameter : kernel.parameters) {
             const auto& entry = entryFor(parameter, step, kernel);
-            planned.arguments.push_back(argumentFor(parameter, entry));
-            if (const auto* value = std::get_if<ValueArgument>(&planned.arguments.back());
+            const auto position = planned.arguments.size();
+            const auto& argument = planned.arguments.emplace_back(argumentFor(parameter, entry));
+            if (const auto* value = std::get_if<ValueArgument>(&argument);
                 value && parameter.type.components.size() == 1)
-                planned.scalars[planned.arguments.size() - 1] =
-                    static_cast<double>(Array(parameter.type, value->bytes).at(0));
-            if (const auto* local = std::get_if<LocalArgument>(&planned.arguments.back()))
-                localBytes += local->bytes;
+                planned.scalars[position] = static_cast<double>(Array(parameter.type, value->bytes).at(0));
+            if (const auto* memory = std::get_if<MemoryArgument>(&argument))
+                planned.buffers[position] = {memory->index, m_plan.memories[memory->index].bytes()};
+            if (const auto* local = std::get_if<LocalArgument>(&argument))
+                localBytes += planned.localBytes[position] = local->bytes;
             if (localBytes > m_device.localBytes)
                 throw entry.error("{} has only {} of local memory; make this smaller", m_device.name,
                                   formatBytes(m_device.localBytes));

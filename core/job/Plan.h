@@ -3,7 +3,7 @@
 #include "core/device/DeviceInfo.h"
 #include "core/job/Expectation.h"
 #include "core/job/JobFile.h"
-#include "core/kernel/Formula.h"
+#include "core/kernel/Launch.h"
 
 #include <functional>
 
@@ -48,17 +48,11 @@ struct SamplerArgument {
 };
 using Argument = std::variant<ValueArgument, MemoryArgument, LocalArgument, SamplerArgument>;
 
-struct StepPlan {
+struct StepPlan : Launch {
     std::string place;
-    Signature kernel;
-    Geometry geometry;
-    bool localIsOurs = false; // chosen by us, and so ours to choose again
     std::uint64_t repeat = 1;
     std::vector<Argument> arguments;
-    std::map<std::size_t, double> scalars;
     std::optional<std::pair<std::size_t, std::size_t>> swap;
-
-    LaunchFacts facts() const { return {geometry, scalars}; }
 };
 
 /// A job with every size, value and file worked out and checked.

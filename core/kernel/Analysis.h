@@ -26,6 +26,7 @@ struct Analysis {
     std::optional<SourceLine> unboundedLoop;
     std::optional<SourceLine> longLoop;
     std::optional<SourceLine> waitsForOtherGroups;
+    bool seesGroups = true; // whether its result can depend on the local size
 
     /// The kernel rewritten to run a box of its work-groups. Its hidden arguments are three ulong4: the launch's
     /// number of groups, its offset, and the box's first group.
@@ -49,6 +50,10 @@ struct ToolRequest {
     bool rewrite = false;
     bool unrolls = false;             // whether cut loops are better unrolled, as on a GPU
     std::vector<std::string> kernels; // those to rewrite; the only one, if empty
+
+    std::map<std::string, std::string> headers; // by the name that includes them; they come before any file
+    std::vector<std::string> linkedSources;     // preprocessed, in place of `source`
+    bool onlyPreprocess = false;
 };
 
 struct ToolReply {
@@ -56,7 +61,8 @@ struct ToolReply {
     /// reply assumes that they are not defined.
     std::vector<std::string> macroQuestions;
     std::vector<Remark> errors;
-    bool hasLoops = false; // known even where there are errors
+    bool hasLoops = false;    // known even where there are errors
+    std::string preprocessed; // if asked for: source that needs neither files nor the options that define macros
     std::vector<Signature> signatures;
     std::map<std::string, Analysis> analyses;
 };

@@ -17,23 +17,15 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, name, where, parameters, requiredL
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Formula, kind, number, operands)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CutLoop, nest, weight)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ResumableTwin, source, loops, wordsPerItem, localWords, inexact)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Analysis, work, unboundedLoop, longLoop, waitsForOtherGroups, rangeTwin,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Analysis, work, unboundedLoop, longLoop, waitsForOtherGroups, seesGroups, rangeTwin,
                                    resumableTwin, obstacle)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ToolRequest, path, source, options, macros, addressBits, hasDoubles, rewrite,
-                                   unrolls, kernels)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ToolReply, macroQuestions, errors, hasLoops, signatures, analyses)
+                                   unrolls, kernels, headers, linkedSources, onlyPreprocess)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ToolReply, macroQuestions, errors, hasLoops, preprocessed, signatures, analyses)
 
 namespace {
 
 constexpr Duration timeLimit = 20s;
-
-/// MessagePack, unlike JSON, carries source text of any encoding unchanged.
-std::string encode(const Json& message)
-{
-    std::string bytes;
-    Json::to_msgpack(message, bytes);
-    return bytes;
-}
 
 } // namespace
 
@@ -41,10 +33,20 @@ ToolReply askKernelTool(const ToolRequest& request)
 {
     const auto result = capture({.program = folders::helper("gpuleash-kernel-tool")}, encode(request), timeLimit);
     if (result.ending && result.ending->succeeded())
-        return Json::from_msgpack(result.output).get<ToolReply>();
+        return decodeReply(result.output);
 
     const auto cause = result.ending ? result.ending->describe() : "no answer in " + formatDuration(timeLimit);
     return {.errors = {{.text = fmt::format("Clang could not read the source ({})", cause)}}, .hasLoops = true};
+}
+
+std::string encode(const ToolRequest& request)
+{
+    return pack(request);
+}
+
+std::string encode(const ToolReply& reply)
+{
+    return pack(reply);
 }
 
 ToolRequest decodeRequest(std::string_view bytes)
@@ -52,9 +54,9 @@ ToolRequest decodeRequest(std::string_view bytes)
     return Json::from_msgpack(bytes).get<ToolRequest>();
 }
 
-std::string encodeReply(const ToolReply& reply)
+ToolReply decodeReply(std::string_view bytes)
 {
-    return encode(reply);
+    return Json::from_msgpack(bytes).get<ToolReply>();
 }
 
 } // namespace leash

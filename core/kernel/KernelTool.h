@@ -8,8 +8,10 @@ namespace leash {
 /// If it does, the reply says so as an error.
 ToolReply askKernelTool(const ToolRequest& request);
 
-/// The tool's side of the conversation.
+/// The conversation's bytes.
+std::string encode(const ToolRequest& request);
+std::string encode(const ToolReply& reply);
 ToolRequest decodeRequest(std::string_view bytes);
-std::string encodeReply(const ToolReply& reply);
+ToolReply decodeReply(std::string_view bytes);
 
 } // namespace leash

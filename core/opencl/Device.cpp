@@ -42,13 +42,15 @@ std::string nameOf(const cl::Device& device)
     return boardName.empty() ? std::string(trimmed(name)) : fmt::format("{} ({})", boardName, trimmed(name));
 }
 
-DeviceInfo describe(const cl::Device& device, const cl::Platform& platform, std::size_t index)
+} // namespace
+
+DeviceInfo infoOf(const cl::Device& device)
 {
+    const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
     const auto type = device.getInfo<CL_DEVICE_TYPE>();
     auto sides = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
     sides.resize(3, 1);
-    return {.index = index,
-            .name = nameOf(device),
+    return {.name = nameOf(device),
             .platform = platform.getInfo<CL_PLATFORM_NAME>(),
             .driverVersion = device.getInfo<CL_DRIVER_VERSION>(),
             .type = (type & CL_DEVICE_TYPE_CPU) ? DeviceType::Cpu
@@ -67,8 +69,6 @@ DeviceInfo describe(const cl::Device& device, const cl::Platform& platform, std:
             .hasDoubles = device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos};
 }
 
-} // namespace
-
 FoundDevices findDevices()
 {
     // Rusticl offers no device unless it is asked to.
@@ -83,7 +83,7 @@ FoundDevices findDevices()
         std::vector<cl::Device> devices;
         platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
         for (const auto& device : devices) {
-            found.infos.push_back(describe(device, platform, found.infos.size()));
+            found.infos.emplace_back(infoOf(device)).index = found.handles.size();
             found.handles.push_back(device);
         }
     }
@@ -91,9 +91,14 @@ FoundDevices findDevices()
 }
 
 Device::Device(const cl::Device& device, DeviceInfo description)
+    : Device(device, std::move(description), cl::Context(device))
+{
+}
+
+Device::Device(const cl::Device& device, DeviceInfo description, cl::Context existing)
     : info(std::move(description))
     , handle(device)
-    , context(device)
+    , context(std::move(existing))
     , queue(context, device, CL_QUEUE_PROFILING_ENABLE)
 {
 }

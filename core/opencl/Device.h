@@ -10,12 +10,15 @@ struct FoundDevices {
     std::vector<DeviceInfo> infos;
 };
 
+DeviceInfo infoOf(const cl::Device& device);
+
 /// Loads the drivers.
 FoundDevices findDevices();
 
 /// A device in use: a context on it, and one queue, in order and with profiling.
 struct Device {
     Device(const cl::Device& device, DeviceInfo description);
+    Device(const cl::Device& device, DeviceInfo description, cl::Context existing);
 
     static Device open(const std::optional<std::string>& wanted);
 

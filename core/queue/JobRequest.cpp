@@ -8,7 +8,7 @@ namespace leash {
 std::string JobRequest::commandLine() const
 {
     const bool isExample = file.parent_path() == folders::data() / "kernels";
-    auto line = "gpuleash job " + shellQuoted(isExample ? name() : file.string());
+    auto line = program.empty() ? "gpuleash job " + shellQuoted(isExample ? name() : file.string()) : "gpuleash run";
     const auto add = [&](std::string_view option, const std::optional<std::string>& value) {
         if (value)
             line += fmt::format(" {} {}", option, shellQuoted(*value));
@@ -30,8 +30,14 @@ std::string JobRequest::commandLine() const
     add("--slice", cut.finest ? "min" : time(cut.slice));
     add("--timeout", time(timeout));
     add("--protection", when(cut.mostProtection != Protection::Resumable, std::string(nameOf(cut.mostProtection))));
-    add("--out", when(!outFolder.empty(), outFolder));
-    return line + (cut.exact ? " --exact" : "") + (cut.force ? " --force" : "");
+    add("--out", when(program.empty() && !outFolder.empty(), outFolder));
+    line += cut.exact ? " --exact" : "";
+    if (program.empty())
+        return line + (cut.force ? " --force" : "");
+    line += guardsBuilds ? " --guard-builds --" : " --";
+    for (const auto& word : program)
+        line += ' ' + shellQuoted(word);
+    return line;
 }
 
 } // namespace leash

@@ -1,23 +1,10 @@
 #pragma once
 
-#include "core/base/Time.h"
 #include "core/job/JobFile.h"
-#include "core/kernel/Protection.h"
+#include "core/sizing/CutOptions.h"
 #include "core/throttle/Cap.h"
 
 namespace leash {
-
-/// How launches are to be cut.
-struct CutOptions {
-    /// Longer dispatches come too close to a GPU's watchdog.
-    static constexpr Duration longestSlice = 500ms;
-
-    std::optional<Duration> slice; // the device's default, if absent
-    bool finest = false;           // --slice min
-    bool exact = false;
-    bool force = false;
-    Protection mostProtection = Protection::Resumable;
-};
 
 /// All that the user said about a job. Paths are absolute, since another process may start it from elsewhere.
 struct JobRequest {
@@ -31,9 +18,13 @@ struct JobRequest {
     fs::path outFolder;
     std::optional<fs::path> reportFile;
 
-    std::string name() const { return file.stem(); }
+    /// For `run`, in place of `file`: a program and its arguments. It starts in `outFolder`.
+    std::vector<std::string> program;
+    bool guardsBuilds = false;
 
-    /// The `gpuleash job` command that makes the same request.
+    std::string name() const { return program.empty() ? file.stem() : fs::path(program.front()).filename(); }
+
+    /// The `gpuleash job` or `gpuleash run` command that makes the same request.
     std::string commandLine() const;
 };
 

@@ -69,6 +69,12 @@ Jobs::Submission Jobs::submit(const JobRequest& request, Start start, bool attac
     return submission;
 }
 
+Jobs::Tenure Jobs::begin(const JobRequest& request)
+{
+    const auto guard = m_spool.lock();
+    return seat({.id = m_spool.nextId(), .request = request});
+}
+
 std::vector<JobView> Jobs::list(bool withEnded) const
 {
     // Read in the order that jobs move, so that one on the move is seen twice rather than not at all.
@@ -187,6 +193,11 @@ bool Jobs::isAbandoned(const JobRecord& record) const
     return record.isAttached && !isLocked(m_spool.outputOf(record.id));
 }
 
+fs::path Jobs::journalOf(JobId id)
+{
+    return folders::runtime() / fmt::format("journal-{}", numberOf(id));
+}
+
 std::vector<JobRecord> Jobs::queueInOrder() const
 {
     auto queue = m_spool.list(Stage::Queued);
@@ -224,14 +235,19 @@ void Jobs::advanceLocked()
     }
 }
 
-void Jobs::start(const JobRecord& record)
+Jobs::Tenure Jobs::seat(const JobRecord& record)
 {
-    const auto claim = m_board.claimSeat(record.id, record.request.cap);
+    auto claim = m_board.claimSeat(record.id, record.request.cap);
     if (!claim)
         throw Error(ExitStatus::RunFailed, "{} jobs are running already; use --queue", seatCount);
     m_spool.put(Stage::Running, record);
-    const auto runningLock = lockFile(m_spool.pathOf(Stage::Running, record.id));
+    return {record, std::move(*claim), lockFile(m_spool.pathOf(Stage::Running, record.id))};
+}
 
+void Jobs::start(const JobRecord& record)
+{
+    const auto tenure = seat(record);
+    const bool isProgram = !record.request.program.empty();
     auto environment = currentEnvironment();
     std::erase_if(environment, concernsDrivers);
     environment.insert(record.driverEnvironment.begin(), record.driverEnvironment.end());
@@ -239,14 +255,14 @@ void Jobs::start(const JobRecord& record)
     const auto output = FileDescriptor::open(m_spool.outputOf(record.id), O_WRONLY | O_CREAT | O_APPEND);
 
     // The process that we start only forks the real worker, which so is nobody's child and can outlive us.
-    Process({.program = folders::helper("gpuleash-worker"),
-             .arguments = {"job", std::to_string(numberOf(record.id)), std::to_string(claim->seat)},
+    Process({.program = folders::helper(isProgram ? "gpuleash-wrapper" : "gpuleash-worker"),
+             .arguments = {"job", std::to_string(numberOf(record.id)), std::to_string(tenure.claim.seat)},
              .environment = environment,
              .descriptors = {{STDIN_FILENO, nothing.number()},
                              {STDOUT_FILENO, output.number()},
-                             {STDERR_FILENO, nothing.number()},
-                             {seatLockDescriptor, claim->lock.number()},
-                             {runningLockDescriptor, runningLock.number()}},
+                             {STDERR_FILENO, (isProgram ? output : nothing).number()},
+                             {seatLockDescriptor, tenure.claim.lock.number()},
+                             {runningLockDescriptor, tenure.runningLock.number()}},
              .ownSession = true})
         .wait();
 }
@@ -261,6 +277,12 @@ void Jobs::end(JobRecord record, Report report)
             report.exitStatus = ExitStatus::RunFailed;
         report.message = report.message ? fmt::format("{}; and {}", *report.message, error.what()) : error.what();
     }
+    // A wrapped program can leave processes behind, which nobody could resume.
+    if (auto* left = m_board.seatOf(record.id)) {
+        left->paused = false;
+        left->bell.ring();
+    }
+    fs::remove(journalOf(record.id));
     record.report = std::move(report);
     m_spool.put(Stage::Ended, record);
     m_spool.prune();

@@ -41,9 +41,19 @@ public:
         FileDescriptor attachment; // the job's output, and for an attached job the sign that somebody still wants it
     };
 
+    /// A job that counts as running for as long as this lasts.
+    struct Tenure {
+        JobRecord record;
+        Board::SeatClaim claim;
+        FileDescriptor runningLock;
+    };
+
     explicit Jobs(Board& board);
 
     Submission submit(const JobRequest& request, Start start, bool attached = false);
+
+    /// For a job that the caller runs itself, at once, and must finish().
+    Tenure begin(const JobRequest& request);
 
     /// Running jobs, then the queue in its order, then ended jobs from the newest.
     std::vector<JobView> list(bool withEnded = false) const;
@@ -64,6 +74,9 @@ public:
     void finish(JobRecord record, Report report);
     bool isAbandoned(const JobRecord& record) const;
 
+    /// Where a wrapped program's processes write to its supervisor.
+    static fs::path journalOf(JobId id);
+
     const Spool& spool() const { return m_spool; }
 
 private:
@@ -72,6 +85,7 @@ private:
                const std::function<void(Seat&)>& whenRunning);
     std::vector<JobRecord> queueInOrder() const;
     void advanceLocked();
+    Tenure seat(const JobRecord& record);
     void start(const JobRecord& record);
     void end(JobRecord record, Report report);
 

@@ -4,13 +4,16 @@
 
 namespace leash {
 
-NLOHMANN_JSON_SERIALIZE_ENUM(BuildReport::Outcome,
-                             {{BuildReport::Outcome::Ok, "ok"},
-                              {BuildReport::Outcome::Error, "error"},
-                              {BuildReport::Outcome::Timeout, "timeout"},
-                              {BuildReport::Outcome::Crash, "crash"},
-                              {BuildReport::Outcome::Memory, "memory"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelReport, name, launches, dispatches, protection, exact, reason)
+void Report::setDispatches(const DispatchStatistics& statistics)
+{
+    const auto& latencies = statistics.latencies();
+    elapsed = statistics.elapsed();
+    share = statistics.share();
+    dispatches = latencies.count();
+    median = latencies.quantile(0.5);
+    p99 = latencies.quantile(0.99);
+    longest = latencies.longest();
+}
 
 std::string_view Report::status() const
 {
@@ -45,6 +48,8 @@ void to_json(Json& json, const Report& report)
             {"findings", Json::array()},
             {"checked", report.checked},
             {"saved", report.saved}};
+    if (report.attached)
+        json.update({{"attached", report.attached}, {"program_status", report.programStatus}, {"notes", report.notes}});
     for (const auto& [options, outcome, took] : report.builds)
         json["builds"].push_back({{"options", options}, {"outcome", outcome}, {"seconds", took}});
     for (const auto& [id, isError, remark] : report.findings) {
@@ -77,6 +82,11 @@ void from_json(const Json& json, Report& report)
     json.at("kernels").get_to(report.kernels);
     json.at("checked").get_to(report.checked);
     json.at("saved").get_to(report.saved);
+    if (json.contains("attached")) {
+        json.at("attached").get_to(report.attached);
+        json.at("program_status").get_to(report.programStatus);
+        json.at("notes").get_to(report.notes);
+    }
     for (const auto& build : json.at("builds"))
         report.builds.push_back({build.at("options"), build.at("outcome"), build.at("seconds").get<Duration>()});
     for (const auto& finding : json.at("findings"))

@@ -2,9 +2,11 @@
 
 #include "core/base/Error.h"
 #include "core/base/Json.h"
+#include "core/kernel/Finding.h"
 #include "core/kernel/Protection.h"
-#include "core/kernel/Signature.h"
+#include "core/sizing/CutOptions.h"
 #include "core/throttle/Cap.h"
+#include "core/throttle/DispatchStatistics.h"
 
 namespace leash {
 
@@ -23,12 +25,6 @@ struct BuildReport {
     std::string options;
     Outcome outcome = Outcome::Crash; // what it was if the worker never said otherwise
     Duration took{};
-};
-
-struct Finding {
-    std::string id;
-    bool isError = true;
-    Remark remark;
 };
 
 /// How a job went. docs/jobs.md describes its JSON.
@@ -52,7 +48,14 @@ struct Report {
     std::vector<std::string> checked; // the buffers that met their `expect`
     std::vector<std::string> saved;
 
+    // Of a wrapped program.
+    std::optional<bool> attached;     // whether the layer was loaded
+    std::optional<int> programStatus; // as a shell gives it
+    std::vector<std::string> notes;   // what went past the leash, and why
+
     static Report ofFailure(ExitStatus status, std::string why) { return {status, std::move(why)}; }
+
+    void setDispatches(const DispatchStatistics& statistics);
 
     /// "done", "failed", "cancelled" or "timed-out".
     std::string_view status() const;
@@ -63,6 +66,16 @@ void from_json(const Json& json, Report& report);
 
 NLOHMANN_JSON_SERIALIZE_ENUM(
     Protection, {{Protection::Whole, "whole"}, {Protection::Range, "range"}, {Protection::Resumable, "resumable"}})
+
+NLOHMANN_JSON_SERIALIZE_ENUM(BuildReport::Outcome,
+                             {{BuildReport::Outcome::Ok, "ok"},
+                              {BuildReport::Outcome::Error, "error"},
+                              {BuildReport::Outcome::Timeout, "timeout"},
+                              {BuildReport::Outcome::Crash, "crash"},
+                              {BuildReport::Outcome::Memory, "memory"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelReport, name, launches, dispatches, protection, exact, reason)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildReport, options, outcome, took)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CutOptions, slice, finest, exact, force, mostProtection)
 
 /// A few lines for people: share, dispatch times, protection, and what was checked and saved.
 std::vector<std::string> summaryOf(const Report& report);

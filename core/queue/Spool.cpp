@@ -7,7 +7,6 @@
 namespace leash {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Overrides, kernel, global, local, settings)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CutOptions, slice, finest, exact, force, mostProtection)
 
 namespace {
 
@@ -19,24 +18,23 @@ constexpr std::array stageFolders{"queue", "running", "ended"};
 std::string encode(const JobRecord& record)
 {
     const auto& request = record.request;
-    std::string bytes;
-    Json::to_msgpack({{"version", formatVersion},
-                      {"file", request.file},
-                      {"overrides", request.overrides},
-                      {"device", request.device},
-                      {"cap", request.cap.percent()},
-                      {"cut", request.cut},
-                      {"timeout", request.timeout},
-                      {"buildTimeout", request.buildTimeout},
-                      {"outFolder", request.outFolder},
-                      {"reportFile", request.reportFile},
-                      {"environment", record.driverEnvironment},
-                      {"position", record.position},
-                      {"held", record.isHeld},
-                      {"attached", record.isAttached},
-                      {"report", record.report}},
-                     bytes);
-    return bytes;
+    return pack({{"version", formatVersion},
+                 {"file", request.file},
+                 {"overrides", request.overrides},
+                 {"device", request.device},
+                 {"cap", request.cap.percent()},
+                 {"cut", request.cut},
+                 {"timeout", request.timeout},
+                 {"buildTimeout", request.buildTimeout},
+                 {"outFolder", request.outFolder},
+                 {"reportFile", request.reportFile},
+                 {"program", request.program},
+                 {"guardsBuilds", request.guardsBuilds},
+                 {"environment", record.driverEnvironment},
+                 {"position", record.position},
+                 {"held", record.isHeld},
+                 {"attached", record.isAttached},
+                 {"report", record.report}});
 }
 
 JobRecord decode(JobId id, const std::string& bytes, const fs::path& path)
@@ -57,6 +55,8 @@ JobRecord decode(JobId id, const std::string& bytes, const fs::path& path)
         json.at("buildTimeout").get_to(request.buildTimeout);
         json.at("outFolder").get_to(request.outFolder);
         json.at("reportFile").get_to(request.reportFile);
+        request.program = json.value("program", request.program);
+        request.guardsBuilds = json.value("guardsBuilds", false);
         json.at("environment").get_to(record.driverEnvironment);
         json.at("position").get_to(record.position);
         json.at("held").get_to(record.isHeld);

@@ -4,6 +4,7 @@
 #include "core/rewrite/Frontend.h"
 #include "core/rewrite/Hazards.h"
 #include "core/rewrite/Inliner.h"
+#include "core/rewrite/Linker.h"
 #include "core/rewrite/Resumer.h"
 #include "core/rewrite/Rounding.h"
 #include "core/rewrite/Types.h"
@@ -54,6 +55,7 @@ Analysis analyse(const ToolRequest& request, const Source& source, const Functio
         analysis.unboundedLoop = lineOf(work.unboundedLoop);
         analysis.longLoop = lineOf(jump ? jump : costs.longLoopIn(kernel->getBody(), kernel));
         analysis.waitsForOtherGroups = lineOf(findWaitForOtherGroups(kernel, costs));
+        analysis.seesGroups = seesGroups(kernel);
 
         checkCanCutByRange(source, kernel);
         analysis.rangeTwin = makeRangeTwin(source, kernel);
@@ -69,9 +71,17 @@ Analysis analyse(const ToolRequest& request, const Source& source, const Functio
 
 ToolReply answer(const ToolRequest& request)
 {
+    if (!request.linkedSources.empty()) {
+        auto whole = request;
+        whole.source = linkedSource(request);
+        whole.linkedSources.clear();
+        return answer(whole);
+    }
     auto flat = flatten(request);
     ToolReply reply{.errors = flat.errors, .hasLoops = flat.hasLoops};
-    if (reply.errors.empty()) {
+    if (request.onlyPreprocess) {
+        reply.preprocessed = withLoopPragmas(flat.text);
+    } else if (reply.errors.empty()) {
         const Source source(request, flat.text);
         reply.errors = source.diagnoses().errors;
         for (const auto& name : source.diagnoses().unknownInCode) {

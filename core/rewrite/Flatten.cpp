@@ -7,6 +7,7 @@
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/Preprocessor.h>
+#include <llvm/Support/VirtualFileSystem.h>
 
 #include <fmt/format.h>
 
@@ -18,6 +19,8 @@ using clang::Token;
 namespace tok = clang::tok;
 
 constexpr std::string_view hintOpening = " /*hint ";
+/// Where a request's own headers seem to be.
+constexpr auto headersFolder = "/<headers>";
 constexpr std::size_t mostTokens = 2'000'000;
 
 /// `__has_builtin(x)` and its kin become the name `__has_builtin__of__x`, which is a question like any other.
@@ -59,6 +62,16 @@ std::string questionFor(const std::string& name)
     if (joint == std::string::npos)
         return name;
     return fmt::format("{}({})", name.substr(0, joint), name.substr(joint + featureJoint.size()));
+}
+
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> filesFor(const ToolRequest& request)
+{
+    const auto headers = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+    const auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
+    files->pushOverlay(headers);
+    for (const auto& [name, text] : request.headers)
+        headers->addFile(fmt::format("{}/{}", headersFolder, name), 0, llvm::MemoryBuffer::getMemBufferCopy(text));
+    return files;
 }
 
 /// Notes the undefined names that conditions ask about.
@@ -209,7 +222,7 @@ private:
 FlatSource flatten(const ToolRequest& request)
 {
     const auto folder = fs::path(request.path).parent_path();
-    std::vector<std::string> arguments{"-Wundef", "-I", folder / "."};
+    std::vector<std::string> arguments{"-Wundef", "-I", headersFolder, "-I", folder / "."};
     for (const auto& include : BuildOptions(request.options).includeFolders)
         arguments.insert(arguments.end(), {"-I", folder / include});
 
@@ -218,7 +231,7 @@ FlatSource flatten(const ToolRequest& request)
     compiler.setInvocation(invocationFor(request, request.source, arguments));
     compiler.createDiagnostics(&diagnoses, false);
     compiler.createTarget();
-    compiler.createSourceManager(*compiler.createFileManager());
+    compiler.createSourceManager(*compiler.createFileManager(filesFor(request)));
     compiler.createPreprocessor(clang::TU_Complete);
     compiler.InitializeSourceManager(compiler.getFrontendOpts().Inputs.front());
 

@@ -280,4 +280,12 @@ const Stmt* findWaitForOtherGroups(const FunctionDecl* kernel, Costs& costs)
     });
 }
 
+bool seesGroups(const FunctionDecl* kernel)
+{
+    return findReachable(kernel, [](const Stmt* node, auto) {
+        const auto name = builtinName(node);
+        return name.contains("group") || name.contains("local_") || isBarrier(node);
+    });
+}
+
 } // namespace leash::rewrite

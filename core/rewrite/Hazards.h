@@ -17,4 +17,7 @@ void checkCanCutInsideLoops(const Source& source, const FunctionDecl* kernel, Co
 /// A loop that may not end until another work-group has done something.
 const Stmt* findWaitForOtherGroups(const FunctionDecl* kernel, Costs& costs);
 
+/// Whether the kernel can tell how its work-items are grouped.
+bool seesGroups(const FunctionDecl* kernel);
+
 } // namespace leash::rewrite

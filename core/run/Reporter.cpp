@@ -87,13 +87,7 @@ void Reporter::publishStatus()
 
 void Reporter::publishReport()
 {
-    const auto& latencies = m_statistics.latencies();
-    m_report.elapsed = m_statistics.elapsed();
-    m_report.share = m_statistics.share();
-    m_report.dispatches = latencies.count();
-    m_report.median = latencies.quantile(0.5);
-    m_report.p99 = latencies.quantile(0.99);
-    m_report.longest = latencies.longest();
+    m_report.setDispatches(m_statistics);
     m_reportPublished = Clock::now();
     m_toSupervisor.write(dump(m_report) + '\n');
 }

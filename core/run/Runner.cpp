@@ -1,8 +1,9 @@
 #include "core/run/Runner.h"
 
+#include "core/cut/CutKernel.h"
 #include "core/dispatch/Dispatcher.h"
-#include "core/run/CutKernel.h"
 #include "core/run/Memories.h"
+#include "core/run/Program.h"
 
 #include <cmath>
 
@@ -25,10 +26,10 @@ public:
         , m_reporter(reporter)
         , m_job(JobFile::load(request.file, request.overrides))
         , m_device(Device::open(request.device))
-        , m_throttle(board, seat, announceDevice(board), m_reporter.status().slice)
+        , m_throttle(board, seat, seat, announceDevice(board), m_reporter.status().slice)
         , m_program(m_job, m_device, failedTwins, reporter)
         , m_plan(makePlan(m_job, m_program.signatures(), m_device.info, request.outFolder))
-        , m_dispatcher(m_device.queue, m_throttle, m_device.info.type == DeviceType::Cpu)
+        , m_dispatcher(m_throttle, m_device.info.type == DeviceType::Cpu)
     {
     }
 
@@ -40,17 +41,17 @@ public:
             record(kernels.emplace_back(step, m_program, m_device, m_request.cut));
         const bool allAreKnown =
             std::ranges::all_of(kernels, [](const CutKernel& kernel) { return kernel.work().has_value(); });
-        const auto weightOf = [&](const CutKernel& kernel) {
-            return allAreKnown ? kernel.work().value_or(1) : static_cast<double>(kernel.step().repeat);
+        const auto weightOf = [&](std::size_t step) {
+            return static_cast<double>(m_plan.steps[step].repeat) * (allAreKnown ? kernels[step].work().value() : 1);
         };
         double total = 0;
-        for (const auto& kernel : kernels)
-            total += weightOf(kernel);
+        for (std::size_t step = 0; step < kernels.size(); ++step)
+            total += weightOf(step);
 
         Memories memories(m_plan, m_device);
-        for (auto& kernel : kernels) {
-            m_progress = {m_progress.most, m_progress.most + weightOf(kernel) / total};
-            runStep(kernel, memories);
+        for (std::size_t step = 0; step < kernels.size(); ++step) {
+            m_progress = {m_progress.most, m_progress.most + weightOf(step) / total};
+            runStep(m_plan.steps[step], kernels[step], memories);
         }
         m_reporter.status().progress = 1;
         m_reporter.status().timeLeft.reset();
@@ -74,7 +75,7 @@ private:
     KernelReport& record(const CutKernel& kernel)
     {
         auto& reports = m_reporter.report().kernels;
-        const auto& name = kernel.step().kernel.name;
+        const auto& name = kernel.launch().kernel.name;
         auto known = std::ranges::find(reports, name, &KernelReport::name);
         if (known == reports.end())
             known = reports.insert(known, {.name = name, .protection = Protection::Resumable});
@@ -86,24 +87,23 @@ private:
         return *known;
     }
 
-    void runStep(CutKernel& kernel, Memories& memories)
+    void runStep(const StepPlan& step, CutKernel& kernel, Memories& memories)
     {
         for (;;) {
             try {
-                dispatch(kernel, memories);
+                dispatch(step, kernel, memories);
                 return;
             } catch (const cl::Error& error) {
                 if (!dynamic_cast<const Dispatcher::Refused*>(&error) || kernel.protection() == Protection::Whole)
-                    throw Error(ExitStatus::RunFailed, "{}: {}", kernel.step().kernel.name, describe(error));
+                    throw Error(ExitStatus::RunFailed, "{}: {}", kernel.launch().kernel.name, describe(error));
                 m_reporter.status().buildDeadline.reset();
                 kernel.stepDown(describe(error));
             }
         }
     }
 
-    void dispatch(CutKernel& kernel, Memories& memories)
+    void dispatch(const StepPlan& step, CutKernel& kernel, Memories& memories)
     {
-        const auto& step = kernel.step();
         auto& report = record(kernel);
         auto& status = m_reporter.status();
         m_reporter.setKernel(step.kernel.name, kernel.protection());
@@ -137,7 +137,7 @@ private:
 
         const bool mayRefuse = !m_request.cut.force && kernel.protection() != Protection::Resumable;
         const auto stop = m_dispatcher
-                              .submit({*cutter, nextLaunch, onFirstDispatch, onStarted, onDispatch,
+                              .submit({m_device.queue, *cutter, nextLaunch, onFirstDispatch, onStarted, onDispatch,
                                        mayRefuse ? std::optional(CutKernel::longestDispatch) : std::nullopt,
                                        [&] { return status.deadline; }})
                               .get();

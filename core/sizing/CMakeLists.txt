@@ -1,3 +1,3 @@
 leash_library(sizing
-    SOURCES FuelSizer.cpp Limits.cpp RangeSizer.cpp
+    SOURCES CutOptions.cpp FuelSizer.cpp Limits.cpp LocalSize.cpp RangeSizer.cpp
     USES leash_device leash_kernel)

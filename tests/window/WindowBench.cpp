@@ -53,8 +53,8 @@ public:
     {
         const auto length = scaled(1ms, m_scatter(m_random) * (m_random() % 1000 == 0 ? 10 : 1));
         auto& seat = m_board.seat(m_claim.seat);
-        seat.dispatches.push({id, m_device, {end - length, end}, length});
-        if (seat.dispatches.count() % 64 != 1)
+        m_board.dispatches(m_claim.seat).push({id, m_device, {end - length, end}, length});
+        if (m_board.dispatches(m_claim.seat).count() % 64 != 1)
             return;
         seat.status.update(0, [&](JobStatus& status) {
             status = {.phase = Phase::Dispatching,

@@ -1,32 +1,37 @@
 #pragma once
 
+#include "core/base/Error.h"
+#include "core/cut/Builds.h"
 #include "core/dispatch/Cutter.h"
-#include "core/job/Plan.h"
-#include "core/queue/JobRequest.h"
-#include "core/run/Program.h"
+#include "core/kernel/Launch.h"
+#include "core/opencl/Device.h"
+#include "core/sizing/CutOptions.h"
 #include "core/sizing/FuelSizer.h"
 
 namespace leash {
 
-/// One step's kernel, built at the most protection that it can be given exactly.
+/// One launch's kernel, built at the most protection that it can be given exactly.
 class CutKernel {
 public:
     /// No dispatch that is expected to last longer is sent, unless the job is forced.
     static constexpr Duration longestDispatch = 1s;
 
-    /// Throws if the step would need --force.
-    CutKernel(StepPlan step, Program& program, const Device& device, const CutOptions& options);
+    /// Throws if the launch would need --force.
+    CutKernel(Launch launch, Builds& builds, const Device& device, const CutOptions& options);
 
-    const StepPlan& step() const { return m_step; }
+    const Launch& launch() const { return m_launch; }
     cl::Kernel& kernel() { return m_kernel; }
     Protection protection() const { return m_protection; }
     bool isExact() const;
     std::optional<std::string> reason() const;
 
-    /// Rough operations in all of the step's launches, if the arguments bound them.
+    /// Rough operations in the launch, if the arguments bound them.
     std::optional<double> work() const;
 
     std::unique_ptr<Cutter> makeCutter() const;
+
+    /// The device memory that its cutter holds.
+    std::uint64_t stateBytes() const;
 
     /// For a twin that the device turns out not to take, as when it needs more registers than the original.
     void stepDown(const std::string& why);
@@ -45,8 +50,8 @@ private:
     std::uint64_t stateBytesPerSlot() const;
     std::optional<FuelSizer::Limits> poolLimits() const;
 
-    StepPlan m_step;
-    Program& m_program;
+    Launch m_launch;
+    Builds& m_builds;
     const Analysis& m_analysis;
     const Device& m_device;
     CutOptions m_options;

@@ -1,10 +1,10 @@
-#include "core/run/CutKernel.h"
+#include "core/cut/CutKernel.h"
 
 #include "core/base/Text.h"
 #include "core/dispatch/RangeCutter.h"
 #include "core/dispatch/ResumableCutter.h"
 #include "core/dispatch/WholeCutter.h"
-#include "core/job/LaunchShape.h"
+#include "core/sizing/LocalSize.h"
 
 namespace leash {
 namespace {
@@ -16,10 +16,10 @@ Protection below(Protection protection)
 
 } // namespace
 
-CutKernel::CutKernel(StepPlan step, Program& program, const Device& device, const CutOptions& options)
-    : m_step(std::move(step))
-    , m_program(program)
-    , m_analysis(program.analysisOf(m_step.kernel.name))
+CutKernel::CutKernel(Launch launch, Builds& builds, const Device& device, const CutOptions& options)
+    : m_launch(std::move(launch))
+    , m_builds(builds)
+    , m_analysis(builds.analysisOf(m_launch.kernel.name))
     , m_device(device)
     , m_options(options)
 {
@@ -47,7 +47,7 @@ void CutKernel::settleOn(Protection most)
 
 void CutKernel::stepDown(const std::string& why)
 {
-    m_reasons.push_back(Remark{m_step.kernel.where, "the device would not run the rewritten kernel: " + why}.full());
+    m_reasons.push_back(Remark{m_launch.kernel.where, "the device would not run the rewritten kernel: " + why}.full());
     settleOn(below(m_protection));
 }
 
@@ -59,7 +59,7 @@ std::optional<std::string> CutKernel::obstacleTo(Protection protection) const
         return m_analysis.obstacle.value_or(Remark{}).full();
 
     const auto& wait = m_analysis.waitsForOtherGroups;
-    if (wait && m_step.geometry.groupCount() > 1 && (protection == Protection::Range || !poolLimits()))
+    if (wait && m_launch.geometry.groupCount() > 1 && (protection == Protection::Range || !poolLimits()))
         return Remark{*wait, "this loop may wait for other work-groups, so all of them must run together"}.full();
     if (protection == Protection::Range)
         return std::nullopt;
@@ -76,15 +76,15 @@ std::optional<std::string> CutKernel::obstacleTo(Protection protection) const
 
 std::optional<std::string> CutKernel::tryBuild(Protection protection)
 {
-    const auto kernel = m_program.kernel(m_step.kernel.name, protection);
+    const auto kernel = m_builds.kernel(m_launch.kernel.name, protection);
     if (!kernel)
-        return Remark{m_step.kernel.where, "the driver rejected the rewritten kernel: " + m_program.lastComplaint()}
+        return Remark{m_launch.kernel.where, "the driver rejected the rewritten kernel: " + m_builds.lastComplaint()}
             .full();
     m_kernel = *kernel;
 
     const auto largestGroup = m_kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(m_device.handle);
-    if (m_step.localIsOurs && m_step.geometry.groupSize() > largestGroup)
-        m_step.geometry.local = chooseLocal(m_step.geometry.global, m_device.info, largestGroup);
+    if (m_launch.localIsOurs && m_launch.geometry.groupSize() > largestGroup)
+        m_launch.geometry.local = chooseLocal(m_launch.geometry.global, m_device.info, largestGroup);
 
     // Some drivers abort the process rather than refuse a kernel with too much local memory.
     auto localBytes = m_kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(m_device.handle);
@@ -92,8 +92,8 @@ std::optional<std::string> CutKernel::tryBuild(Protection protection)
         localBytes += bytes;
     if (localBytes <= m_device.info.localBytes)
         return std::nullopt;
-    const Remark shortage{m_step.kernel.where,
-                          fmt::format("{} needs {} of local memory, and the device has {}", m_step.kernel.name,
+    const Remark shortage{m_launch.kernel.where,
+                          fmt::format("{} needs {} of local memory, and the device has {}", m_launch.kernel.name,
                                       formatBytes(localBytes), formatBytes(m_device.info.localBytes))};
     if (protection == Protection::Whole)
         throw badInput("{}; use less", shortage.full());
@@ -105,14 +105,14 @@ void CutKernel::checkIsSafe(Protection protection) const
     if (m_options.force || protection == Protection::Resumable)
         return;
     const auto work = workPerItem();
-    const auto least = work ? leastFirstDispatch(m_device.info, m_step.geometry, *work, protection) : 0ns;
+    const auto least = work ? leastFirstDispatch(m_device.info, m_launch.geometry, *work, protection) : 0ns;
     const bool isUnbounded = protection == Protection::Whole && m_analysis.unboundedLoop;
     if (!isUnbounded && least <= longestDispatch)
         return;
 
     // A source that does not compile is the more useful thing to hear about.
-    if (!m_program.lastComplaint().empty())
-        m_program.kernel(m_step.kernel.name, Protection::Whole);
+    if (!m_builds.lastComplaint().empty())
+        m_builds.kernel(m_launch.kernel.name, Protection::Whole);
     if (isUnbounded)
         throw refusal(fmt::format("nothing is known to bound the loop at {}",
                                   m_analysis.unboundedLoop.value_or(SourceLine{}).text()));
@@ -123,7 +123,7 @@ Error CutKernel::refusal(std::string_view danger) const
 {
     return {ExitStatus::Rejected,
             "{} could freeze the device: {}, and its protection is only {}{}. Use --force to run it anyway",
-            m_step.kernel.name,
+            m_launch.kernel.name,
             danger,
             nameOf(m_protection),
             m_reasons.empty() ? "" : fmt::format(" ({})", fmt::join(m_reasons, "; "))};
@@ -144,38 +144,41 @@ std::optional<std::string> CutKernel::reason() const
 std::optional<double> CutKernel::work() const
 {
     const auto perItem = workPerItem();
-    const auto items = static_cast<double>(volumeOf(m_step.geometry.global)) * static_cast<double>(m_step.repeat);
+    const auto items = static_cast<double>(volumeOf(m_launch.geometry.global));
     return perItem ? std::optional(std::max(perItem->most, 1.0) * items) : std::nullopt;
 }
 
 std::unique_ptr<Cutter> CutKernel::makeCutter() const
 {
-    const auto firstHidden = static_cast<cl_uint>(m_step.arguments.size());
+    const auto firstHidden = static_cast<cl_uint>(m_launch.kernel.parameters.size());
     if (m_protection == Protection::Whole)
-        return std::make_unique<WholeCutter>(m_kernel, m_step.geometry);
+        return std::make_unique<WholeCutter>(m_kernel, m_launch.geometry);
     if (m_protection == Protection::Range) {
         const auto limits = m_options.finest ? RangeSizer::Limits{slice()}
-                                             : rangeLimits(m_device.info, m_step.geometry, workPerItem(), slice());
-        return std::make_unique<RangeCutter>(m_kernel, firstHidden, m_step.geometry, limits);
+                                             : rangeLimits(m_device.info, m_launch.geometry, workPerItem(), slice());
+        return std::make_unique<RangeCutter>(m_kernel, firstHidden, m_launch.geometry, limits);
     }
     return std::make_unique<ResumableCutter>(
         m_device, m_kernel,
-        ResumableCutter::Setup{firstHidden, m_step.geometry, m_analysis.resumableTwin.value().loops,
+        ResumableCutter::Setup{firstHidden, m_launch.geometry, m_analysis.resumableTwin.value().loops,
                                localArgumentBytes(), stateBytesPerSlot(), poolLimits().value(), m_options.finest});
+}
+
+std::uint64_t CutKernel::stateBytes() const
+{
+    return m_protection == Protection::Resumable ? stateBytesPerSlot() * poolLimits().value().capacity : 0;
 }
 
 std::optional<Interval> CutKernel::workPerItem() const
 {
-    return m_analysis.work ? std::optional(m_analysis.work->bounds(m_step.facts())) : std::nullopt;
+    return m_analysis.work ? std::optional(m_analysis.work->bounds(m_launch.facts())) : std::nullopt;
 }
 
 std::vector<std::uint64_t> CutKernel::localArgumentBytes() const
 {
     std::vector<std::uint64_t> sizes;
-    for (const auto& argument : m_step.arguments) {
-        if (const auto* local = std::get_if<LocalArgument>(&argument))
-            sizes.push_back(local->bytes);
-    }
+    for (const auto& [position, bytes] : m_launch.localBytes)
+        sizes.push_back(bytes);
     return sizes;
 }
 
@@ -185,13 +188,13 @@ std::uint64_t CutKernel::stateBytesPerSlot() const
     auto localWords = twin.localWords;
     for (const auto bytes : localArgumentBytes())
         localWords += (bytes + 3) / 4;
-    return pool::stateBytesPerSlot(m_step.geometry.groupSize(), twin.wordsPerItem, localWords);
+    return pool::stateBytesPerSlot(m_launch.geometry.groupSize(), twin.wordsPerItem, localWords);
 }
 
 std::optional<FuelSizer::Limits> CutKernel::poolLimits() const
 {
     const bool allAtOnce = m_analysis.waitsForOtherGroups.has_value();
-    auto limits = fuelLimits(m_device.info, m_step.geometry, stateBytesPerSlot(), slice(), allAtOnce);
+    auto limits = fuelLimits(m_device.info, m_launch.geometry, stateBytesPerSlot(), slice(), allAtOnce);
     if (limits && m_options.finest && !allAtOnce)
         limits->fewest = 1;
     return limits;

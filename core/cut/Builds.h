@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/kernel/Analysis.h"
+#include "core/kernel/Protection.h"
+#include "core/opencl/OpenCl.h"
+
+namespace leash {
+
+/// A source's kernels on one device: what the kernel tool made of them, and their builds at each level of protection.
+class Builds {
+public:
+    virtual ~Builds() = default;
+
+    virtual const Analysis& analysisOf(const std::string& kernel) const = 0;
+
+    /// A new kernel object; nothing if the driver rejects the twin. If it rejects the source itself, this throws.
+    virtual std::optional<cl::Kernel> kernel(const std::string& name, Protection protection) = 0;
+
+    /// The first thing that the driver said against a twin.
+    virtual const std::string& lastComplaint() const = 0;
+};
+
+} // namespace leash

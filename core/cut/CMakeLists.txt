@@ -1,0 +1,3 @@
+leash_library(cut
+    SOURCES CutKernel.cpp
+    USES leash_dispatch)
