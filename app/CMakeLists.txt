@@ -1,4 +1,5 @@
-leash_program(gpuleash-kernel-tool ${GPULEASH_LIBEXEC} SOURCES kernel-tool/main.cpp USES leash_rewrite)
+leash_program(gpuleash-kernel-tool ${GPULEASH_LIBEXEC} SOURCES kernel-tool/main.cpp USES leash_inspect)
+leash_program(gpuleash-checker ${GPULEASH_LIBEXEC} SOURCES checker/main.cpp USES leash_examine)
 add_subdirectory(worker)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
@@ -6,6 +7,7 @@ leash_program(gpuleash ${GPULEASH_BIN}
     SOURCES ${commands}
     USES leash_queue leash_telemetry CLI11::CLI11
     PRECOMPILE ${GPULEASH_COMMON_HEADERS} <CLI/CLI.hpp>)
+add_dependencies(gpuleash gpuleash-checker)
 
 leash_data(kernels ${PROJECT_SOURCE_DIR}/kernels/*)
 

@@ -1,4 +1,5 @@
 #include "app/cli/Arguments.h"
+#include "app/cli/CheckCommand.h"
 #include "app/cli/Terminal.h"
 #include "core/job/Examples.h"
 
@@ -18,6 +19,8 @@ struct JobOptions : LeashOptions {
     std::optional<std::string> out;
     bool queue = false;
     bool detach = false;
+    bool isDeep = false;
+    bool asJson = false;
 };
 
 JobRequest requestFor(const JobOptions& options)
@@ -88,12 +91,21 @@ ExitStatus runJob(const JobOptions& options)
     return record.report.value().exitStatus;
 }
 
-} // namespace
-
-void addJobCommands(CLI::App& app, Action& action)
+ExitStatus runCheck(const JobOptions& options)
 {
-    auto [command, options] =
-        addCommand<JobOptions>(app, action, "job", "Run a .toml job, a bare .cl kernel, or an example", runJob);
+    options.checkCanReport();
+    try {
+        const auto report = checkJob(requestFor(options), options.isDeep, options.asJson);
+        options.writeReport(report);
+        return report.exitStatus;
+    } catch (const Error& error) {
+        options.writeReport(Report::ofFailure(error.status(), error.what()));
+        throw;
+    }
+}
+
+void addJobOptions(CLI::App& command, JobOptions& options)
+{
     command.add_option("FILE", options.file, "A job file, a kernel, or an example's name")->required()->type_name("");
     options.addTo(command, "Stop this long after the first dispatch");
     command.add_option("--device", options.device, "An index or part of a name; by default the first GPU")
@@ -109,9 +121,24 @@ void addJobCommands(CLI::App& app, Action& action)
     command.add_option("--global", options.overrides.global, "The range: 1024, or 64,64")->type_name("SIZES");
     command.add_option("--local", options.overrides.local, "The size of a work-group")->type_name("SIZES");
     command.add_option("--out", options.out, "Where saved files go; by default the current folder")->type_name("DIR");
-    command.add_flag("--force", options.cut.force, "Run a kernel that cannot be cut short enough to be safe");
+    command.add_flag("--force", options.cut.force, "Run in spite of errors found, or of a loop that cannot be cut");
     command.add_flag("--queue", options.queue, "Wait for a turn in the window's queue");
     command.add_flag("--detach", options.detach, "Print the job's id and return");
+}
+
+} // namespace
+
+void addJobCommands(CLI::App& app, Action& action)
+{
+    auto [job, jobOptions] =
+        addCommand<JobOptions>(app, action, "job", "Run a .toml job, a bare .cl kernel, or an example", runJob);
+    addJobOptions(job, jobOptions);
+
+    auto [check, checkOptions] =
+        addCommand<JobOptions>(app, action, "check", "Look for faults in a job, without running it", runCheck);
+    check.add_flag("--deep", checkOptions.isDeep, "Also run a few work-groups under Oclgrind");
+    check.add_flag("--json", checkOptions.asJson, "Print the findings as JSON");
+    addJobOptions(check, checkOptions);
 }
 
 } // namespace leash::cli

@@ -1,5 +1,7 @@
 #include "app/cli/Terminal.h"
 
+#include "core/check/EarlyFindings.h"
+
 #include <cmath>
 #include <unistd.h>
 
@@ -55,8 +57,35 @@ std::string progressText(const JobView& job)
                        left && !job.isPaused ? fmt::format(", {} left", formatTimeLeft(*left)) : "");
 }
 
+void ProgressLine::forecast(const JobView& job)
+{
+    // The first dispatches are small ones, and say little.
+    constexpr Duration settling = 500ms;
+    constexpr Duration worthSaying = 3s;
+    const auto& left = job.status.timeLeft;
+    if (!left || job.isPaused)
+        return;
+    m_firstPrediction = m_firstPrediction.value_or(Clock::now());
+    if (Clock::now() - *m_firstPrediction < settling || *left < worthSaying)
+        return;
+
+    const auto name = printable(job.record.request.name());
+    if (!std::exchange(m_hasForecast, true)) {
+        clear();
+        for (const auto& finding : earlyFindings::of(numberOf(job.id())))
+            fmt::print(stderr, "{}\n", printable(finding.text()));
+        fmt::print(stderr, "{}: predicted to take another {}\n", name, formatTimeLeft(*left));
+    }
+    if (*left >= 1h && !std::exchange(m_hasWarned, true)) {
+        clear();
+        fmt::print(stderr, "{}: warning: this will take hours, about {} at this rate; if that is not meant, cancel it and check its sizes and loop bounds\n",
+                   name, formatTimeLeft(*left));
+    }
+}
+
 void ProgressLine::show(const JobView& job)
 {
+    forecast(job);
     const bool isTerminal = isatty(STDERR_FILENO);
     const auto now = Clock::now();
     if (job.activity() == m_activity && now - m_shown < (isTerminal ? 100ms : 5s) && (m_isDrawn || !isTerminal))

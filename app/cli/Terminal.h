@@ -16,15 +16,21 @@ std::string printable(std::string_view text);
 std::string progressText(const JobView& job);
 
 /// A job's progress on standard error: one line that is redrawn on a terminal, and now and then a new one elsewhere.
+/// A job that will take a while also gets its predicted time, and its warnings so far.
 class ProgressLine {
 public:
     void show(const JobView& job);
     void clear();
 
 private:
+    void forecast(const JobView& job);
+
     bool m_isDrawn = false;
     Instant m_shown;
     std::string m_activity;
+    std::optional<Instant> m_firstPrediction;
+    bool m_hasForecast = false;
+    bool m_hasWarned = false;
 };
 
 /// How a job ended: its summary on standard output, and what went wrong on standard error.

@@ -1,6 +1,9 @@
 // gpuleash-kernel-tool: answers one request about an OpenCL source, from standard input to standard output.
+//   gpuleash-kernel-tool          signatures and twins
+//   gpuleash-kernel-tool check    findings
 
 #include "core/base/Files.h"
+#include "core/inspect/Inspect.h"
 #include "core/kernel/KernelTool.h"
 #include "core/rewrite/Answer.h"
 
@@ -10,14 +13,17 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-int main()
+int main(int argc, char** /*argv*/)
 try {
     constexpr rlimit memory{4UL << 30, 4UL << 30};
     setrlimit(RLIMIT_DATA, &memory);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 
-    const auto request = leash::decodeRequest(leash::FileDescriptor(STDIN_FILENO).readRest().value_or(""));
-    return leash::FileDescriptor(STDOUT_FILENO).write(leash::encode(leash::rewrite::answer(request))) ? 0 : 1;
+    using namespace leash;
+    const auto request = FileDescriptor(STDIN_FILENO).readRest().value_or("");
+    const auto reply = argc > 1 ? encode(inspect::answer(decodeCheckRequest(request)))
+                                : encode(rewrite::answer(decodeRequest(request)));
+    return FileDescriptor(STDOUT_FILENO).write(reply) ? 0 : 1;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

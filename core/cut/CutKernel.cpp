@@ -4,6 +4,7 @@
 #include "core/dispatch/RangeCutter.h"
 #include "core/dispatch/ResumableCutter.h"
 #include "core/dispatch/WholeCutter.h"
+#include "core/kernel/FoundFault.h"
 #include "core/sizing/LocalSize.h"
 
 namespace leash {
@@ -96,7 +97,7 @@ std::optional<std::string> CutKernel::tryBuild(Protection protection)
                           fmt::format("{} needs {} of local memory, and the device has {}", m_launch.kernel.name,
                                       formatBytes(localBytes), formatBytes(m_device.info.localBytes))};
     if (protection == Protection::Whole)
-        throw badInput("{}; use less", shortage.full());
+        throw FoundFault({"launch-size", true, {shortage.where, shortage.text + "; use less"}});
     return shortage.full();
 }
 

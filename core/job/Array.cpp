@@ -46,10 +46,10 @@ Array::Array(DataType type, std::string bytes)
 {
 }
 
-void Array::randomise(std::uint64_t seed)
+void Array::randomise(std::uint64_t seed, std::uint64_t first)
 {
     for (std::uint64_t index = 0, end = numberCount(); index < end; ++index)
-        set(index, randomNumber(scalarAt(index), randomBits(seed, index)));
+        set(index, randomNumber(scalarAt(index), randomBits(seed, first * m_type.components.size() + index)));
 }
 
 const Component& Array::componentOf(std::uint64_t index) const

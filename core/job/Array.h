@@ -23,7 +23,8 @@ public:
     void set(std::uint64_t index, Number number) { storeNumber(scalarAt(index), number, &m_bytes[offsetOf(index)]); }
 
     /// Floating-point numbers from 0 up to 1, and integers of any value, that depend on the seed alone.
-    void randomise(std::uint64_t seed);
+    /// The array is the part of a longer one that starts at element `first`.
+    void randomise(std::uint64_t seed, std::uint64_t first = 0);
 
 private:
     const Component& componentOf(std::uint64_t index) const;

@@ -1,5 +1,5 @@
 leash_library(job
     SOURCES Array.cpp Csv.cpp DataFile.cpp Evaluator.cpp Examples.cpp Expectation.cpp JobFile.cpp
-            LaunchShape.cpp MemoryPlanner.cpp Npy.cpp Number.cpp Plan.cpp
-    USES leash_sizing tomlplusplus::tomlplusplus PkgConfig::muparser
+            KnownLaunches.cpp LaunchShape.cpp MemoryPlanner.cpp Npy.cpp Number.cpp Plan.cpp
+    USES leash_check tomlplusplus::tomlplusplus PkgConfig::muparser
     PRECOMPILE ${GPULEASH_COMMON_HEADERS})

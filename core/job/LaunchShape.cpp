@@ -1,5 +1,7 @@
 #include "core/job/LaunchShape.h"
 
+#include "core/check/LaunchSize.h"
+#include "core/kernel/FoundFault.h"
 #include "core/sizing/LocalSize.h"
 
 namespace leash {
@@ -13,25 +15,6 @@ Size3 sizesOf(const Amounts& amounts, std::size_t dimensions, std::uint64_t leas
     for (std::size_t d = 0; d < dimensions; ++d)
         sizes.at(d) = evaluator.whole(amounts.value[d], least);
     return sizes;
-}
-
-void checkLocal(const Geometry& geometry, const Written<int>& local, const DeviceInfo& device)
-{
-    for (std::size_t d = 0; d < geometry.dimensions; ++d) {
-        const auto size = geometry.local.at(d);
-        const auto range = geometry.global.at(d);
-        const auto limit = std::min(device.largestGroupSides.at(d), device.largestGroup);
-        if (size > limit)
-            throw local.error("a local size of {} is too large; {} allows {}", size, device.name, limit);
-        if (range % size != 0) {
-            throw local.error(
-                "the local size {} does not divide the global size {}; use a local size of {}, or a global size of {}",
-                size, range, largestDivisor(range, size), (range / size + 1) * size);
-        }
-    }
-    if (geometry.groupSize() > device.largestGroup)
-        throw local.error("groups of {} work-items are too large; {} allows {}", geometry.groupSize(), device.name,
-                          device.largestGroup);
 }
 
 } // namespace
@@ -54,18 +37,14 @@ Geometry geometryOf(const Step& step, const Signature& kernel, const DeviceInfo&
     for (std::size_t d = 0; d < dimensions; ++d) {
         items *= geometry.global.at(d);
         if (items >= 0x1p63L || static_cast<Number>(geometry.global.at(d)) + geometry.offset.at(d) >= largestId)
-            throw step.global->error("this range is more than the device can number; make it smaller");
+            throw FoundFault({"launch-size", true, {kernel.where, "the range is more than the device can number; make it smaller"}});
     }
 
     geometry.local = step.local
         ? sizesOf(*step.local, dimensions, 1, evaluator)
         : kernel.requiredLocal.value_or(chooseLocal(geometry.global, device, device.largestGroup));
-    const Written<int> blamed{.place = step.local ? step.local->place : step.global->place};
-    if (kernel.requiredLocal && (geometry.local != *kernel.requiredLocal || volumeOf(geometry.groups()) == 0)) {
-        throw blamed.error("{} requires the local size {}; use that, with a range that it divides", kernel.name,
-                           fmt::join(*kernel.requiredLocal, " × "));
-    }
-    checkLocal(geometry, blamed, device);
+    if (const auto fault = faultOfLocalSize(geometry, kernel, device))
+        throw FoundFault({"launch-size", true, {kernel.where, *fault}});
     return geometry;
 }
 

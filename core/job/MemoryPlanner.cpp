@@ -2,6 +2,7 @@
 
 #include "core/base/Text.h"
 #include "core/job/DataFile.h"
+#include "core/kernel/FoundFault.h"
 
 #include <cmath>
 #include <unistd.h>
@@ -24,8 +25,9 @@ MemoryPlanner::MemoryPlanner(const JobFile& job, const DeviceInfo& device, fs::p
 {
 }
 
-MemoryPlan MemoryPlanner::plan(const Entry& entry, const Parameter& parameter)
+MemoryPlan MemoryPlanner::plan(const Entry& entry, const Parameter& parameter, const SourceLine& kernel)
 {
+    m_kernel = kernel;
     const auto* table = std::get_if<TableEntry>(&entry.value);
     if (!table) {
         throw entry.error("the kernel takes {} here; write a table such as {{ {} }}",
@@ -79,10 +81,10 @@ void MemoryPlanner::planContents(const TableEntry& table, MemoryPlan& memory)
 {
     const auto components = memory.type.components.size();
     const auto generate = [&](const auto& numberAt) {
-        memory.contents = [type = memory.type, count = memory.count, numberAt] {
+        memory.contents = [type = memory.type, components, numberAt](std::uint64_t first, std::uint64_t count) {
             Array array(type, count);
             for (std::uint64_t index = 0, end = array.numberCount(); index < end; ++index)
-                array.set(index, numberAt(index));
+                array.set(index, numberAt(first * components + index));
             return array;
         };
     };
@@ -90,7 +92,9 @@ void MemoryPlanner::planContents(const TableEntry& table, MemoryPlan& memory)
     if (table.file) {
         const auto array = std::make_shared<Array>(read(*table.file, memory));
         memory.count = array->count();
-        memory.contents = [array] { return *array; };
+        memory.contents = [array](std::uint64_t first, std::uint64_t count) {
+ const auto size = array->type().size;
+ return Array(array->type(), array->bytes().substr(first * size, count * size)); };
     } else if (table.values) {
         const auto& values = table.values->value;
         if (memory.count == 0)
@@ -109,13 +113,13 @@ void MemoryPlanner::planContents(const TableEntry& table, MemoryPlan& memory)
         for (const auto& component : memory.type.components)
             number = m_evaluator.numberOf(component.scalar, *table.fill);
         generate([number](std::uint64_t) { return number; });
+        memory.isUniform = true;
     } else if (table.init && table.init->value == "iota") {
         generate([](std::uint64_t index) { return static_cast<Number>(index); });
     } else if (table.init) {
-        memory.contents = [type = memory.type, count = memory.count,
-                           seed = table.seed ? m_evaluator.whole(*table.seed, 0) : 0] {
+        memory.contents = [type = memory.type, seed = table.seed ? m_evaluator.whole(*table.seed, 0) : 0](std::uint64_t first, std::uint64_t count) {
             Array array(type, count);
-            array.randomise(seed);
+            array.randomise(seed, first);
             return array;
         };
     }
@@ -190,12 +194,12 @@ void MemoryPlanner::checkFits(const Entry& entry, Number bytes) const
     const auto shown = [](Number amount) {
         return amount < 0x1p64L ? formatBytes(static_cast<std::uint64_t>(amount)) : "over 16 EiB";
     };
+    const auto tooLarge = [&](const std::string& why) {
+ return FoundFault({"launch-size", true, {m_kernel, fmt::format("{}: {}", entry.place, why)}}); };
     if (bytes > m_device.largestBuffer)
-        throw entry.error("this needs {}, and a buffer on {} can have {}; make it smaller", shown(bytes), m_device.name,
-                          shown(m_device.largestBuffer));
+        throw tooLarge(fmt::format("this needs {}, and a buffer on {} can have {}; make it smaller", shown(bytes), m_device.name, shown(m_device.largestBuffer)));
     if (m_totalBytes > m_device.memoryBytes)
-        throw entry.error("with this the buffers need {}, and {} has {}; make them smaller", shown(m_totalBytes),
-                          m_device.name, shown(m_device.memoryBytes));
+        throw tooLarge(fmt::format("with this the buffers need {}, and {} has {}; make them smaller", shown(m_totalBytes), m_device.name, shown(m_device.memoryBytes)));
 }
 
 } // namespace leash

@@ -10,7 +10,7 @@ class MemoryPlanner {
 public:
     MemoryPlanner(const JobFile& job, const DeviceInfo& device, fs::path outFolder, Evaluator& evaluator);
 
-    MemoryPlan plan(const Entry& entry, const Parameter& parameter);
+    MemoryPlan plan(const Entry& entry, const Parameter& parameter, const SourceLine& kernel);
 
 private:
     void planSize(const Entry& entry, const TableEntry& table, const Parameter& parameter, MemoryPlan& memory);
@@ -24,6 +24,7 @@ private:
     const DeviceInfo& m_device;
     fs::path m_outFolder;
     Evaluator& m_evaluator;
+    SourceLine m_kernel; // that takes the memory being planned
     std::set<fs::path> m_savePaths;
     Number m_totalBytes = 0;
 };

@@ -3,6 +3,7 @@
 #include "core/base/Text.h"
 #include "core/job/LaunchShape.h"
 #include "core/job/MemoryPlanner.h"
+#include "core/kernel/FoundFault.h"
 
 namespace leash {
 namespace {
@@ -59,6 +60,7 @@ private:
     StepPlan planStep(const Step& step)
     {
         const auto& kernel = kernelOf(step);
+        m_kernelLine = kernel.where;
         StepPlan planned{
             {kernel, geometryOf(step, kernel, m_device, m_evaluator), !step.local && !kernel.requiredLocal},
             step.place,
@@ -81,8 +83,7 @@ private:
             if (const auto* local = std::get_if<LocalArgument>(&argument))
                 localBytes += planned.localBytes[position] = local->bytes;
             if (localBytes > m_device.localBytes)
-                throw entry.error("{} has only {} of local memory; make this smaller", m_device.name,
-                                  formatBytes(m_device.localBytes));
+                throw FoundFault({"launch-size", true, {kernel.where, fmt::format("{}: {} has only {} of local memory; make this smaller", entry.place, m_device.name, formatBytes(m_device.localBytes))}});
         }
         return planned;
     }
@@ -160,7 +161,7 @@ private:
     {
         const auto known = findMemory(entry.name);
         if (!known) {
-            m_plan.memories.push_back(m_memoryPlanner.plan(entry, parameter));
+            m_plan.memories.push_back(m_memoryPlanner.plan(entry, parameter, m_kernelLine));
             m_firstUses.push_back(parameter);
             return m_plan.memories.size() - 1;
         }
@@ -198,6 +199,7 @@ private:
     Evaluator m_evaluator;
     MemoryPlanner m_memoryPlanner;
     Plan m_plan;
+    SourceLine m_kernelLine; // of the step that was planned last
     std::vector<Parameter> m_firstUses; // one for each memory
     std::set<std::string> m_bound;
 };

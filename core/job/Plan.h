@@ -23,7 +23,8 @@ struct MemoryPlan {
     DataType type;
     std::uint64_t count = 0;
     std::optional<ImageShape> image;
-    std::function<Array()> contents; // zeroes, if empty
+    std::function<Array(std::uint64_t first, std::uint64_t count)> contents; // zeroes, if empty
+    bool isUniform = false; // all of its elements are alike
     std::optional<fs::path> save;
     std::optional<Expectation> expectation;
 

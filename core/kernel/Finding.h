@@ -2,6 +2,8 @@
 
 #include "core/kernel/Signature.h"
 
+#include <nlohmann/json_fwd.hpp>
+
 namespace leash {
 
 /// A fault in a kernel or its launch.
@@ -9,6 +11,15 @@ struct Finding {
     std::string id;
     bool isError = true; // proven, not merely suspected
     Remark remark;
+
+    /// "chain.cl:7: warning: … [race]".
+    std::string text() const;
+
+    /// The same, and below it the line itself if its file can be read.
+    std::string withSourceLine() const;
 };
+
+void to_json(nlohmann::json& json, const Finding& finding);
+void from_json(const nlohmann::json& json, Finding& finding);
 
 } // namespace leash

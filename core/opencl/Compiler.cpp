@@ -29,6 +29,28 @@ std::string probeFor(const std::vector<std::string>& names)
     return fmt::format("{}__kernel void leash_probe(__global char* out) {{\n{}}}\n", tables, copies);
 }
 
+constexpr unsigned answerBits = 16;
+
+/// Features, versions and vendors' marks, as against macros that `#if` cannot read.
+bool isNumbered(std::string_view name)
+{
+    return !name.starts_with("__") || name.starts_with("__opencl_c_") || name.ends_with(')')
+        || (name.ends_with("__") && name != "__VERSION__");
+}
+
+/// A source that answers by which kernels it has.
+std::string silentProbeFor(const std::vector<std::string>& names)
+{
+    std::string source = "__kernel void leash_probe() {}\n";
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        source += fmt::format("#ifdef {}\n__kernel void leash_{}_defined_() {{}}\n", names[i].substr(0, names[i].find('(')), i);
+        for (unsigned bit = 0; bit < answerBits && isNumbered(names[i]); ++bit)
+            source += fmt::format("#if ({0} + 0) >> {2} & 1\n__kernel void leash_{1}_{2}_() {{}}\n#endif\n", names[i], i, bit);
+        source += "#endif\n";
+    }
+    return source;
+}
+
 Parameter parameterOf(const cl::Kernel& kernel, cl_uint index)
 {
     auto typeName = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index);
@@ -69,6 +91,7 @@ Compiler::Build Compiler::build(const std::string& source, const std::vector<std
         build.program = program;
     } catch (const cl::Error& error) {
         build.log = describe(error);
+        build.hasBadOptions = error.err() == CL_INVALID_BUILD_OPTIONS;
     }
     if (const auto log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(m_device.handle); !trimmed(log).empty())
         build.log = trimmed(log);
@@ -103,12 +126,17 @@ Compiler::Build Compiler::buildLean(const std::string& source, std::vector<std::
     return build(source, options);
 }
 
-DeviceMacros Compiler::macros(const std::vector<std::string>& names, const std::vector<std::string>& options) const
+fs::path Compiler::cacheFor(const std::vector<std::string>& options) const
 {
     const auto& info = m_device.info;
     const auto identity =
         fmt::format("{}\n{}\n{}\n{}", info.platform, info.name, info.driverVersion, fmt::join(options, " "));
-    const auto path = folders::cache() / fmt::format("macros-{:016x}.json", std::hash<std::string>{}(identity));
+    return folders::cache() / fmt::format("macros-{:016x}.json", std::hash<std::string>{}(identity));
+}
+
+DeviceMacros Compiler::macros(const std::vector<std::string>& names, const std::vector<std::string>& options) const
+{
+    const auto path = cacheFor(options);
     auto cached = Json::parse(tryReadFile(path).value_or(""), nullptr, false);
     if (!cached.is_object())
         cached = Json::object();
@@ -123,6 +151,41 @@ DeviceMacros Compiler::macros(const std::vector<std::string>& names, const std::
     DeviceMacros answers;
     for (const auto& name : names)
         cached.at(name).get_to(answers[name]);
+    return answers;
+}
+
+DeviceMacros Compiler::macrosWithoutRunning(const std::vector<std::string>& names,
+                                            const std::vector<std::string>& options) const
+{
+    const auto cached = Json::parse(tryReadFile(cacheFor(options)).value_or(""), nullptr, false);
+    if (std::ranges::all_of(names, [&](const std::string& name) { return cached.contains(name); }))
+        return macros(names, options);
+
+    DeviceMacros answers;
+    std::vector<std::string> reserved;
+    const auto extensions = splitWords(m_device.handle.getInfo<CL_DEVICE_EXTENSIONS>());
+    for (const auto& name : names) {
+        answers[name] = std::ranges::count(extensions, name) > 0 ? std::optional("1") : std::nullopt;
+        if (name.starts_with("__") || name.starts_with("CL_VERSION_") || name.starts_with("FP_FAST_"))
+            reserved.push_back(name);
+    }
+    if (reserved.empty())
+        return answers;
+
+    const auto built = build(silentProbeFor(reserved), options);
+    if (!built.program)
+        throw Error(ExitStatus::BuildFailed, "the driver could not say which macros it defines:\n{}", built.log);
+    const auto kernels = built.program->getInfo<CL_PROGRAM_KERNEL_NAMES>();
+    for (std::size_t i = 0; i < reserved.size(); ++i) {
+        const auto has = [&](std::string_view part) {
+            return kernels.find(fmt::format("leash_{}_{}_", i, part)) != std::string::npos;
+        };
+        unsigned value = 0;
+        for (unsigned bit = 0; bit < answerBits; ++bit)
+            value |= unsigned{has(std::to_string(bit))} << bit;
+        if (has("defined"))
+            answers[reserved[i]] = isNumbered(reserved[i]) ? std::to_string(value) : reserved[i];
+    }
     return answers;
 }
 

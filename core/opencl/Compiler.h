@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/Files.h"
 #include "core/kernel/Analysis.h"
 #include "core/opencl/Device.h"
 
@@ -15,6 +16,7 @@ public:
         std::string options;
         std::string log;
         Duration took{};
+        bool hasBadOptions = false;
     };
 
     /// `onBuild` is called before each use of the driver's compiler, which may never return.
@@ -30,7 +32,12 @@ public:
     /// What the compiler predefines under these options. Answers are cached for each device and driver.
     DeviceMacros macros(const std::vector<std::string>& names, const std::vector<std::string>& options) const;
 
+    /// As macros(), but without running anything. Unless the answers are cached, it knows only the extensions and the
+    /// names that are reserved for compilers, and takes any other to be undefined.
+    DeviceMacros macrosWithoutRunning(const std::vector<std::string>& names, const std::vector<std::string>& options) const;
+
 private:
+    fs::path cacheFor(const std::vector<std::string>& options) const;
     DeviceMacros probe(const std::vector<std::string>& names, const std::vector<std::string>& options) const;
 
     const Device& m_device;

@@ -34,6 +34,7 @@ void to_json(Json& json, const Report& report)
             {"device", report.device},
             {"wall_s", report.wall},
             {"dispatching_s", report.elapsed},
+            {"predicted_s", report.predicted},
             {"share_percent", report.share * 100},
             {"device_cap_percent", report.deviceCap.percent()},
             {"job_cap_percent", report.jobCap.percent()},
@@ -45,20 +46,13 @@ void to_json(Json& json, const Report& report)
             {"clock", report.usedHostClock ? "host" : "device"},
             {"kernels", report.kernels},
             {"builds", Json::array()},
-            {"findings", Json::array()},
+            {"findings", report.findings},
             {"checked", report.checked},
             {"saved", report.saved}};
     if (report.attached)
         json.update({{"attached", report.attached}, {"program_status", report.programStatus}, {"notes", report.notes}});
-    for (const auto& [options, outcome, took] : report.builds)
-        json["builds"].push_back({{"options", options}, {"outcome", outcome}, {"seconds", took}});
-    for (const auto& [id, isError, remark] : report.findings) {
-        json["findings"].push_back({{"id", id},
-                                    {"severity", isError ? "error" : "warning"},
-                                    {"file", remark.where.file},
-                                    {"line", remark.where.line},
-                                    {"message", remark.text}});
-    }
+    for (const auto& [options, outcome, took, step] : report.builds)
+        json["builds"].push_back({{"options", options}, {"outcome", outcome}, {"seconds", took}, {"step", step}});
 }
 
 void from_json(const Json& json, Report& report)
@@ -87,17 +81,20 @@ void from_json(const Json& json, Report& report)
         json.at("program_status").get_to(report.programStatus);
         json.at("notes").get_to(report.notes);
     }
+    json.at("findings").get_to(report.findings);
+    json.value("predicted_s", Json()).get_to(report.predicted);
     for (const auto& build : json.at("builds"))
-        report.builds.push_back({build.at("options"), build.at("outcome"), build.at("seconds").get<Duration>()});
-    for (const auto& finding : json.at("findings"))
-        report.findings.push_back({finding.at("id"),
-                                   finding.at("severity") == "error",
-                                   {{finding.at("file"), finding.at("line")}, finding.at("message")}});
+        report.builds.push_back({build.at("options"), build.at("outcome"), build.at("seconds").get<Duration>(),
+                                 build.value("step", BuildReport().step)});
 }
 
 std::vector<std::string> summaryOf(const Report& report)
 {
     std::vector<std::string> lines;
+    for (const auto& finding : report.findings) {
+        if (report.message.value_or("").find(finding.remark.text) == std::string::npos)
+            lines.push_back(finding.text());
+    }
     if (report.dispatches == 0)
         return lines;
     const auto cap = std::min(report.jobCap, report.deviceCap);

@@ -25,6 +25,7 @@ struct BuildReport {
     std::string options;
     Outcome outcome = Outcome::Crash; // what it was if the worker never said otherwise
     Duration took{};
+    std::string step = "as written"; // or how the source or the options were changed for the compiler's sake
 };
 
 /// How a job went. docs/jobs.md describes its JSON.
@@ -47,6 +48,7 @@ struct Report {
     std::vector<Finding> findings;
     std::vector<std::string> checked; // the buffers that met their `expect`
     std::vector<std::string> saved;
+    std::optional<Duration> predicted; // for all of its dispatching, from the first second of that
 
     // Of a wrapped program.
     std::optional<bool> attached;     // whether the layer was loaded
@@ -77,7 +79,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelReport, name, launches, dispatches, pro
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildReport, options, outcome, took)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CutOptions, slice, finest, exact, force, mostProtection)
 
-/// A few lines for people: share, dispatch times, protection, and what was checked and saved.
+/// A few lines for people: share, dispatch times, protection, what was checked and saved, and the findings that
+/// the message does not give.
 std::vector<std::string> summaryOf(const Report& report);
 
 } // namespace leash

@@ -109,15 +109,16 @@ public:
     {
     }
 
-    void printAll()
+    void printAll(std::size_t mostFromMacro)
     {
         std::size_t count = 0;
         for (auto token = next(); token.isNot(tok::eof); token = next()) {
-            if (++count > mostTokens) {
+            if (++count > mostTokens || m_expanded > mostFromMacro) {
                 m_flat.errors.push_back(
-                    {lineOf(token), fmt::format("the source expands to over {} tokens", mostTokens)});
+                    {lineOf(token), fmt::format("the source expands to over {} tokens", count - 1)});
                 return;
             }
+            countExpansion(token);
             if (token.is(tok::kw___attribute))
                 printAttribute(token);
             else
@@ -141,6 +142,7 @@ public:
         }
         m_flat.text += fmt::format("\n#pragma {}{}", words, lineDirective(where));
         m_line = where;
+        m_place = {};
     }
 
 private:
@@ -156,15 +158,40 @@ private:
         return lineAt(m_preprocessor.getSourceManager(), token.getLocation());
     }
 
-    void print(const Token& token)
+    void countExpansion(const Token& token)
     {
-        const auto where = lineOf(token);
+        if (!token.getLocation().isMacroID())
+            return;
+        const auto use = m_preprocessor.getSourceManager().getExpansionLoc(token.getLocation());
+        m_expanded = use == std::exchange(m_macroUse, use) ? m_expanded + 1 : 1;
+        auto& largest = m_flat.largestMacro;
+        if (m_expanded <= largest.tokens)
+            return;
+        if (use != std::exchange(m_largestUse, use)) {
+            llvm::SmallString<32> buffer;
+            largest = {m_preprocessor.getSpelling(use, buffer).str(), lineOf(token)};
+        }
+        largest.tokens = m_expanded;
+    }
+
+    void moveTo(const SourceLine& where)
+    {
         if (where.file != m_line.file || where.line < m_line.line || where.line > m_line.line + 50)
             m_flat.text += lineDirective(where);
         else
             m_flat.text.append(where.line - m_line.line, '\n');
         m_line = where;
-        m_flat.text += ' ' + m_preprocessor.getSpelling(token);
+    }
+
+    void print(const Token& token)
+    {
+        // All that one use of a macro expands to is on one line.
+        const auto place = m_preprocessor.getSourceManager().getExpansionLoc(token.getLocation());
+        if (place != std::exchange(m_place, place))
+            moveTo(lineOf(token));
+        llvm::SmallString<32> buffer;
+        m_flat.text += ' ';
+        m_flat.text += m_preprocessor.getSpelling(token, buffer);
 
         const bool isLoop = token.isOneOf(tok::kw_for, tok::kw_while, tok::kw_do);
         m_flat.hasLoops |= isLoop || token.is(tok::kw_goto);
@@ -195,7 +222,11 @@ private:
     Preprocessor& m_preprocessor;
     FlatSource& m_flat;
     SourceLine m_line;
+    clang::SourceLocation m_place; // of the last token printed
     std::string m_hint;
+    clang::SourceLocation m_macroUse;
+    clang::SourceLocation m_largestUse;
+    std::size_t m_expanded = 0; // tokens, from that use
 };
 
 /// Receives every pragma of a namespace that the preprocessor does not act on itself.
@@ -219,7 +250,7 @@ private:
 
 } // namespace
 
-FlatSource flatten(const ToolRequest& request)
+FlatSource flatten(const ToolRequest& request, std::size_t mostFromMacro)
 {
     const auto folder = fs::path(request.path).parent_path();
     std::vector<std::string> arguments{"-Wundef", "-I", headersFolder, "-I", folder / "."};
@@ -245,7 +276,7 @@ FlatSource flatten(const ToolRequest& request)
     for (const std::string space : {"clang", "GCC"})
         preprocessor.AddPragmaHandler(space, new PragmaForwarder(printer, space + ' '));
     preprocessor.EnterMainSourceFile();
-    printer.printAll();
+    printer.printAll(mostFromMacro);
 
     flat.errors.insert(flat.errors.end(), diagnoses.errors.begin(), diagnoses.errors.end());
     for (const auto& [name, where] : diagnoses.unknownInConditions) {

@@ -6,6 +6,12 @@
 
 namespace leash::rewrite {
 
+struct MacroUse {
+    std::string name;
+    SourceLine where;
+    std::size_t tokens = 0; // that it expands to
+};
+
 /// Source in which the user's includes, conditions and macros are done with, so that everything has text to edit.
 /// The device's own macros are left for the device's compiler, and #line directives keep the user's lines.
 ///
@@ -15,9 +21,11 @@ struct FlatSource {
     std::set<std::string> macroQuestions;
     std::vector<Remark> errors;
     bool hasLoops = false;
+    MacroUse largestMacro;
 };
 
-FlatSource flatten(const ToolRequest& request);
+/// It gives up, with an error, at a macro that expands to more than `mostFromMacro` tokens.
+FlatSource flatten(const ToolRequest& request, std::size_t mostFromMacro = SIZE_MAX);
 
 /// The hint of the loop whose text this is, as a comment, or nothing.
 std::string_view hintOf(std::string_view loopText);

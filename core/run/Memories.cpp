@@ -35,11 +35,11 @@ cl::Memory Memories::create(const MemoryPlan& memory) const
 {
     if (memory.image)
         return createImage(m_device.context, *memory.image,
-                           memory.contents ? memory.contents() : Array(memory.type, memory.count));
+                           memory.contents ? memory.contents(0, memory.count) : Array(memory.type, memory.count));
 
     cl::Buffer buffer(m_device.context, CL_MEM_READ_WRITE, memory.bytes());
     if (memory.contents) {
-        m_device.queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, memory.bytes(), memory.contents().data());
+        m_device.queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, memory.bytes(), memory.contents(0, memory.count).data());
         return buffer;
     }
     for (std::uint64_t at = 0; at < memory.bytes(); at += largestFill) {

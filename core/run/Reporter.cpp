@@ -4,10 +4,11 @@
 
 namespace leash {
 
-Reporter::Reporter(Seat& seat, FileDescriptor toSupervisor, Duration buildTimeout)
+Reporter::Reporter(Seat& seat, FileDescriptor toSupervisor, Duration buildTimeout, Logbook logbook)
     : m_seat(seat)
     , m_toSupervisor(std::move(toSupervisor))
     , m_buildTimeout(buildTimeout)
+    , m_logbook(std::move(logbook))
     , m_status{.pid = getpid()}
 {
     publishStatus();
@@ -24,7 +25,7 @@ void Reporter::beginBuild(const std::string& options)
     // A build that was never ended was a trial for this one.
     if (m_status.buildDeadline)
         m_report.builds.pop_back();
-    m_report.builds.push_back({options});
+    m_report.builds.push_back({.options = options, .step = std::string(describe(m_logbook.current.step))});
     m_status.buildDeadline = Clock::now() + m_buildTimeout;
     setPhase(Phase::Building);
 }
@@ -39,8 +40,10 @@ void Reporter::endBuild(BuildReport::Outcome outcome, Duration took)
 
 void Reporter::forgetBuild()
 {
-    if (std::exchange(m_status.buildDeadline, std::nullopt))
+    if (std::exchange(m_status.buildDeadline, std::nullopt)) {
         m_report.builds.pop_back();
+        publishReport();
+    }
     publishStatus();
 }
 
@@ -69,6 +72,8 @@ void Reporter::addDispatch(Span span, double progress)
         done > 0 && m_statistics.recentShare() > 0 && m_statistics.elapsed() > 200ms)
         m_status.timeLeft =
             fromSeconds(std::min(toSeconds(m_statistics.busy()) * (1 - done) / done / m_statistics.recentShare(), 1e9));
+    if (m_status.timeLeft && !m_report.predicted && m_statistics.elapsed() > 1s)
+        m_report.predicted = m_statistics.elapsed() + *m_status.timeLeft;
     publishStatus();
 }
 
@@ -89,7 +94,7 @@ void Reporter::publishReport()
 {
     m_report.setDispatches(m_statistics);
     m_reportPublished = Clock::now();
-    m_toSupervisor.write(dump(m_report) + '\n');
+    m_toSupervisor.write(dump({{"report", m_report}, {"logbook", m_logbook}}) + '\n');
 }
 
 } // namespace leash

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/board/Board.h"
-#include "core/queue/Report.h"
+#include "core/run/Logbook.h"
 #include "core/throttle/DispatchStatistics.h"
 
 namespace leash {
@@ -10,13 +10,16 @@ namespace leash {
 /// never left with nothing to say if the driver hangs or crashes.
 class Reporter {
 public:
-    Reporter(Seat& seat, FileDescriptor toSupervisor, Duration buildTimeout);
+    Reporter(Seat& seat, FileDescriptor toSupervisor, Duration buildTimeout, Logbook logbook);
 
     Report& report() { return m_report; }
+    Logbook& logbook() { return m_logbook; }
     JobStatus& status() { return m_status; }
 
-    /// What is being built or run, so that the supervisor knows whom to blame.
     void setKernel(const std::string& name, Protection protection);
+
+    /// What is about to be built or first run, so that the supervisor knows whom to blame.
+    void setAttempt(Attempt attempt) { m_logbook.current = std::move(attempt); }
 
     void beginBuild(const std::string& options);
     void endBuild(BuildReport::Outcome outcome, Duration took);
@@ -38,6 +41,7 @@ private:
     FileDescriptor m_toSupervisor;
     Duration m_buildTimeout;
     Report m_report;
+    Logbook m_logbook;
     JobStatus m_status;
     DispatchStatistics m_statistics;
     Instant m_statusPublished;

@@ -1,11 +1,16 @@
 #include "core/run/Runner.h"
 
+#include "core/check/Check.h"
 #include "core/cut/CutKernel.h"
 #include "core/dispatch/Dispatcher.h"
+#include "core/job/KnownLaunches.h"
+#include "core/kernel/FoundFault.h"
 #include "core/run/Memories.h"
 #include "core/run/Program.h"
 
 #include <cmath>
+#include <fcntl.h>
+#include <unistd.h>
 
 namespace leash {
 namespace {
@@ -18,27 +23,59 @@ std::string describeNest(const std::vector<SourceLine>& nest)
     return text;
 }
 
+/// Keeps a step that has to be run again from repeating what it has printed.
+class Muffler {
+public:
+    explicit Muffler(bool isOn)
+        : m_output(isOn ? dup(STDOUT_FILENO) : -1)
+    {
+        if (m_output)
+            dup2(FileDescriptor::open("/dev/null", O_WRONLY).number(), STDOUT_FILENO);
+    }
+    Muffler(const Muffler&) = delete;
+    Muffler& operator=(const Muffler&) = delete;
+
+    ~Muffler()
+    {
+        // Some drivers send a kernel's printf through stdio.
+        std::fflush(stdout);
+        if (m_output)
+            dup2(m_output.number(), STDOUT_FILENO);
+    }
+
+private:
+    FileDescriptor m_output;
+};
+
 class Runner {
 public:
-    Runner(const JobRequest& request, const FailedTwins& failedTwins, Board& board, std::size_t seat,
+    Runner(const JobRequest& request, Board& board, std::size_t seat,
            Reporter& reporter)
         : m_request(request)
         , m_reporter(reporter)
         , m_job(JobFile::load(request.file, request.overrides))
         , m_device(Device::open(request.device))
         , m_throttle(board, seat, seat, announceDevice(board), m_reporter.status().slice)
-        , m_program(m_job, m_device, failedTwins, reporter)
-        , m_plan(makePlan(m_job, m_program.signatures(), m_device.info, request.outFolder))
+        , m_program(m_job, request, m_device, reporter)
+        , m_plan(makePlan(m_job, m_program.source().reply.signatures, m_device.info, request.outFolder))
         , m_dispatcher(m_throttle, m_device.info.type == DeviceType::Cpu)
     {
     }
 
     void run()
     {
+        check();
+
         // Everything is built first, so that a late step's fault does not waste the early ones.
         std::deque<CutKernel> kernels;
-        for (const auto& step : m_plan.steps)
-            record(kernels.emplace_back(step, m_program, m_device, m_request.cut));
+        m_program.climb([&] {
+            kernels.clear();
+            for (const auto& step : m_plan.steps)
+                kernels.emplace_back(step, m_program, m_device, m_request.cut);
+        });
+        for (const auto& kernel : kernels)
+            record(kernel);
+        m_program.ladder().announce(m_plan.steps.front().kernel.where);
         const bool allAreKnown =
             std::ranges::all_of(kernels, [](const CutKernel& kernel) { return kernel.work().has_value(); });
         const auto weightOf = [&](std::size_t step) {
@@ -51,7 +88,10 @@ public:
         Memories memories(m_plan, m_device);
         for (std::size_t step = 0; step < kernels.size(); ++step) {
             m_progress = {m_progress.most, m_progress.most + weightOf(step) / total};
+            auto& stepsDone = m_reporter.logbook().stepsDone;
+            const Muffler muffler(step < stepsDone);
             runStep(m_plan.steps[step], kernels[step], memories);
+            stepsDone = std::max(stepsDone, step + 1);
         }
         m_reporter.status().progress = 1;
         m_reporter.status().timeLeft.reset();
@@ -60,6 +100,21 @@ public:
     }
 
 private:
+    void check()
+    {
+        const auto& source = m_program.source();
+        if (!source.reply.errors.empty())
+            return;
+        auto& findings = m_reporter.report().findings;
+        findings = checkLaunches(source.request, knownLaunchesOf(m_plan), m_device.info);
+        std::string errors;
+        for (const auto& finding : findings)
+            errors += finding.isError ? finding.withSourceLine() + '\n' : "";
+        if (!errors.empty() && !m_request.cut.force)
+            throw Error(ExitStatus::Rejected, "{} would go wrong with this launch:\n{}Use --force to run it anyway",
+                        source.name(), errors);
+    }
+
     std::size_t announceDevice(Board& board)
     {
         const auto device = board.addDevice(m_device.info.key());
@@ -107,7 +162,13 @@ private:
         auto& report = record(kernel);
         auto& status = m_reporter.status();
         m_reporter.setKernel(step.kernel.name, kernel.protection());
+        m_reporter.setAttempt(m_program.attemptFor(step.kernel.name, kernel.protection()));
         status.reason = kernel.reason().value_or("");
+
+        // Only a resumable twin can say where it is. For the others, this is where they are likeliest to be.
+        const auto& analysis = m_program.analysisOf(step.kernel.name);
+        const auto loop = analysis.unboundedLoop ? analysis.unboundedLoop : analysis.longLoop;
+        m_reporter.logbook().loop = loop ? ", probably in the loop at " + loop->text() : "";
 
         const auto cutter = kernel.makeCutter();
         const auto earlierLaunches = report.launches;
@@ -126,6 +187,8 @@ private:
             if (m_request.timeout && !status.deadline)
                 status.deadline = Clock::now() + *m_request.timeout;
             m_reporter.endFirstDispatch();
+            if (&step == &m_plan.steps.back() || !m_reporter.logbook().failures.empty())
+                m_program.ladder().remember();
         };
         const auto onDispatch = [&](Span span) {
             report.launches = earlierLaunches + launches;
@@ -143,7 +206,7 @@ private:
                               .get();
         m_reporter.report().usedHostClock = m_dispatcher.usesHostClock();
 
-        const auto where = describeNest(cutter->position());
+        const auto where = cutter->position().empty() ? m_reporter.logbook().loop : describeNest(cutter->position());
         if (stop == Dispatcher::Stop::Cancelled)
             throw Error(ExitStatus::Cancelled, "cancelled{}", where);
         if (stop == Dispatcher::Stop::TimedOut)
@@ -167,7 +230,7 @@ private:
 
 } // namespace
 
-void runJob(const JobRequest& request, const FailedTwins& failedTwins, Board& board, std::size_t seat,
+void runJob(const JobRequest& request, Board& board, std::size_t seat,
             Reporter& reporter)
 {
     auto& report = reporter.report();
@@ -178,8 +241,11 @@ void runJob(const JobRequest& request, const FailedTwins& failedTwins, Board& bo
     // It outlasts the report: a driver can take a tenth of a second to let go of a context.
     std::optional<Runner> runner;
     try {
-        runner.emplace(request, failedTwins, board, seat, reporter).run();
+        runner.emplace(request, board, seat, reporter).run();
         report.exitStatus = ExitStatus::Done;
+    } catch (const FoundFault& fault) {
+        report.findings.push_back(fault.finding);
+        fail(fault.status(), fault.finding.withSourceLine());
     } catch (const Error& error) {
         fail(error.status(), error.what());
     } catch (const cl::Error& error) {
@@ -189,8 +255,6 @@ void runJob(const JobRequest& request, const FailedTwins& failedTwins, Board& bo
     } catch (const std::exception& error) {
         fail(ExitStatus::RunFailed, error.what());
     }
-    // Some drivers send a kernel's printf through stdio.
-    std::fflush(stdout);
     reporter.publishReport();
 }
 

@@ -1,13 +1,12 @@
 #pragma once
 
 #include "core/queue/JobRequest.h"
-#include "core/run/FailedTwins.h"
 #include "core/run/Reporter.h"
 
 namespace leash {
 
 /// Runs a job in this process, from its file to its saved results, and leaves how it went in the reporter.
-void runJob(const JobRequest& request, const FailedTwins& failedTwins, Board& board, std::size_t seat,
+void runJob(const JobRequest& request, Board& board, std::size_t seat,
             Reporter& reporter);
 
 } // namespace leash

@@ -1,6 +1,7 @@
 #include "core/run/Supervisor.h"
 
 #include "core/base/Text.h"
+#include "core/check/EarlyFindings.h"
 #include "core/run/Runner.h"
 
 #include <csignal>
@@ -40,7 +41,7 @@ public:
     {
         const auto start = Clock::now();
         auto report = attempt();
-        while (blamesTwin(report)) {
+        while (blamesCompiler(report)) {
             const auto earlierBuilds = report.builds;
             report = attempt();
             report.builds.insert(report.builds.begin(), earlierBuilds.begin(), earlierBuilds.end());
@@ -49,6 +50,7 @@ public:
         report.wall = Clock::now() - start;
         report.jobCap = m_seat.cap;
         report.deviceCap = status.device ? m_board.cap(*status.device) : Cap::off();
+        earlyFindings::withdraw(numberOf(m_record.id));
         m_jobs.finish(m_record, report);
     }
 
@@ -57,6 +59,7 @@ private:
     struct Verdict {
         ExitStatus status;
         std::string message;
+        BuildReport::Outcome ofBuild = BuildReport::Outcome::Timeout;
     };
 
     Report attempt()
@@ -76,19 +79,16 @@ private:
         return conclude(*verdict);
     }
 
-    /// Whether the compiler died on our rewriting, in which case the job starts again with less of it. Nothing has
-    /// been saved yet, so nothing is lost.
-    bool blamesTwin(const Report& report)
+    /// Whether the compiler was the end of the runner. Then the job starts again, and the next runner decides what is
+    /// left to try. Nothing has been saved yet, so nothing is lost.
+    bool blamesCompiler(const Report& report)
     {
-        const auto status = m_seat.status.load();
-        if (hasFinalReport() || report.exitStatus != ExitStatus::BuildFailed
-            || status.protection.value_or(Protection::Whole) == Protection::Whole)
+        if (hasFinalReport() || report.exitStatus != ExitStatus::BuildFailed || report.builds.empty()
+            || m_logbook.failureOf(m_logbook.current))
             return false;
-        const bool hung = report.builds.back().outcome == BuildReport::Outcome::Timeout;
-        return m_failedTwins
-            .try_emplace({status.kernel.str(), *status.protection},
-                         hung ? "its compiler did not finish in time" : "its compiler crashed")
-            .second;
+        m_logbook.failures.push_back(
+            {m_logbook.current, report.builds.back().outcome, m_record.request.buildTimeout, report.message.value_or("")});
+        return true;
     }
 
     void startRunner()
@@ -117,8 +117,8 @@ private:
             _exit(1);
         close(Jobs::runningLockDescriptor);
         dup2(m_driverErrors.number(), STDERR_FILENO);
-        Reporter reporter(m_seat, std::move(toSupervisor), m_record.request.buildTimeout);
-        runJob(m_record.request, m_failedTwins, m_board, m_seatIndex, reporter);
+        Reporter reporter(m_seat, std::move(toSupervisor), m_record.request.buildTimeout, m_logbook);
+        runJob(m_record.request, m_board, m_seatIndex, reporter);
         // Drivers can hang or crash as they unload, and nothing is left that needs them.
         _exit(0);
     }
@@ -147,18 +147,24 @@ private:
             if (cancelledAt
                 && (status.phase != Phase::Dispatching || status.buildDeadline || now > *cancelledAt + grace))
                 return Verdict{ExitStatus::Cancelled, "cancelled"};
-            if (status.buildDeadline && now > *status.buildDeadline) {
-                return Verdict{
-                    ExitStatus::BuildFailed,
-                    fmt::format(
-                        "the driver's compiler did not finish within {}; simplify the kernel, or raise --build-timeout",
-                        formatDuration(m_record.request.buildTimeout))};
-            }
+            if (status.buildDeadline && now > *status.buildDeadline)
+                return Verdict{ExitStatus::BuildFailed, "the driver's compiler did not finish"};
+            if (status.buildDeadline && growthDuringBuild(*status.buildDeadline) > buildMemoryLimit())
+                return Verdict{ExitStatus::BuildFailed, "the driver's compiler took too much memory", BuildReport::Outcome::Memory};
             if (status.deadline && now > *status.deadline + grace)
                 return Verdict{ExitStatus::TimedOut,
-                               fmt::format("timed out after {} in a dispatch that would not end",
-                                           formatDuration(m_record.request.timeout.value_or(0ns)))};
+                               fmt::format("timed out after {} in a dispatch that would not end{}",
+                                           formatDuration(m_record.request.timeout.value_or(0ns)), m_logbook.loop)};
         }
+    }
+
+    /// A build is known by its deadline. A job's buffers count too where the device is the CPU, so only growth does.
+    std::uint64_t growthDuringBuild(Instant deadline)
+    {
+        const auto held = memoryHeldBy(m_runner);
+        if (std::exchange(m_watchedBuild, deadline) != deadline)
+            m_heldBeforeBuild = held;
+        return held - std::min(held, m_heldBeforeBuild);
     }
 
     /// False at the end of the pipe.
@@ -170,7 +176,12 @@ private:
             return false;
         m_received.append(block.data(), count);
         for (auto end = m_received.find('\n'); end != std::string::npos; end = m_received.find('\n')) {
-            m_report = Json::parse(m_received.substr(0, end)).get<Report>();
+            const auto news = Json::parse(m_received.substr(0, end));
+            const auto known = m_report.findings.size();
+            m_report = news.at("report").get<Report>();
+            news.at("logbook").get_to(m_logbook);
+            if (m_report.findings.size() != known)
+                earlyFindings::publish(numberOf(m_record.id), m_report.findings);
             m_received.erase(0, end + 1);
         }
         return true;
@@ -178,15 +189,14 @@ private:
 
     bool hasFinalReport() const { return m_report.exitStatus == ExitStatus::Done || m_report.message; }
 
-    Report conclude(const Verdict& verdict, BuildReport::Outcome ofBuild = BuildReport::Outcome::Timeout) const
+    Report conclude(const Verdict& verdict) const
     {
         auto report = m_report;
         report.exitStatus = verdict.status;
         report.message = verdict.message;
         const auto deadline = m_seat.status.load().buildDeadline;
         if (deadline && verdict.status == ExitStatus::BuildFailed && !report.builds.empty())
-            report.builds.back() = {report.builds.back().options, ofBuild,
-                                    Clock::now() + m_record.request.buildTimeout - *deadline};
+            report.builds.back() = {report.builds.back().options, verdict.ofBuild, Clock::now() + m_record.request.buildTimeout - *deadline, report.builds.back().step};
         else if (!report.builds.empty() && report.builds.back().outcome == BuildReport::Outcome::Crash)
             report.builds.pop_back();
         return report;
@@ -211,8 +221,7 @@ private:
         const bool isBuilding =
             !m_report.builds.empty() && m_report.builds.back().outcome == BuildReport::Outcome::Crash;
         if (!wasStopped && (isBuilding || (m_seat.status.load().buildDeadline && ending.signal == SIGABRT)))
-            return conclude({ExitStatus::BuildFailed, "the driver's compiler crashed " + details},
-                            BuildReport::Outcome::Crash);
+            return conclude({ExitStatus::BuildFailed, details, BuildReport::Outcome::Crash});
         const auto* advice =
             ending.signal == SIGSEGV ? "; on a CPU device that is usually an access out of bounds" : "";
         return conclude(
@@ -231,7 +240,9 @@ private:
     FileDescriptor m_driverErrors;
     std::string m_received;
     Report m_report;
-    FailedTwins m_failedTwins;
+    Logbook m_logbook;
+    Instant m_watchedBuild;
+    std::uint64_t m_heldBeforeBuild = 0;
 };
 
 } // namespace

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/queue/JobRequest.h"
+#include "core/queue/Report.h"
+
+namespace leash::cli {
+
+/// Prints a job's findings, and returns them as a report with the command's exit status.
+Report checkJob(const JobRequest& request, bool isDeep, bool asJson);
+
+} // namespace leash::cli

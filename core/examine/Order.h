@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/base/Json.h"
+#include "core/job/JobFile.h"
+#include "core/kernel/Finding.h"
+
+/// What `gpuleash check` asks of gpuleash-checker, which has the driver, and what that answers.
+namespace leash {
+
+struct CheckOrder {
+    fs::path file;
+    Overrides overrides;
+    std::optional<std::string> device;
+    fs::path outFolder;
+    bool isDeep = false;
+
+    /// For all that Oclgrind is given to do.
+    static constexpr Duration deepLimit = 10s;
+};
+
+struct CheckResult {
+    std::vector<Finding> findings;
+    std::vector<std::string> notCovered;
+    ExitStatus failure = ExitStatus::Done; // if the job could not be checked, with this message
+    std::string message;
+};
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckOrder, file, overrides.kernel, overrides.global, overrides.local,
+                                   overrides.settings, device, outFolder, isDeep)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckResult, findings, notCovered, failure, message)
+
+} // namespace leash

@@ -1,0 +1,40 @@
+#include "core/kernel/Finding.h"
+
+#include "core/base/Files.h"
+#include "core/base/Json.h"
+#include "core/base/Text.h"
+
+#include <fmt/format.h>
+
+namespace leash {
+
+std::string Finding::text() const
+{
+    return Remark{remark.where, fmt::format("{}: {} [{}]", isError ? "error" : "warning", remark.text, id)}.full();
+}
+
+std::string Finding::withSourceLine() const
+{
+    const auto& [file, line] = remark.where;
+    const auto source = tryReadFile(file).value_or("");
+    const auto lines = split(source, '\n');
+    if (line == 0 || line > lines.size() || source.empty())
+        return text();
+    return fmt::format("{}\n{:5} | {}", text(), line, trimmed(lines[line - 1]).substr(0, 200));
+}
+
+void to_json(Json& json, const Finding& finding)
+{
+    json = {{"id", finding.id},
+            {"severity", finding.isError ? "error" : "warning"},
+            {"file", finding.remark.where.file},
+            {"line", finding.remark.where.line},
+            {"message", finding.remark.text}};
+}
+
+void from_json(const Json& json, Finding& finding)
+{
+    finding = {json.at("id"), json.at("severity") == "error", {{json.at("file"), json.at("line")}, json.at("message")}};
+}
+
+} // namespace leash
