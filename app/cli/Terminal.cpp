@@ -78,7 +78,9 @@ void ProgressLine::forecast(const JobView& job)
     }
     if (*left >= 1h && !std::exchange(m_hasWarned, true)) {
         clear();
-        fmt::print(stderr, "{}: warning: this will take hours, about {} at this rate; if that is not meant, cancel it and check its sizes and loop bounds\n",
+        fmt::print(stderr,
+                   "{}: warning: this will take hours, about {} at this rate; if that is not meant, cancel it and "
+                   "check its sizes and loop bounds\n",
                    name, formatTimeLeft(*left));
     }
 }

@@ -42,7 +42,7 @@ std::vector<Finding> checkLaunch(const ToolRequest& source, const Launch& launch
 }
 
 std::vector<Finding> checkLaunches(const ToolRequest& source, const std::vector<KnownLaunch>& launches,
- const DeviceInfo& device)
+                                   const DeviceInfo& device)
 {
     auto findings = ask({source, launches, device.localBytes}).findings;
     dropSilenced(findings, source);

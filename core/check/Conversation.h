@@ -10,7 +10,7 @@ namespace leash {
 struct CheckRequest {
     ToolRequest source;
     std::vector<KnownLaunch> launches; // of their signatures, only the names travel
-    std::uint64_t localBytes = 0; // that the device has
+    std::uint64_t localBytes = 0;      // that the device has
 };
 
 struct CheckReply {

@@ -56,7 +56,8 @@ public:
             note(fmt::format("{}{}: Oclgrind failed ({}){}", stopped, later, outcome.ending->describe(),
                              log.complaints.empty() ? "" : ": " + log.complaints.back().heading));
         else if (const auto fatal = std::ranges::find_if(log.complaints, isFatal); fatal != log.complaints.end())
-            note(fmt::format("the end of {}: it uses something that Oclgrind lacks", m_plan.steps.at(fatal->step).kernel.name));
+            note(fmt::format("the end of {}: it uses something that Oclgrind lacks",
+                             m_plan.steps.at(fatal->step).kernel.name));
         if (log.isCutShort)
             note(fmt::format("what came after Oclgrind's first {} messages", formatCount(mostMessages)));
     }
@@ -93,24 +94,31 @@ private:
         if (heading.starts_with("Invalid read") || heading.starts_with("Invalid write")) {
             if (simulation.bufferBytes && space != "local" && space != "private")
                 return std::nullopt;
-            return Finding{"out-of-bounds", true,
-                           {where, fmt::format("work-item {} {}s outside its {} memory; test the index before it is used",
-                                               item(0), words[1], space)}};
+            return Finding{"out-of-bounds",
+                           true,
+                           {where,
+                            fmt::format("work-item {} {}s outside its {} memory; test the index before it is used",
+                                        item(0), words[1], space)}};
         }
         if (heading.find("data race") != std::string::npos) {
             // Oclgrind does not know that a lock puts accesses in order.
             const auto& text = m_source.request.source;
             const bool mayLock = text.find("xchg") != std::string::npos || text.find("exchange") != std::string::npos;
-            return Finding{"race", !mayLock,
-                           {where, fmt::format("work-item {} here and work-item {} at line {} {} the same {} memory, in no "
-                                               "fixed order; use an atomic operation, a barrier or a second buffer",
-                                               item(0), item(1), complaint.lines.back().line,
-                                               heading.starts_with("Write") ? "both write" : "read and write", space)}};
+            return Finding{"race",
+                           !mayLock,
+                           {where,
+                            fmt::format("work-item {} here and work-item {} at line {} {} the same {} memory, in no "
+                                        "fixed order; use an atomic operation, a barrier or a second buffer",
+                                        item(0), item(1), complaint.lines.back().line,
+                                        heading.starts_with("Write") ? "both write" : "read and write", space)}};
         }
         if (heading.starts_with("Work-group divergence")) {
-            return Finding{"divergent-barrier", true,
-                           {where, fmt::format("only part of the group of work-item {} gets here; let the whole group "
-                                               "reach it, and put only the work under the condition", item(0))}};
+            return Finding{"divergent-barrier",
+                           true,
+                           {where,
+                            fmt::format("only part of the group of work-item {} gets here; let the whole group "
+                                        "reach it, and put only the work under the condition",
+                                        item(0))}};
         }
         return std::nullopt;
     }
@@ -170,16 +178,19 @@ void checkDeeply(const CheckOrder& order, const JobSource& source, const Plan& p
     if (bytes <= bytesForBounds)
         check.run(whole, bytes <= bytesForRaces, CheckOrder::deepLimit / (bytes <= bytesForRaces ? 1 : 2));
     else
-        check.note(fmt::format("the bounds of the buffers, which at {} are too large for Oclgrind", formatBytes(bytes)));
+        check.note(
+            fmt::format("the bounds of the buffers, which at {} are too large for Oclgrind", formatBytes(bytes)));
     if (bytes > bytesForRaces) {
         check.run(cut, true, std::chrono::round<std::chrono::seconds>(deadline - Clock::now()));
-        check.note(fmt::format("races in the last group, and beyond the first {} of a buffer", formatBytes(*cut.bufferBytes)));
+        check.note(
+            fmt::format("races in the last group, and beyond the first {} of a buffer", formatBytes(*cut.bufferBytes)));
     }
 
     for (const auto& step : plan.steps) {
         const auto groups = step.geometry.groupCount();
         if (const auto run = (bytes <= bytesForBounds ? whole : cut).groupsOf(step.geometry).size(); run < groups)
-            check.note(fmt::format("{} of the {} groups of {}", formatCount(groups - run), formatCount(groups), step.kernel.name));
+            check.note(fmt::format("{} of the {} groups of {}", formatCount(groups - run), formatCount(groups),
+                                   step.kernel.name));
         if (step.repeat > 1)
             check.note(fmt::format("the launches of {} after its first", step.kernel.name));
     }

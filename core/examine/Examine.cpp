@@ -10,7 +10,8 @@ namespace leash {
 namespace {
 
 /// Only the driver can say whether what Clang rejects is wrong, or is the driver's own dialect.
-CheckResult examineUnread(const CheckOrder& order, const JobFile& job, const JobSource& source, const Compiler& compiler)
+CheckResult examineUnread(const CheckOrder& order, const JobFile& job, const JobSource& source,
+                          const Compiler& compiler)
 {
     const auto& device = compiler.device();
     if (auto findings = checkLaunches(source.request, {}, device.info); !findings.empty())
@@ -19,7 +20,8 @@ CheckResult examineUnread(const CheckOrder& order, const JobFile& job, const Job
     if (!built.program)
         return {source.compileErrors(built.log)};
     makePlan(job, signaturesOf(*built.program, device.handle), device.info, order.outFolder);
-    return {.notCovered = {"the kernel's code, which only the driver's compiler accepts: " + source.reply.errors[0].full()}};
+    return {.notCovered = {"the kernel's code, which only the driver's compiler accepts: "
+                           + source.reply.errors[0].full()}};
 }
 
 CheckResult examineOrThrow(const CheckOrder& order)

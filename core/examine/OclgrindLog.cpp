@@ -42,7 +42,8 @@ OclgrindLog::OclgrindLog(std::string_view text)
             complaints.back().lines.push_back({std::string(file.substr(0, file.size() - 1)),
                                                parseNumber<unsigned>(between(line, "line ", " ").value()).value_or(0)});
         } else if (const auto local = between(line, " Local(", ")")) {
-            complaints.back().parties.push_back({tripleOf(*local), tripleOf(between(line, " Group(", ")").value_or(""))[0]});
+            complaints.back().parties.push_back(
+                {tripleOf(*local), tripleOf(between(line, " Group(", ")").value_or(""))[0]});
         } else if (const auto group = between(line, "Work-group: (", ")")) {
             complaints.back().parties.push_back({.group = tripleOf(*group)[0]});
         }

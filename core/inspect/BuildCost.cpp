@@ -39,11 +39,12 @@ public:
         const double load = std::exp2(static_cast<double>(branches.size()) - heavyBranchesWithBarriers);
         if (branches.size() < 3 || load <= m_heaviest.load)
             return m_heaviest;
-        return {branches.front()->getBeginLoc(),
-                fmt::format("{} branches with barriers follow from here, and some compilers double their work for each; "
-                            "take the barriers out of the branches, or make the branches a loop",
-                            branches.size()),
-                load};
+        return {
+            branches.front()->getBeginLoc(),
+            fmt::format("{} branches with barriers follow from here, and some compilers double their work for each; "
+                        "take the barriers out of the branches, or make the branches a loop",
+                        branches.size()),
+            load};
     }
 
 private:
@@ -65,10 +66,14 @@ private:
         const auto* first = dyn_cast_or_null<BinaryOperator>(loop.init);
         const auto* test = dyn_cast_or_null<BinaryOperator>(loop.condition);
         const auto* stride = dyn_cast_or_null<CompoundAssignOperator>(loop.step);
-        const auto from = constantValue(m_context, !counters.empty() ? counters[0]->getInit() : first ? first->getRHS() : nullptr);
+        const auto from = constantValue(m_context,
+                                        !counters.empty() ? counters[0]->getInit()
+                                            : first       ? first->getRHS()
+                                                          : nullptr);
         const auto to = constantValue(m_context, test ? test->getRHS() : nullptr);
         const bool adds = stride && (stride->getOpcode() == BO_AddAssign || stride->getOpcode() == BO_SubAssign);
-        const std::int64_t by = adds ? constantValue(m_context, stride->getRHS()).value_or(0) : isa_and_nonnull<UnaryOperator>(loop.step);
+        const std::int64_t by =
+            adds ? constantValue(m_context, stride->getRHS()).value_or(0) : isa_and_nonnull<UnaryOperator>(loop.step);
         if (!from || !to || by == 0)
             return asked;
         const double span = std::abs(static_cast<double>(*to) - static_cast<double>(*from))
@@ -119,9 +124,10 @@ private:
                                           "from many places, or mark it __attribute__((noinline))",
                                           callee->getNameAsString(), formatAmount(size));
         } else if (copies > 1) {
-            m_heaviest.text = fmt::format("#pragma unroll asks for {} copies of this loop's innermost body; unroll only "
-                                          "the innermost loop, or give the pragma a count",
-                                          formatAmount(copiesInNest(code)));
+            m_heaviest.text =
+                fmt::format("#pragma unroll asks for {} copies of this loop's innermost body; unroll only "
+                            "the innermost loop, or give the pragma a count",
+                            formatAmount(copiesInNest(code)));
         } else {
             const auto depth = depthOfNest(code);
             m_heaviest.text = fmt::format("this {} is the largest part of the kernel; keep it from being unrolled with "

@@ -9,7 +9,8 @@ namespace {
 bool diverge(const Evidence& evidence, const Walk& a, const Walk& b, Findings& findings)
 {
     const auto [first, second] = std::ranges::mismatch(a.meetings, b.meetings, [](const Meeting& x, const Meeting& y) {
-        return x.identity == y.identity && (!x.barrier || x.path.symbol == y.path.symbol || !(x.path.varies || y.path.varies));
+        return x.identity == y.identity
+            && (!x.barrier || x.path.symbol == y.path.symbol || !(x.path.varies || y.path.varies));
     });
     if (first == a.meetings.end() || second == b.meetings.end())
         return false;
@@ -18,8 +19,8 @@ bool diverge(const Evidence& evidence, const Walk& a, const Walk& b, Findings& f
         return false;
 
     // Of two different barriers, the earlier is the one that the other work-item has passed by.
-    const bool isFirstAhead = !first->barrier
-        || (second->barrier && second->barrier->getBeginLoc() < first->barrier->getBeginLoc());
+    const bool isFirstAhead =
+        !first->barrier || (second->barrier && second->barrier->getBeginLoc() < first->barrier->getBeginLoc());
     const auto& [waiter, meeting] = isFirstAhead ? std::tie(b, *second) : std::tie(a, *first);
     const auto& [other, elsewhere] = isFirstAhead ? std::tie(a, *first) : std::tie(b, *second);
     const auto& geometry = evidence.geometry;
@@ -29,8 +30,12 @@ bool diverge(const Evidence& evidence, const Walk& a, const Walk& b, Findings& f
                      const auto* branch = elsewhere.branch ? elsewhere.branch : meeting.branch;
                      const auto cause = !elsewhere.barrier && other.returnedAt
                          ? fmt::format("returns at {}", findings.lineOf(other.returnedAt))
-                         : fmt::format("{}{}", !isProven ? "may not" : elsewhere.barrier == meeting.barrier ? "does so a different number of times" : "does not",
-                                       branch ? fmt::format(", because of the condition at {}", findings.lineOf(branch)) : "");
+                         : fmt::format(
+                               "{}{}",
+                               !isProven                                  ? "may not"
+                                   : elsewhere.barrier == meeting.barrier ? "does so a different number of times"
+                                                                          : "does not",
+                               branch ? fmt::format(", because of the condition at {}", findings.lineOf(branch)) : "");
                      return fmt::format("work-item {} waits at this barrier, and work-item {} of the same group {}; "
                                         "let the whole group reach it, and put only the work under the condition",
                                         waiter.item.name(geometry), other.item.name(geometry), cause);
@@ -67,8 +72,9 @@ void findSpinWaits(const Evidence& evidence, Findings& findings)
         for (const auto& wait : walk.waits) {
             const auto& poll = wait.poll;
             const auto report = [&](bool isError, llvm::function_ref<std::string()> describe) {
-                findings.add({"spin-wait", symbolOf(wait.loop), isError, wait.loop->getBeginLoc(), walk.item.number(geometry)},
-                             describe);
+                findings.add(
+                    {"spin-wait", symbolOf(wait.loop), isError, wait.loop->getBeginLoc(), walk.item.number(geometry)},
+                    describe);
             };
             if (poll.kind == Access::Kind::LockAttempt) {
                 const auto* rival =
@@ -76,9 +82,10 @@ void findSpinWaits(const Evidence& evidence, Findings& findings)
                         .first->second;
                 if (rival != &walk) {
                     report(false, [&] {
-                        return fmt::format("work-items {} and {} of one group spin on the lock {}; where they run in lock "
-                                           "step, the holder never gets to release it. Use an atomic operation on the data itself",
-                                           rival->item.name(geometry), walk.item.name(geometry), elementName(evidence, poll));
+                        return fmt::format(
+                            "work-items {} and {} of one group spin on the lock {}; where they run in lock "
+                            "step, the holder never gets to release it. Use an atomic operation on the data itself",
+                            rival->item.name(geometry), walk.item.name(geometry), elementName(evidence, poll));
                     });
                 }
             } else if (!evidence.walker.describe(poll.address.object).mayBeStoredTo) {
@@ -86,7 +93,8 @@ void findSpinWaits(const Evidence& evidence, Findings& findings)
                     return fmt::format("work-item {} loops until {}{} changes, and nothing in the kernel stores to it; "
                                        "bound the loop, or set the value before the launch",
                                        walk.item.name(geometry), elementName(evidence, poll),
-                                       poll.value.isKnown ? fmt::format(", which is {},", toText(poll.value, poll.type)) : "");
+                                       poll.value.isKnown ? fmt::format(", which is {},", toText(poll.value, poll.type))
+                                                          : "");
                 });
             } else {
                 report(false, [&] {
@@ -114,15 +122,17 @@ void findIdleRange(const Evidence& evidence, Findings& findings)
     auto enough = used;
     for (std::size_t d = 0; d < used.size() && !evidence.localIsOurs; ++d)
         enough.at(d) = (used.at(d) + geometry.local.at(d) - 1) / geometry.local.at(d) * geometry.local.at(d);
-    if (volumeOf(used) == 0 || static_cast<double>(volumeOf(enough)) * vastly > static_cast<double>(volumeOf(geometry.global)))
+    if (volumeOf(used) == 0
+        || static_cast<double>(volumeOf(enough)) * vastly > static_cast<double>(volumeOf(geometry.global)))
         return;
     findings.add({"launch-size", symbolOf(evidence.kernel), false, evidence.kernel->getLocation()}, [&] {
         const auto shown = [&](const Size3& size) {
             return fmt::format("{}", fmt::join(size.begin(), size.begin() + geometry.dimensions, " × "));
         };
-        return fmt::format("the range has {} work-items, and none that was tried beyond the first {} has anything to do; "
-                           "use a global size of about {}",
-                           formatCount(volumeOf(geometry.global)), shown(used), shown(enough));
+        return fmt::format(
+            "the range has {} work-items, and none that was tried beyond the first {} has anything to do; "
+            "use a global size of about {}",
+            formatCount(volumeOf(geometry.global)), shown(used), shown(enough));
     });
 }
 

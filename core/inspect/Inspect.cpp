@@ -74,8 +74,9 @@ void inspectLaunch(const FunctionDecl* kernel, const KnownLaunch& launch, const 
 
 Remark remarkOn(const MacroUse& use, bool isCutShort)
 {
-    return {use.where, fmt::format("the macro {} expands to {}{} tokens here; make its repetitions a loop", use.name,
-                                   isCutShort ? "over " : "", formatCount(use.tokens - isCutShort))};
+    return {use.where,
+            fmt::format("the macro {} expands to {}{} tokens here; make its repetitions a loop", use.name,
+                        isCutShort ? "over " : "", formatCount(use.tokens - isCutShort))};
 }
 
 } // namespace

@@ -21,8 +21,8 @@ struct LoopFacts {
     std::vector<const VarDecl*> changed; // private variables
     std::vector<Counter> counters;
     std::vector<const Expr*> bounds; // the parts of the condition that only compare counters
-    bool hasOtherExits = false; // than the bounds
-    bool leaves = false;        // from its body
+    bool hasOtherExits = false;      // than the bounds
+    bool leaves = false;             // from its body
     bool returns = false;
     bool jumps = false;
     bool hasBarrier = false;

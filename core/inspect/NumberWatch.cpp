@@ -68,12 +68,11 @@ Cell NumberWatch::apply(const Moment& moment, BinaryOperatorKind operation, Scal
     const bool isHash = result.has(mark::scrambled);
     if (isHash ? !std::exchange(m_hasHashOverflowed, true) : !m_hasOverflowed) {
         report("int-overflow", moment, !isHash, [&] {
-            return fmt::format("in work-item {}, {} is {} {} {} = {}, which does not fit in {}; {}",
-                               m_item.name(m_geometry), m_findings.quote(moment.site), x,
-                               BinaryOperator::getOpcodeStr(operation).str(), y, exact, nameOf(type),
-                               isHash || type == Scalar::Long
-                                   ? "use an unsigned type if it is meant to wrap"
-                                   : "convert an operand to long first, or use a smaller range");
+            return fmt::format(
+                "in work-item {}, {} is {} {} {} = {}, which does not fit in {}; {}", m_item.name(m_geometry),
+                m_findings.quote(moment.site), x, BinaryOperator::getOpcodeStr(operation).str(), y, exact, nameOf(type),
+                isHash || type == Scalar::Long ? "use an unsigned type if it is meant to wrap"
+                                               : "convert an operand to long first, or use a smaller range");
         });
     }
     if (isHash)
@@ -154,9 +153,10 @@ void NumberWatch::counterWraps(const Moment& moment, const VarDecl* counter, Sca
                                const Expr* condition)
 {
     report("int-overflow", moment, isSigned(type) && widthOf(type) >= 32, [&] {
-        const auto passing = fmt::format("in work-item {}, '{}' passes {}, the {} that {} holds", m_item.name(m_geometry),
-                                         counter->getNameAsString(), stride > 0 ? mostOf(type) : leastOf(type),
-                                         stride > 0 ? "most" : "least", nameOf(type));
+        const auto passing =
+            fmt::format("in work-item {}, '{}' passes {}, the {} that {} holds", m_item.name(m_geometry),
+                        counter->getNameAsString(), stride > 0 ? mostOf(type) : leastOf(type),
+                        stride > 0 ? "most" : "least", nameOf(type));
         return fmt::format("{}{}; use {}", passing,
                            condition ? fmt::format(", while {} is still true", m_findings.quote(condition)) : "",
                            stride < 0 && !isSigned(type) ? "a signed counter" : widerThan(type));

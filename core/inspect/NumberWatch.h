@@ -32,8 +32,8 @@ public:
         double pending = 0; // left out, and to be counted if the next goes to the same place
         double estimate = 0;
         Cell last;
-        bool isSteady = true;    // every addend has been the same
-        bool isOneSided = true;  // or at least known, and of one sign
+        bool isSteady = true;   // every addend has been the same
+        bool isOneSided = true; // or at least known, and of one sign
         bool isScattered = false;
     };
     using Counts = llvm::SmallVector<double, 8>;
@@ -61,7 +61,8 @@ public:
     void add(const Moment& moment, const Total& total, const Cell& addend);
     Counts sums() const;
 
-    /// A loop that began at `firstStep`, when the sums had these counts, leaves out `times` as many turns as it has run.
+    /// A loop that began at `firstStep`, when the sums had these counts, leaves out `times` as many turns as it has
+    /// run.
     void skip(const Counts& before, std::int64_t firstStep, double times);
 
     /// The value at which a float variable that has been growing evenly will stop.

@@ -15,7 +15,8 @@ struct Touch {
 
 bool overlap(const Access& a, const Access& b)
 {
-    return a.address.bits < b.address.bits + widthOf(b.type) / 8 && b.address.bits < a.address.bits + widthOf(a.type) / 8;
+    return a.address.bits < b.address.bits + widthOf(b.type) / 8
+        && b.address.bits < a.address.bits + widthOf(a.type) / 8;
 }
 
 enum class Verdict { Harmless, Suspect, Proven };
@@ -72,7 +73,8 @@ void compare(const Evidence& evidence, const Touch& writer, const Touch& rival, 
     const auto& blamed = write.isAtomic() ? other : write;
     // Two updates of one place are the plainest instance, so they come first.
     const bool updates = write.site == other.site;
-    const auto rank = (writer.walk->item.number(geometry) + rival.walk->item.number(geometry)) / 2 | std::uint64_t{!updates} << 63;
+    const auto rank =
+        (writer.walk->item.number(geometry) + rival.walk->item.number(geometry)) / 2 | std::uint64_t{!updates} << 63;
     findings.add(
         {"race", mix(symbolOf(evidence.kernel), write.address.object), verdict == Verdict::Proven && !lacksOnlyFence,
          blamed.site->getExprLoc(), rank},
@@ -81,11 +83,11 @@ void compare(const Evidence& evidence, const Touch& writer, const Touch& rival, 
             const auto where = findings.lineOf(write.site) == findings.lineOf(other.site)
                 ? std::array<std::string, 2>{}
                 : std::array{" at " + findings.lineOf(write.site), " at " + findings.lineOf(other.site)};
-            const auto remedy = lacksOnlyFence
-                ? fmt::format("add CLK_{}_MEM_FENCE to the barrier between them", space == Space::Local ? "LOCAL" : "GLOBAL")
-                : updates             ? "use an atomic operation, or give each work-item a place of its own"
-                : space == Space::Local ? "put a barrier between the two"
-                                        : "write to a second buffer, or split the kernel into two launches";
+            const auto remedy = lacksOnlyFence ? fmt::format("add CLK_{}_MEM_FENCE to the barrier between them",
+                                                             space == Space::Local ? "LOCAL" : "GLOBAL")
+                : updates                      ? "use an atomic operation, or give each work-item a place of its own"
+                : space == Space::Local        ? "put a barrier between the two"
+                                               : "write to a second buffer, or split the kernel into two launches";
             return fmt::format("work-item {} writes {}{} while work-item {} {} it{}, in no fixed order; {}",
                                writer.walk->item.name(geometry), elementName(evidence, write), where[0],
                                rival.walk->item.name(geometry), verb, where[1], remedy);
@@ -118,7 +120,8 @@ void findRaces(const Evidence& evidence, bool trustsBarriers, Findings& findings
     std::ranges::stable_sort(touches, {}, &Touch::cell);
 
     for (auto first = touches.begin(); first != touches.end();) {
-        const auto end = std::find_if(first, touches.end(), [&](const Touch& touch) { return touch.cell != first->cell; });
+        const auto end =
+            std::find_if(first, touches.end(), [&](const Touch& touch) { return touch.cell != first->cell; });
         std::map<std::pair<const Expr*, std::uint64_t>, std::size_t> writers;
         for (auto writer = first; writer != end; ++writer) {
             const auto& write = *writer->access;

@@ -137,8 +137,9 @@ std::optional<Cell> NumberWatch::stallOf(ObjectId variable) const
 void NumberWatch::counterStalls(const Moment& moment, const VarDecl* counter, const Cell& stall)
 {
     report("float-precision", moment, false, [&] {
-        return fmt::format("'{}' stops growing at {}, where {} is still true, so the loop never ends; count in an integer",
-                           counter->getNameAsString(), toText(stall, Scalar::Float), m_findings.quote(moment.site));
+        return fmt::format(
+            "'{}' stops growing at {}, where {} is still true, so the loop never ends; count in an integer",
+            counter->getNameAsString(), toText(stall, Scalar::Float), m_findings.quote(moment.site));
     });
 }
 

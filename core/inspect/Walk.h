@@ -76,7 +76,7 @@ struct Meeting {
 struct Wait {
     const Stmt* loop = nullptr;
     Access poll;
-    bool isEndless = false;  // since nothing stores to what it reads
+    bool isEndless = false; // since nothing stores to what it reads
     bool doesWork = false;
 };
 
@@ -90,8 +90,8 @@ struct Walk {
     std::uint64_t footprint = 0; // stands for the places in the source at which it used memory or went wrong
     std::int64_t steps = 0;
     bool hasEffect = false;
-    bool isIdle = false;    // a test of its id kept it from all shared memory
-    bool isUniform = true;  // it ran to its end, and every other work-item takes the same branches
+    bool isIdle = false;   // a test of its id kept it from all shared memory
+    bool isUniform = true; // it ran to its end, and every other work-item takes the same branches
 };
 
 } // namespace leash::inspect

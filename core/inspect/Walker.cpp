@@ -1,6 +1,5 @@
 #include "core/inspect/Walker.h"
 
-
 #include <cmath>
 
 namespace leash::inspect {
@@ -172,8 +171,9 @@ ObjectId Walker::temporaryFor(const Expr* expression)
     if (id == 0)
         m_objectIds[expression] = id = add({.name = "a temporary", .size = m_shapes.of(expression).size});
     m_objects[id].zero();
-    initialise(id, 0, isa<CompoundLiteralExpr>(expression) ? cast<CompoundLiteralExpr>(expression)->getInitializer()
-                                                           : expression);
+    initialise(id, 0,
+               isa<CompoundLiteralExpr>(expression) ? cast<CompoundLiteralExpr>(expression)->getInitializer()
+                                                    : expression);
     return id;
 }
 
@@ -274,7 +274,8 @@ void Walker::write(const Cell& address, Scalar type, const Cell& cell, const Exp
     } else if (!address.isKnown) {
         object.forget(mix(address.bits, cell.bits), address.marks | cell.marks);
     }
-    if (!m_doubts.empty() && (m_journal.empty() || m_journal.back() != address.object || m_doubts.back().journalSize == m_journal.size()))
+    if (!m_doubts.empty()
+        && (m_journal.empty() || m_journal.back() != address.object || m_doubts.back().journalSize == m_journal.size()))
         m_journal.push_back(address.object);
     if (!object.isShared())
         return;
@@ -307,18 +308,18 @@ bool Walker::isInBounds(const Cell& address, Scalar type, const Expr* site, bool
     m_footprint.insert(m_kernel->getBody());
     const auto& geometry = m_launch.geometry;
     const auto stride = std::max<std::int64_t>(about.elementSize, 1);
-    m_findings.add({"out-of-bounds", mix(symbolOf(m_kernel) + address.object, offset < 0), certainty == Certainty::Certain,
-                    site->getExprLoc(), m_walk.item.number(geometry)},
-                   [&] {
-                       const auto index = offset < 0 ? (offset + 1) / stride - 1 : offset / stride;
-                       return fmt::format(
-                           "work-item {} {} element {} of '{}', which has {}; {}", m_walk.item.name(geometry),
-                           certainty == Certainty::Certain ? (writes ? "writes" : "reads")
-                                                           : (writes ? "may write" : "may read"),
-                           index, about.name, *about.size / stride,
-                           offset < 0 ? "test the index before it is used"
-                                      : fmt::format("test the index before it is used, or make '{}' larger", about.name));
-                   });
+    m_findings.add(
+        {"out-of-bounds", mix(symbolOf(m_kernel) + address.object, offset < 0), certainty == Certainty::Certain,
+         site->getExprLoc(), m_walk.item.number(geometry)},
+        [&] {
+            const auto index = offset < 0 ? (offset + 1) / stride - 1 : offset / stride;
+            return fmt::format(
+                "work-item {} {} element {} of '{}', which has {}; {}", m_walk.item.name(geometry),
+                certainty == Certainty::Certain ? (writes ? "writes" : "reads") : (writes ? "may write" : "may read"),
+                index, about.name, *about.size / stride,
+                offset < 0 ? "test the index before it is used"
+                           : fmt::format("test the index before it is used, or make '{}' larger", about.name));
+        });
     return false;
 }
 

@@ -56,7 +56,7 @@ private:
     };
 
     /// Thrown where a walk cannot go on.
-    struct Stop : std::exception { };
+    struct Stop : std::exception {};
 
     // Walker.cpp: memory.
     void bindArguments();
@@ -110,7 +110,8 @@ private:
     // WalkerLoops.cpp
     Flow runLoop(const Loop& loop);
     Flow runTurns(const Loop& loop, const LoopFacts& facts);
-    std::optional<std::uint64_t> skipTurns(const Loop& loop, const LoopFacts& facts, const Value& before, std::uint64_t keep);
+    std::optional<std::uint64_t> skipTurns(const Loop& loop, const LoopFacts& facts, const Value& before,
+                                           std::uint64_t keep);
     Value countersOf(const LoopFacts& facts);
     void forgetChanges(const Loop& loop, const LoopFacts& facts);
     void abandon(const Loop& loop, const LoopFacts& facts);

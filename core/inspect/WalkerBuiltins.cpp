@@ -43,7 +43,8 @@ Value Walker::builtin(const CallExpr* expression)
     }
     for (const auto* pointer : storedThrough(m_context, expression)) {
         const auto position = llvm::find(expression->arguments(), pointer) - expression->arguments().begin();
-        write({symbol, arguments[position][0].object, 0, false}, Scalar::UChar, Cell::unknown(symbol, marks), expression);
+        write({symbol, arguments[position][0].object, 0, false}, Scalar::UChar, Cell::unknown(symbol, marks),
+              expression);
     }
     if (name.contains("work_group_") && !name.contains("scan"))
         return unknownValue(expression, m_meeting, mark::opaque);
@@ -126,8 +127,8 @@ Value Walker::atomic(const CallExpr* expression, llvm::ArrayRef<Value> arguments
     const bool isFixed = llvm::all_of(arguments.drop_front(), [](const Value& operand) {
         return operand[0].isKnown && !operand[0].has(mark::data) && operand[0].object == 0;
     });
-    const bool mayLock = name.contains("xchg") || name.contains("exchange") || name.contains("_or")
-        || name.contains("test_and_set");
+    const bool mayLock =
+        name.contains("xchg") || name.contains("exchange") || name.contains("_or") || name.contains("test_and_set");
     const bool locks = mayLock && isFixed && !expression->getType()->isVoidType()
         && (arguments.size() < 2 || name.contains("cmpxchg") || arguments[1][0].bits != 0);
     const auto symbol = mix(m_walk.item.number(m_launch.geometry), m_walk.steps);

@@ -272,10 +272,12 @@ Value Walker::binary(const BinaryOperator* expression)
         if (addends) {
             const llvm::SaveAndRestore trying(m_isTrying, true);
             const bool isPlain = addends->size() == 1 && !addends->front()->HasSideEffects(m_context);
-            const auto addend = isPlain ? converted(valueOf(addends->front())[0], m_shapes.of(addends->front()).scalar(), type)
-                                        : Cell::unknown(0, 0);
+            const auto addend = isPlain
+                ? converted(valueOf(addends->front())[0], m_shapes.of(addends->front()).scalar(), type)
+                : Cell::unknown(0, 0);
             m_numbers.add({expression, path().certainty, m_walk.steps},
-                          {left, addends->front(), place.address, type, m_objects[place.address.object].assignedAt}, addend);
+                          {left, addends->front(), place.address, type, m_objects[place.address.object].assignedAt},
+                          addend);
         }
         store(place, value, addends.has_value());
         return value;
@@ -318,9 +320,9 @@ Value Walker::compute(const Expr* site, BinaryOperatorKind operation, QualType t
 
 Cell Walker::advanced(const Cell& pointer, const Cell& index, std::int64_t stride, const Expr* site)
 {
-    auto address = applied(BO_Add, Scalar::Long, pointer,
-                           applied(BO_Mul, Scalar::Long, m_numbers.asIndex(now(site), index),
-                                   Cell::ofInteger(Scalar::Long, stride)));
+    auto address = applied(
+        BO_Add, Scalar::Long, pointer,
+        applied(BO_Mul, Scalar::Long, m_numbers.asIndex(now(site), index), Cell::ofInteger(Scalar::Long, stride)));
     address.object = pointer.object;
     return address;
 }
@@ -374,7 +376,8 @@ Value Walker::update(const Expr* expression, const Expr* target, BinaryOperatorK
     for (auto& cell : value)
         cell = isPointer ? cell : converted(cell, common, own);
     if (adds) {
-        m_numbers.add(now(expression), {target, operand, place.address, own, m_objects[place.address.object].assignedAt},
+        m_numbers.add(now(expression),
+                      {target, operand, place.address, own, m_objects[place.address.object].assignedAt},
                       converted(amount[0], common, own));
     }
     store(place, value, adds);
@@ -398,8 +401,9 @@ Value Walker::choose(const AbstractConditionalOperator* expression)
         value = valueOf(operand);
         return Flow::Normal;
     };
-    either(isByLane ? Cell::unknown(0, 0) : conditions[0], [&] { return into(a, expression->getTrueExpr()); },
-           [&] { return into(b, expression->getFalseExpr()); });
+    either(
+        isByLane ? Cell::unknown(0, 0) : conditions[0], [&] { return into(a, expression->getTrueExpr()); },
+        [&] { return into(b, expression->getFalseExpr()); });
     Value value;
     for (std::size_t lane = 0; lane < m_shapes.of(expression).parts.size(); ++lane) {
         const auto& condition = laneOf(conditions, lane);

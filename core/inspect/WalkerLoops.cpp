@@ -79,7 +79,8 @@ Walker::Flow Walker::runTurns(const Loop& loop, const LoopFacts& facts)
                     auto through = path();
                     if (m_walk.meetings.size() - firstMeeting < turn)
                         through.certainty = Certainty::Doubtful;
-                    const auto* barrier = firstMeeting < m_walk.meetings.size() ? m_walk.meetings.back().barrier : nullptr;
+                    const auto* barrier =
+                        firstMeeting < m_walk.meetings.size() ? m_walk.meetings.back().barrier : nullptr;
                     if (barrier)
                         m_walk.meetings.push_back({barrier, *skipped, through, loop.condition});
                     m_isSynchronised |= !barrier;
@@ -103,7 +104,8 @@ Value Walker::countersOf(const LoopFacts& facts)
 {
     Value cells;
     for (const auto& counter : facts.counters)
-        cells.push_back(m_objects[objectOf(counter.variable)].read(0, m_shapes.of(counter.variable->getType()).scalar()));
+        cells.push_back(
+            m_objects[objectOf(counter.variable)].read(0, m_shapes.of(counter.variable->getType()).scalar()));
     return cells;
 }
 
@@ -226,7 +228,8 @@ void Walker::abandon(const Loop& loop, const LoopFacts& facts)
 /// Asks whether the condition still holds once a floating-point counter has stopped growing.
 void Walker::checkRealCounter(const Loop& loop, const LoopFacts& facts)
 {
-    const auto* test = dyn_cast_or_null<BinaryOperator>(loop.condition ? loop.condition->IgnoreParenImpCasts() : nullptr);
+    const auto* test =
+        dyn_cast_or_null<BinaryOperator>(loop.condition ? loop.condition->IgnoreParenImpCasts() : nullptr);
     const auto* variable = test && test->isRelationalOp() ? namedVariable(test->getLHS()) : nullptr;
     if (!variable || facts.leaves || test->HasSideEffects(m_context) || !facts.isInvariant(test->getRHS()))
         return;
@@ -254,7 +257,9 @@ bool Walker::noteWait(const Loop& loop, const LoopFacts& facts, std::size_t firs
         });
         if (changesItself)
             return false;
-        const auto rankOf = [&](const Access& one) { return std::pair(describe(one.address.object).mayBeStoredTo, one.kind); };
+        const auto rankOf = [&](const Access& one) {
+            return std::pair(describe(one.address.object).mayBeStoredTo, one.kind);
+        };
         if (!poll || rankOf(access) > rankOf(*poll))
             poll = &access;
     }

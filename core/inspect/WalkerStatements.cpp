@@ -32,7 +32,8 @@ Walker::Flow Walker::run(const Stmt* statement)
         return Flow::Normal;
     step();
     switch (statement->getStmtClass()) {
-    case Stmt::CompoundStmtClass: return runFrom(cast<CompoundStmt>(statement), cast<CompoundStmt>(statement)->body_begin());
+    case Stmt::CompoundStmtClass:
+        return runFrom(cast<CompoundStmt>(statement), cast<CompoundStmt>(statement)->body_begin());
     case Stmt::DeclStmtClass:
         for (const auto* declaration : cast<DeclStmt>(statement)->decls()) {
             if (const auto* variable = dyn_cast<VarDecl>(declaration); variable && isPrivate(variable))
@@ -116,7 +117,8 @@ Walker::Flow Walker::runSwitch(const SwitchStmt* statement)
         if (!chooser.isKnown) {
             const auto doubtful = Cell::unknown(chooser.bits, chooser.marks | mark::opaque);
             either(doubtful, [&] { return runCase(label); }, [] { return Flow::Normal; });
-        } else if (option ? converted(valueOf(option->getLHS())[0], Scalar::Long, type).bits == chooser.bits : !chosen) {
+        } else if (option ? converted(valueOf(option->getLHS())[0], Scalar::Long, type).bits == chooser.bits
+                          : !chosen) {
             chosen = label;
         }
     }
@@ -163,7 +165,8 @@ Value Walker::call(const CallExpr* expression, const FunctionDecl* callee)
 }
 
 /// Runs both sides of a branch that is not decided, and forgets what either has stored.
-Walker::Flow Walker::either(const Cell& condition, llvm::function_ref<Flow()> ifTrue, llvm::function_ref<Flow()> ifFalse)
+Walker::Flow Walker::either(const Cell& condition, llvm::function_ref<Flow()> ifTrue,
+                            llvm::function_ref<Flow()> ifFalse)
 {
     const auto side = [&](llvm::function_ref<Flow()> code) {
         doubtUntil(&code, pathFor(condition, false));

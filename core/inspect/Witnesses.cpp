@@ -100,7 +100,8 @@ private:
             marks.insert({(std::uint64_t{1} << bits) - offset, (std::uint64_t{1} << bits) + 1 - offset});
         for (const auto& [position, number] : m_launch.scalars) {
             if (number >= 1 && number < 0x1p63)
-                marks.insert({static_cast<std::uint64_t>(number) - 1 - offset, static_cast<std::uint64_t>(number) - offset});
+                marks.insert(
+                    {static_cast<std::uint64_t>(number) - 1 - offset, static_cast<std::uint64_t>(number) - offset});
         }
         marks.erase(marks.lower_bound(global), marks.end());
         return marks;
@@ -120,7 +121,8 @@ private:
         std::size_t found = 0;
         for (auto mark = landmarks.rbegin(); std::next(mark) != landmarks.rend(); ++mark) {
             const auto start = *std::next(mark);
-            for (auto high = *mark; footprintAt(start) != footprintAt(high) && found < mostEdges && m_left > floor; ++found) {
+            for (auto high = *mark; footprintAt(start) != footprintAt(high) && found < mostEdges && m_left > floor;
+                 ++found) {
                 auto low = start;
                 while (high - low > 1) {
                     const auto middle = low + (high - low) / 2;

@@ -35,7 +35,8 @@ std::vector<KnownLaunch> knownLaunchesOf(const Plan& plan)
                 launch.values[position] = value->bytes;
         }
         for (const auto& [position, buffer] : step.buffers) {
-            if (const auto& memory = plan.memories[buffer.identity]; !memory.image && !swapped.contains(buffer.identity))
+            if (const auto& memory = plan.memories[buffer.identity];
+                !memory.image && !swapped.contains(buffer.identity))
                 launch.contents[buffer.identity] = contentsOf(memory);
         }
         if (step.swap)

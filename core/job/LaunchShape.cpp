@@ -37,7 +37,8 @@ Geometry geometryOf(const Step& step, const Signature& kernel, const DeviceInfo&
     for (std::size_t d = 0; d < dimensions; ++d) {
         items *= geometry.global.at(d);
         if (items >= 0x1p63L || static_cast<Number>(geometry.global.at(d)) + geometry.offset.at(d) >= largestId)
-            throw FoundFault({"launch-size", true, {kernel.where, "the range is more than the device can number; make it smaller"}});
+            throw FoundFault(
+                {"launch-size", true, {kernel.where, "the range is more than the device can number; make it smaller"}});
     }
 
     geometry.local = step.local

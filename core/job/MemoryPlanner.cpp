@@ -93,8 +93,9 @@ void MemoryPlanner::planContents(const TableEntry& table, MemoryPlan& memory)
         const auto array = std::make_shared<Array>(read(*table.file, memory));
         memory.count = array->count();
         memory.contents = [array](std::uint64_t first, std::uint64_t count) {
- const auto size = array->type().size;
- return Array(array->type(), array->bytes().substr(first * size, count * size)); };
+            const auto size = array->type().size;
+            return Array(array->type(), array->bytes().substr(first * size, count * size));
+        };
     } else if (table.values) {
         const auto& values = table.values->value;
         if (memory.count == 0)
@@ -117,7 +118,8 @@ void MemoryPlanner::planContents(const TableEntry& table, MemoryPlan& memory)
     } else if (table.init && table.init->value == "iota") {
         generate([](std::uint64_t index) { return static_cast<Number>(index); });
     } else if (table.init) {
-        memory.contents = [type = memory.type, seed = table.seed ? m_evaluator.whole(*table.seed, 0) : 0](std::uint64_t first, std::uint64_t count) {
+        memory.contents = [type = memory.type, seed = table.seed ? m_evaluator.whole(*table.seed, 0) : 0](
+                              std::uint64_t first, std::uint64_t count) {
             Array array(type, count);
             array.randomise(seed, first);
             return array;
@@ -195,11 +197,14 @@ void MemoryPlanner::checkFits(const Entry& entry, Number bytes) const
         return amount < 0x1p64L ? formatBytes(static_cast<std::uint64_t>(amount)) : "over 16 EiB";
     };
     const auto tooLarge = [&](const std::string& why) {
- return FoundFault({"launch-size", true, {m_kernel, fmt::format("{}: {}", entry.place, why)}}); };
+        return FoundFault({"launch-size", true, {m_kernel, fmt::format("{}: {}", entry.place, why)}});
+    };
     if (bytes > m_device.largestBuffer)
-        throw tooLarge(fmt::format("this needs {}, and a buffer on {} can have {}; make it smaller", shown(bytes), m_device.name, shown(m_device.largestBuffer)));
+        throw tooLarge(fmt::format("this needs {}, and a buffer on {} can have {}; make it smaller", shown(bytes),
+                                   m_device.name, shown(m_device.largestBuffer)));
     if (m_totalBytes > m_device.memoryBytes)
-        throw tooLarge(fmt::format("with this the buffers need {}, and {} has {}; make them smaller", shown(m_totalBytes), m_device.name, shown(m_device.memoryBytes)));
+        throw tooLarge(fmt::format("with this the buffers need {}, and {} has {}; make them smaller",
+                                   shown(m_totalBytes), m_device.name, shown(m_device.memoryBytes)));
 }
 
 } // namespace leash

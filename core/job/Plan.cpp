@@ -83,7 +83,11 @@ private:
             if (const auto* local = std::get_if<LocalArgument>(&argument))
                 localBytes += planned.localBytes[position] = local->bytes;
             if (localBytes > m_device.localBytes)
-                throw FoundFault({"launch-size", true, {kernel.where, fmt::format("{}: {} has only {} of local memory; make this smaller", entry.place, m_device.name, formatBytes(m_device.localBytes))}});
+                throw FoundFault({"launch-size",
+                                  true,
+                                  {kernel.where,
+                                   fmt::format("{}: {} has only {} of local memory; make this smaller", entry.place,
+                                               m_device.name, formatBytes(m_device.localBytes))}});
         }
         return planned;
     }
@@ -199,7 +203,7 @@ private:
     Evaluator m_evaluator;
     MemoryPlanner m_memoryPlanner;
     Plan m_plan;
-    SourceLine m_kernelLine; // of the step that was planned last
+    SourceLine m_kernelLine;            // of the step that was planned last
     std::vector<Parameter> m_firstUses; // one for each memory
     std::set<std::string> m_bound;
 };

@@ -24,7 +24,7 @@ struct MemoryPlan {
     std::uint64_t count = 0;
     std::optional<ImageShape> image;
     std::function<Array(std::uint64_t first, std::uint64_t count)> contents; // zeroes, if empty
-    bool isUniform = false; // all of its elements are alike
+    bool isUniform = false;                                                  // all of its elements are alike
     std::optional<fs::path> save;
     std::optional<Expectation> expectation;
 

@@ -110,7 +110,8 @@ std::vector<BuildVariant> buildVariants(std::string_view source, const std::vect
     for (const auto step : allBuildSteps) {
         auto variant = variantOf(step, source, options);
         if (std::ranges::none_of(variants, [&](const BuildVariant& earlier) {
-                return earlier.source == variant.source && std::ranges::is_permutation(earlier.options, variant.options);
+                return earlier.source == variant.source
+                    && std::ranges::is_permutation(earlier.options, variant.options);
             }))
             variants.push_back(std::move(variant));
     }

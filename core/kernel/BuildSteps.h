@@ -11,7 +11,7 @@ namespace leash {
 /// In the order in which they are tried. Each keeps unrolling off.
 enum class BuildStep { AsWritten, NoUnrolling, O1, O0, NoOptimising };
 inline constexpr std::array allBuildSteps{BuildStep::AsWritten, BuildStep::NoUnrolling, BuildStep::O1, BuildStep::O0,
-                                   BuildStep::NoOptimising};
+                                          BuildStep::NoOptimising};
 
 /// "as written", "with loop unrolling off", "with -O1".
 std::string_view describe(BuildStep step);

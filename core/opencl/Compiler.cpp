@@ -43,9 +43,11 @@ std::string silentProbeFor(const std::vector<std::string>& names)
 {
     std::string source = "__kernel void leash_probe() {}\n";
     for (std::size_t i = 0; i < names.size(); ++i) {
-        source += fmt::format("#ifdef {}\n__kernel void leash_{}_defined_() {{}}\n", names[i].substr(0, names[i].find('(')), i);
+        source += fmt::format("#ifdef {}\n__kernel void leash_{}_defined_() {{}}\n",
+                              names[i].substr(0, names[i].find('(')), i);
         for (unsigned bit = 0; bit < answerBits && isNumbered(names[i]); ++bit)
-            source += fmt::format("#if ({0} + 0) >> {2} & 1\n__kernel void leash_{1}_{2}_() {{}}\n#endif\n", names[i], i, bit);
+            source += fmt::format("#if ({0} + 0) >> {2} & 1\n__kernel void leash_{1}_{2}_() {{}}\n#endif\n", names[i],
+                                  i, bit);
         source += "#endif\n";
     }
     return source;

@@ -34,7 +34,8 @@ public:
 
     /// As macros(), but without running anything. Unless the answers are cached, it knows only the extensions and the
     /// names that are reserved for compilers, and takes any other to be undefined.
-    DeviceMacros macrosWithoutRunning(const std::vector<std::string>& names, const std::vector<std::string>& options) const;
+    DeviceMacros macrosWithoutRunning(const std::vector<std::string>& names,
+                                      const std::vector<std::string>& options) const;
 
 private:
     fs::path cacheFor(const std::vector<std::string>& options) const;

@@ -57,7 +57,8 @@ Error Ladder::exhausted() const
     std::error_code ignored;
     fs::remove(m_memory, ignored);
     const auto& failures = m_logbook.failures;
-    if (const auto refused = std::ranges::find(failures, Outcome::Ok, &FailedAttempt::outcome); refused != failures.end())
+    if (const auto refused = std::ranges::find(failures, Outcome::Ok, &FailedAttempt::outcome);
+        refused != failures.end())
         return {ExitStatus::Rejected, "{}", refused->details};
 
     std::string attempts;
@@ -128,12 +129,13 @@ void Ladder::announce(const SourceLine& kernel) const
     std::erase_if(findings, [&](const Finding& finding) {
         return cause && finding.id == "slow-build" && finding.remark.where.text() == cause->where.text();
     });
-    findings.push_back({"slow-build",
-                        false,
-                        {cause ? cause->where : kernel,
-                         fmt::format("the driver's compiler {}{}, so the kernel was built {}, and may round differently{}",
-                                     first.whatCompilerDid(), first.isRemembered ? " in an earlier run" : "",
-                                     describe(step()), cause ? ". The likely cause: " + cause->text : "")}});
+    findings.push_back(
+        {"slow-build",
+         false,
+         {cause ? cause->where : kernel,
+          fmt::format("the driver's compiler {}{}, so the kernel was built {}, and may round differently{}",
+                      first.whatCompilerDid(), first.isRemembered ? " in an earlier run" : "", describe(step()),
+                      cause ? ". The likely cause: " + cause->text : "")}});
 }
 
 } // namespace leash

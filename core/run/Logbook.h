@@ -17,7 +17,8 @@ struct Attempt {
 /// At the level `whole`, it ends its step.
 struct FailedAttempt {
     Attempt attempt;
-    BuildReport::Outcome outcome = BuildReport::Outcome::Error; // Ok if it was not made, as it would have needed --force
+    BuildReport::Outcome outcome =
+        BuildReport::Outcome::Error; // Ok if it was not made, as it would have needed --force
     Duration limit{};
     std::string details;
     bool isRemembered = false; // from an earlier job

@@ -45,7 +45,8 @@ void Program::climb(const std::function<void()>& build)
             m_ladder.endStep(BuildReport::Outcome::Error, rejection.what());
         } catch (const Error& error) {
             // A twin that builds at a later step would make --force needless.
-            if (error.status() != ExitStatus::Rejected || dynamic_cast<const FoundFault*>(&error) || !m_ladder.hasLostTwin())
+            if (error.status() != ExitStatus::Rejected || dynamic_cast<const FoundFault*>(&error)
+                || !m_ladder.hasLostTwin())
                 throw;
             m_ladder.endStep(BuildReport::Outcome::Ok, error.what());
         }
@@ -91,9 +92,10 @@ std::optional<cl::Kernel> Program::kernel(const std::string& name, Protection pr
     const auto [twin, isNew] = m_twins.try_emplace({name, protection});
     if (isNew) {
         const auto& analysis = analysisOf(name);
-        auto [step, source, flags] = variantOf(
-            attempt.step, protection == Protection::Range ? analysis.rangeTwin.value() : analysis.resumableTwin.value().source,
-            BuildOptions(m_source.request.options).compilerFlags);
+        auto [step, source, flags] = variantOf(attempt.step,
+                                               protection == Protection::Range ? analysis.rangeTwin.value()
+                                                                               : analysis.resumableTwin.value().source,
+                                               BuildOptions(m_source.request.options).compilerFlags);
         // Warnings about code that the user did not write must not become errors.
         std::erase(flags, "-Werror");
         m_reporter.setAttempt(attempt);

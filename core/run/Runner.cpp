@@ -49,8 +49,7 @@ private:
 
 class Runner {
 public:
-    Runner(const JobRequest& request, Board& board, std::size_t seat,
-           Reporter& reporter)
+    Runner(const JobRequest& request, Board& board, std::size_t seat, Reporter& reporter)
         : m_request(request)
         , m_reporter(reporter)
         , m_job(JobFile::load(request.file, request.overrides))
@@ -230,8 +229,7 @@ private:
 
 } // namespace
 
-void runJob(const JobRequest& request, Board& board, std::size_t seat,
-            Reporter& reporter)
+void runJob(const JobRequest& request, Board& board, std::size_t seat, Reporter& reporter)
 {
     auto& report = reporter.report();
     const auto fail = [&](ExitStatus status, const std::string& message) {

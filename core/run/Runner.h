@@ -6,7 +6,6 @@
 namespace leash {
 
 /// Runs a job in this process, from its file to its saved results, and leaves how it went in the reporter.
-void runJob(const JobRequest& request, Board& board, std::size_t seat,
-            Reporter& reporter);
+void runJob(const JobRequest& request, Board& board, std::size_t seat, Reporter& reporter);
 
 } // namespace leash

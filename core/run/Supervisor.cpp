@@ -86,8 +86,8 @@ private:
         if (hasFinalReport() || report.exitStatus != ExitStatus::BuildFailed || report.builds.empty()
             || m_logbook.failureOf(m_logbook.current))
             return false;
-        m_logbook.failures.push_back(
-            {m_logbook.current, report.builds.back().outcome, m_record.request.buildTimeout, report.message.value_or("")});
+        m_logbook.failures.push_back({m_logbook.current, report.builds.back().outcome, m_record.request.buildTimeout,
+                                      report.message.value_or("")});
         return true;
     }
 
@@ -150,7 +150,8 @@ private:
             if (status.buildDeadline && now > *status.buildDeadline)
                 return Verdict{ExitStatus::BuildFailed, "the driver's compiler did not finish"};
             if (status.buildDeadline && growthDuringBuild(*status.buildDeadline) > buildMemoryLimit())
-                return Verdict{ExitStatus::BuildFailed, "the driver's compiler took too much memory", BuildReport::Outcome::Memory};
+                return Verdict{ExitStatus::BuildFailed, "the driver's compiler took too much memory",
+                               BuildReport::Outcome::Memory};
             if (status.deadline && now > *status.deadline + grace)
                 return Verdict{ExitStatus::TimedOut,
                                fmt::format("timed out after {} in a dispatch that would not end{}",
@@ -196,7 +197,9 @@ private:
         report.message = verdict.message;
         const auto deadline = m_seat.status.load().buildDeadline;
         if (deadline && verdict.status == ExitStatus::BuildFailed && !report.builds.empty())
-            report.builds.back() = {report.builds.back().options, verdict.ofBuild, Clock::now() + m_record.request.buildTimeout - *deadline, report.builds.back().step};
+            report.builds.back() = {report.builds.back().options, verdict.ofBuild,
+                                    Clock::now() + m_record.request.buildTimeout - *deadline,
+                                    report.builds.back().step};
         else if (!report.builds.empty() && report.builds.back().outcome == BuildReport::Outcome::Crash)
             report.builds.pop_back();
         return report;

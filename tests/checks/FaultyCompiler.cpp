@@ -56,9 +56,11 @@ void failIfAsked(const std::string& moment, cl_program program, const std::strin
     const auto fault = setting("OPENCL_FAULT");
     if (fault.empty() || setting("OPENCL_FAULT_AT", "build") != moment)
         return;
-    const auto text = options + textOf([&](auto... rest) { next.clGetProgramInfo(program, CL_PROGRAM_SOURCE, rest...); });
+    const auto text =
+        options + textOf([&](auto... rest) { next.clGetProgramInfo(program, CL_PROGRAM_SOURCE, rest...); });
     const auto cure = setting("OPENCL_FAULT_UNLESS");
-    if (text.find(setting("OPENCL_FAULT_IF")) == std::string::npos || (!cure.empty() && text.find(cure) != std::string::npos))
+    if (text.find(setting("OPENCL_FAULT_IF")) == std::string::npos
+        || (!cure.empty() && text.find(cure) != std::string::npos))
         return;
 
     constexpr rlimit noCore{0, 0};
@@ -107,7 +109,8 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
 } // namespace
 
 // NOLINTBEGIN(readability-identifier-naming): the loader's header has named the parameters.
-cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void* param_value, size_t* param_value_size_ret)
+cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void* param_value,
+                      size_t* param_value_size_ret)
 {
     constexpr cl_layer_api_version version = CL_LAYER_API_VERSION_100;
     if (param_name != CL_LAYER_API_VERSION || (param_value && param_value_size < sizeof version))

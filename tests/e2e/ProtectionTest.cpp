@@ -53,10 +53,11 @@ TEST_F(JobTest, GroupsThatWaitForEachOtherAreNotDeadlocked)
 
 TEST_F(JobTest, ASavedProductIsInexactUnlessToldOtherwise)
 {
-    const auto file = makeJob(R"(kernel void k(global float *v, uint n) { float product = v[0] * v[1], sum = 0;
+    const auto file =
+        makeJob(R"(kernel void k(global float *v, uint n) { float product = v[get_global_id(0)] * n, sum = 0;
         for (uint i = 0; i < n; i++) sum = sin(sum);
         v[get_global_id(0)] = product + sum; })",
-                              oneBuffer);
+                oneBuffer);
     EXPECT_EQ(job(file).report["kernels"][0]["exact"], false);
     const auto exact = job(file, {"--exact"});
     EXPECT_EQ(exact.protection(), "range");
