@@ -35,10 +35,12 @@ Verdict judge(const Access& write, const Access& other, Space space)
     const bool isFixed = write.value.isKnown && !write.value.has(mark::varies | mark::data);
     bool isProven = isCertain;
     if (write.isAtomic() || other.isAtomic()) {
-        // Peeking at a value before changing it atomically is common, and works.
-        if (!write.isAtomic() || other.writes())
-            return isProven && other.writes() ? Verdict::Proven : Verdict::Suspect;
-        return other.isVolatile ? Verdict::Harmless : Verdict::Suspect;
+        if (other.writes())
+            return isProven ? Verdict::Proven : Verdict::Suspect;
+        // Peeking at a value works where the atomic operation then has the last word.
+        const auto name = builtinName(write.site);
+        const bool isPeek = name.contains("cmpxchg") || name.contains("_min") || name.contains("_max");
+        return isPeek || (write.isAtomic() && other.isVolatile) ? Verdict::Harmless : Verdict::Suspect;
     }
     if (other.writes()) {
         const bool areKnown = write.value.isKnown && other.value.isKnown;

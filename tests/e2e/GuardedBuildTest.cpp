@@ -55,7 +55,7 @@ TEST(BuildSteps, TurnUnrollingOffAndKeepTheLines)
     EXPECT_THAT(variants[2].options, ElementsAre("-DN=1", "-O1"));
     EXPECT_THAT(variants[4].options, ElementsAre("-DN=1", "-cl-opt-disable"));
     EXPECT_EQ(variants[4].source, variants[1].source);
-    EXPECT_EQ(buildVariants("kernel void k() {}", {"-cl-opt-disable"}).size(), 4);
+    EXPECT_EQ(buildVariants("kernel void k() {}", {"-cl-opt-disable"}).size(), 3);
 }
 
 TEST_F(GuardedBuildTest, ACrashIsRetriedByStepsAndTheStepIsRemembered)

@@ -82,9 +82,18 @@ TEST_F(JobTest, ACompileErrorShowsItsLine)
 
 TEST_F(JobTest, ACompilerThatHangsEndsTheJob)
 {
-    const auto outcome = job(casesFolder / "faulty/slow_build_barriers.toml", {"--build-timeout", "2s"});
+    const auto outcome = job(casesFolder / "faulty/slow_build_barriers.toml", {"--build-timeout", "1s"});
     EXPECT_EQ(outcome.status, 3);
     EXPECT_EQ(outcome.report["builds"].back()["outcome"], "timeout");
+    EXPECT_THAT(outcome.errors, HasSubstr("the likely cause is at slow_build_barriers.cl:5"));
+}
+
+TEST_F(JobTest, ATimeoutBetweenGroupsNamesTheLoop)
+{
+    const auto outcome = job(
+        "sine-chain", {"--protection", "range", "--timeout", "100ms", "--set", "rounds=100", "--set", "n=10240000"});
+    EXPECT_EQ(outcome.status, 5);
+    EXPECT_THAT(outcome.errors, HasSubstr("the loop at sine-chain.cl:5"));
 }
 
 } // namespace
