@@ -17,6 +17,9 @@ ExitStatus listJobs(bool withEnded, bool asJson);
 
 struct CapOptions {
     std::optional<std::string> cap;
+    std::optional<std::string> floor;
+    std::optional<std::string> maxTemperature;
+    std::optional<std::string> maxPower;
     std::optional<std::string> device;
     std::optional<std::uint64_t> job;
     bool json = false;

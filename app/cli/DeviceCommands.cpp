@@ -1,62 +1,12 @@
 #include "app/cli/Commands.h"
 #include "app/cli/Terminal.h"
 #include "core/base/Text.h"
+#include "core/board/CapJson.h"
 #include "core/device/DeviceInfo.h"
 #include "core/job/Examples.h"
 #include "core/telemetry/Card.h"
 
 namespace leash::cli {
-namespace {
-
-ExitStatus showOrSetJobCap(Board& board, JobId id, const CapOptions& options)
-{
-    Jobs jobs(board);
-    if (options.cap && !jobs.setCap(id, Cap::parse(*options.cap)))
-        throw badInput("job {} has already ended", numberOf(id));
-    const auto cap = jobs.view(id).cap;
-    if (options.json)
-        fmt::print("{}\n", dump({{"id", numberOf(id)}, {"cap_percent", cap.percent()}}, 2));
-    else
-        fmt::print("job {}: cap {}\n", numberOf(id), cap.text());
-    return ExitStatus::Done;
-}
-
-} // namespace
-
-ExitStatus showOrSetCap(const CapOptions& options)
-{
-    Board board;
-    if (options.job)
-        return showOrSetJobCap(board, JobId{*options.job}, options);
-
-    // Listing devices takes a while, and the cap should not wait for it.
-    const auto cap = options.cap ? std::optional(Cap::parse(*options.cap)) : std::nullopt;
-    if (cap && !options.device) {
-        board.setCap(std::nullopt, *cap);
-        if (!options.json) {
-            fmt::print("all devices: cap {}\n", cap->text());
-            return ExitStatus::Done;
-        }
-    }
-    auto devices = listDevices();
-    if (options.device)
-        devices = {DeviceInfo(chooseDevice(devices, options.device))};
-    if (cap && options.device)
-        board.setCap(devices[0].key(), *cap);
-
-    auto json = Json::array();
-    for (const auto& device : devices) {
-        json.push_back({{"index", device.index},
-                        {"name", device.name},
-                        {"pci", device.pci},
-                        {"cap_percent", board.cap(device.key()).percent()}});
-        if (!options.json)
-            fmt::print("{}: cap {}\n", printable(device.name), board.cap(device.key()).text());
-    }
-    if (options.json)
-        fmt::print("{}\n", dump({{"devices", json}}, 2));
-    return ExitStatus::Done;
-}
 
 ExitStatus showDevices(bool asJson)
 {
@@ -69,13 +19,13 @@ ExitStatus showDevices(bool asJson)
     for (const auto& device : devices) {
         const auto card = std::ranges::find(cards, device.key(), &Card::key);
         const auto source = card == cards.end() ? std::nullopt : std::optional(card->source);
-        const auto cap = board.cap(device.key());
+        const auto ledger = board.ledgerOf(device.key());
         auto& entry = json.emplace_back(device);
         entry.update({{"telemetry", source},
-                      {"cap_percent", cap.percent()},
                       {"default", &device == &chooseDevice(devices, std::nullopt)}});
+        entry.update(capKeys(ledger.cap(), ledger.capInForce(Clock::now())));
         rows.push_back({std::to_string(device.index), device.name, entry["type"], device.platform,
-                        device.pci.value_or("-"), formatBytes(device.memoryBytes), cap.text(),
+                        device.pci.value_or("-"), formatBytes(device.memoryBytes), ledger.cap().text(),
                         source.value_or("none")});
     }
     if (asJson)

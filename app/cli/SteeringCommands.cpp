@@ -1,5 +1,6 @@
 #include "app/cli/Commands.h"
 #include "app/cli/Terminal.h"
+#include "core/board/CapJson.h"
 
 #include <thread>
 
@@ -30,7 +31,9 @@ Json jsonOf(const JobView& job)
             {"activity", job.activity()},
             {"device", unlessEmpty(report ? report->device : status.deviceName.str())},
             {"pid", status.pid > 0 ? Json(status.pid) : Json()},
-            {"cap_percent", job.cap.percent()},
+            {"cap_percent", job.capInForce.cap.percent()},
+            {"cap_setting", job.cap},
+            {"cap_reason", nameOf(job.capInForce.reason)},
             {"progress_percent", job.progress() * 100},
             {"time_left_s", status.timeLeft},
             {"kernel", unlessEmpty(status.kernel.str())},

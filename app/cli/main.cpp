@@ -36,10 +36,16 @@ void addDeviceCommands(CLI::App& app, Action& action)
 {
     auto [cap, capOptions] =
         addCommand<CapOptions>(app, action, "cap", "Show or set the cap on our share of a device", showOrSetCap);
-    cap.add_option("CAP", capOptions.cap, "1 to 100, or off")->type_name("");
-    cap.add_option("--device", capOptions.device, "Only this device")
-        ->type_name("D")
-        ->excludes(cap.add_option("--job", capOptions.job, "This job's own cap instead")->type_name("ID"));
+    cap.add_option("CAP", capOptions.cap, "1 to 100, off, or auto to yield whenever others want the device")
+        ->type_name("");
+    auto* job = cap.add_option("--job", capOptions.job, "This job's own cap instead")->type_name("ID");
+    const auto addForDevice = [&cap = cap, job](const char* name, auto& value, const char* type, const char* help) {
+        cap.add_option(name, value, help)->type_name(type)->excludes(job);
+    };
+    addForDevice("--device", capOptions.device, "D", "Only this device");
+    addForDevice("--floor", capOptions.floor, "PERCENT", "The least that auto and the ceilings leave; 10 by default");
+    addForDevice("--max-temp", capOptions.maxTemperature, "CELSIUS", "Lower the cap to stay this cool, or off");
+    addForDevice("--max-power", capOptions.maxPower, "WATTS", "Lower the cap to draw no more than this, or off");
     cap.add_flag("--json", capOptions.json, "As JSON");
 
     auto [devices, asJson] =

@@ -12,7 +12,7 @@ namespace leash {
 /// A file of zeroes is an empty board.
 struct Board::Layout {
     /// In the file's name, so that programs of different versions never read each other's bytes.
-    static constexpr int version = 2;
+    static constexpr int version = 3;
 
     struct Device {
         FixedText<160> key;
@@ -22,6 +22,7 @@ struct Board::Layout {
     std::atomic<std::size_t> devicesInUse;
     std::array<Device, deviceCount> devices;
     std::array<Seat, seatCount> seats;
+    std::array<Owner, writerCount> owners;
     std::array<Dispatches, writerCount> dispatches;
 };
 
@@ -29,7 +30,7 @@ namespace {
 
 static_assert(std::atomic<Cap>::is_always_lock_free && std::atomic<JobId>::is_always_lock_free);
 
-/// Seats and writers are held by locking the byte of their number.
+/// Seats and writers are held by locking the byte of their number. After those come the keepers of devices.
 struct flock byteLock(std::size_t number, short type)
 {
     return {.l_type = type, .l_whence = SEEK_SET, .l_start = static_cast<off_t>(number), .l_len = 1};
@@ -105,10 +106,32 @@ std::optional<Board::WriterClaim> Board::claimWriter()
 {
     auto file = FileDescriptor::open(m_path, O_RDWR);
     for (auto writer = seatCount; writer < writerCount; ++writer) {
-        if (tryLock(file, writer, F_WRLCK))
-            return WriterClaim{writer, std::move(file)};
+        if (!tryLock(file, writer, F_WRLCK))
+            continue;
+        owner(writer).job = JobId{};
+        owner(writer).pid = getpid();
+        return WriterClaim{writer, std::move(file)};
     }
     return std::nullopt;
+}
+
+Owner& Board::owner(std::size_t writer) const
+{
+    return m_layout->owners.at(writer);
+}
+
+std::map<int, JobId> Board::processes() const
+{
+    std::map<int, JobId> jobs;
+    for (std::size_t writer = 0; writer < writerCount; ++writer) {
+        const bool isSeat = writer < seatCount;
+        const JobId job = isSeat ? seat(writer).job : owner(writer).job;
+        if (job == JobId{} || !isTaken(writer))
+            continue;
+        if (const int pid = isSeat ? seat(writer).status.load().pid : owner(writer).pid.load(); pid > 0)
+            jobs.emplace(pid, job);
+    }
+    return jobs;
 }
 
 Board::Dispatches& Board::dispatches(std::size_t writer) const
@@ -148,8 +171,9 @@ std::size_t Board::addDevice(const std::string& key)
     if (device == deviceCount)
         throw Error(ExitStatus::RunFailed, "no more than {} devices can be used", deviceCount);
     m_layout->devices.at(device).key = key;
-    changeCap(device, m_settings.capOf(key));
+    ledger(device).update(writerCount, [first = ledgerOf(key)](Ledger& value) { value = first; });
     ++m_layout->devicesInUse;
+    ringAll();
     return device;
 }
 
@@ -164,10 +188,24 @@ std::optional<std::size_t> Board::findDevice(const std::string& key) const
     return std::nullopt;
 }
 
-Cap Board::cap(const std::string& deviceKey) const
+std::size_t Board::devicesInUse() const
 {
-    const auto device = findDevice(deviceKey);
-    return device ? cap(*device) : m_settings.capOf(deviceKey);
+    return m_layout->devicesInUse;
+}
+
+std::string Board::keyOf(std::size_t device) const
+{
+    return m_layout->devices.at(device).key.str();
+}
+
+Ledger Board::ledgerOf(const std::string& deviceKey) const
+{
+    if (const auto device = findDevice(deviceKey))
+        return ledger(*device).load();
+    Ledger first;
+    first.setCap(Clock::now(), m_settings.capOf(deviceKey));
+    first.setLimits(Clock::now(), m_settings.limitsOf(deviceKey));
+    return first;
 }
 
 void Board::applyCap(const std::optional<std::string>& deviceKey, Cap cap)
@@ -177,8 +215,45 @@ void Board::applyCap(const std::optional<std::string>& deviceKey, Cap cap)
     const auto guard = lock();
     for (std::size_t device = 0; device < m_layout->devicesInUse; ++device) {
         if (!deviceKey || findDevice(*deviceKey) == device)
-            changeCap(device, cap);
+            ledger(device).update(writerCount, [&](Ledger& value) { value.setCap(Clock::now(), cap); });
     }
+    ringAll();
+}
+
+void Board::changeLimits(const std::optional<std::string>& deviceKey, const CapSettings::LimitsChange& change)
+{
+    m_settings.changeLimits(deviceKey, change);
+    const auto guard = lock();
+    for (std::size_t device = 0; device < m_layout->devicesInUse; ++device) {
+        const auto limits = m_settings.limitsOf(keyOf(device));
+        ledger(device).update(writerCount, [&](Ledger& value) { value.setLimits(Clock::now(), limits); });
+    }
+    ringAll();
+}
+
+bool Board::needsKeeper(std::size_t index, std::size_t device) const
+{
+    const auto value = ledger(device).load();
+    return seat(index).cap.load().isAuto() || value.cap().isAuto() || value.limits().hasCeiling();
+}
+
+bool Board::needsKeeper(std::size_t index) const
+{
+    for (std::size_t device = 0; device < devicesInUse(); ++device) {
+        if (needsKeeper(index, device))
+            return true;
+    }
+    return false;
+}
+
+std::optional<FileDescriptor> Board::claimKeeping(std::size_t device) const
+{
+    auto file = FileDescriptor::open(m_path, O_RDWR);
+    return tryLock(file, writerCount + device, F_WRLCK) ? std::optional(std::move(file)) : std::nullopt;
+}
+
+void Board::ringAll() const
+{
     for (auto& place : m_layout->seats) {
         if (place.job != JobId{})
             place.bell.ring();
@@ -200,11 +275,6 @@ Board::SharedLedger& Board::ledger(std::size_t device) const
 FileDescriptor Board::lock() const
 {
     return lockFile(m_path.string() + ".lock");
-}
-
-void Board::changeCap(std::size_t device, Cap cap)
-{
-    ledger(device).update(writerCount, [&](Ledger& value) { value.setCap(Clock::now(), cap); });
 }
 
 } // namespace leash

@@ -5,6 +5,8 @@
 #include "core/board/Seat.h"
 #include "core/board/SharedRing.h"
 
+#include <map>
+
 namespace leash {
 
 /// The shared memory through which all of one user's jobs, windows and commands meet.
@@ -36,6 +38,11 @@ public:
     std::optional<SeatClaim> shareSeat(JobId job, Cap cap);
     std::optional<WriterClaim> claimWriter();
 
+    Owner& owner(std::size_t writer) const;
+
+    /// The living processes that dispatch, and the job of each.
+    std::map<int, JobId> processes() const;
+
     /// A writer's records, which run on from job to job.
     using Dispatches = SharedRing<DispatchRecord, 8192>;
     Dispatches& dispatches(std::size_t writer) const;
@@ -46,8 +53,14 @@ public:
     /// The place of the device with this key, which is added, under its stored cap, if it is new.
     std::size_t addDevice(const std::string& key);
     std::optional<std::size_t> findDevice(const std::string& key) const;
+    std::size_t devicesInUse() const;
+    std::string keyOf(std::size_t device) const;
 
-    Cap cap(const std::string& deviceKey) const;
+    /// The device's ledger as it is, or as it would begin.
+    Ledger ledgerOf(const std::string& deviceKey) const;
+
+    /// As the user set it.
+    Cap cap(const std::string& deviceKey) const { return ledgerOf(deviceKey).cap(); }
     Cap cap(std::size_t device) const { return ledger(device).load().cap(); }
 
     /// Sets the cap of one device, or of all, for the jobs that run now and later until the board is gone.
@@ -56,15 +69,26 @@ public:
     /// As applyCap, and stores it for good.
     void setCap(const std::optional<std::string>& deviceKey, Cap cap);
 
-    /// The last writer number is for whoever holds the board's lock.
-    using SharedLedger = SharedValue<Ledger, writerCount + 1>;
+    /// Changes the floor and the ceilings of one device, or of all, at once and for good.
+    void changeLimits(const std::optional<std::string>& deviceKey, const CapSettings::LimitsChange& change);
+
+    /// Whether the job in this seat needs somebody to read the device's sensors for it.
+    bool needsKeeper(std::size_t seat, std::size_t device) const;
+    bool needsKeeper(std::size_t seat) const;
+
+    /// Leave to be the one who does that, and to write to the device's ledger under the number `keeper`.
+    std::optional<FileDescriptor> claimKeeping(std::size_t device) const;
+
+    /// Writer number `writerCount` is for whoever holds the board's lock.
+    static constexpr std::size_t keeper = writerCount + 1;
+    using SharedLedger = SharedValue<Ledger, writerCount + 2>;
     SharedLedger& ledger(std::size_t device) const;
 
 private:
     struct Layout;
 
     FileDescriptor lock() const;
-    void changeCap(std::size_t device, Cap cap);
+    void ringAll() const;
 
     fs::path m_path;
     CapSettings m_settings;

@@ -1,26 +1,49 @@
 #include "core/board/CapSettings.h"
 
 #include "core/base/Error.h"
-#include "core/base/Json.h"
+#include "core/board/CapJson.h"
 
 namespace leash {
 namespace {
 
 struct StoredCaps {
     int version = 1;
-    double all = Cap::initial().percent();
-    std::map<std::string, double> devices;
+    Cap all = Cap::initial();
+    std::map<std::string, Cap> devices;
+    CapLimits limits;
+    std::map<std::string, CapLimits> deviceLimits;
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoredCaps, version, all, devices)
+
+/// Nothing if the file is damaged.
+std::optional<StoredCaps> tryLoad(const fs::path& file)
+try {
+    const auto text = tryReadFile(file);
+    if (!text)
+        return StoredCaps{};
+    const auto json = Json::parse(*text);
+    StoredCaps caps{json.at("version"), json.at("all"), json.at("devices")};
+    caps.limits = json.value("limits", caps.limits);
+    caps.deviceLimits = json.value("device_limits", caps.deviceLimits);
+    return caps;
+} catch (const Json::exception&) {
+    return std::nullopt;
+}
 
 StoredCaps load(const fs::path& file)
 {
-    const auto text = tryReadFile(file);
-    try {
-        return text ? Json::parse(*text).get<StoredCaps>() : StoredCaps{};
-    } catch (const Json::exception&) {
-        throw badInput("{} is damaged; `gpuleash cap 90` writes it afresh", file.string());
-    }
+    if (auto caps = tryLoad(file))
+        return std::move(*caps);
+    throw badInput("{} is damaged; `gpuleash cap 90` writes it afresh", file.string());
+}
+
+void save(const fs::path& file, const StoredCaps& caps)
+{
+    const Json json{{"version", caps.version},
+                    {"all", caps.all},
+                    {"devices", caps.devices},
+                    {"limits", caps.limits},
+                    {"device_limits", caps.deviceLimits}};
+    replaceFile(file, dump(json, 2) + '\n');
 }
 
 } // namespace
@@ -32,17 +55,38 @@ CapSettings::CapSettings(fs::path file)
 
 Cap CapSettings::capOf(const std::string& deviceKey) const
 {
-    const auto caps = load(m_file);
-    const auto own = caps.devices.find(deviceKey);
-    return Cap::nearest(own == caps.devices.end() ? caps.all : own->second);
+    auto caps = load(m_file);
+    return caps.devices.try_emplace(deviceKey, caps.all).first->second;
 }
 
 void CapSettings::store(const std::optional<std::string>& deviceKey, Cap cap) const
 {
     const auto guard = lockFile(m_file.string() + ".lock");
-    auto caps = deviceKey ? load(m_file) : StoredCaps{};
-    (deviceKey ? caps.devices[*deviceKey] : caps.all) = cap.percent();
-    replaceFile(m_file, dump(caps, 2) + '\n');
+    auto caps = deviceKey ? load(m_file) : tryLoad(m_file).value_or(StoredCaps{});
+    if (!deviceKey)
+        caps.devices.clear();
+    (deviceKey ? caps.devices[*deviceKey] : caps.all) = cap;
+    save(m_file, caps);
+}
+
+CapLimits CapSettings::limitsOf(const std::string& deviceKey) const
+{
+    auto caps = load(m_file);
+    return caps.deviceLimits.try_emplace(deviceKey, caps.limits).first->second;
+}
+
+void CapSettings::changeLimits(const std::optional<std::string>& deviceKey, const LimitsChange& change) const
+{
+    const auto guard = lockFile(m_file.string() + ".lock");
+    auto caps = load(m_file);
+    if (deviceKey) {
+        change(caps.deviceLimits.try_emplace(*deviceKey, caps.limits).first->second);
+    } else {
+        change(caps.limits);
+        for (auto& [key, limits] : caps.deviceLimits)
+            change(limits);
+    }
+    save(m_file, caps);
 }
 
 } // namespace leash

@@ -53,13 +53,19 @@ struct DispatchRecord {
     Duration charged{}; // the span, less what overlapped other dispatches
 };
 
+/// Who holds a writer's number.
+struct Owner {
+    std::atomic<int> pid;
+    std::atomic<JobId> job; // zero until it has a Throttle
+};
+
 /// A running job's place on the board: what others ask of it, and what it tells them.
 struct Seat {
     std::atomic<JobId> job;
     std::atomic<Cap> cap;
     std::atomic<bool> paused;
     std::atomic<bool> cancelled;
-    Bell bell; // rung after any of the above, or a device's cap, has changed
+    Bell bell; // rung after any of the above, or a device's cap or limits, has changed
 
     SharedValue<JobStatus> status;
 

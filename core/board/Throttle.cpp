@@ -1,5 +1,7 @@
 #include "core/board/Throttle.h"
 
+#include <unistd.h>
+
 namespace leash {
 
 Throttle::Throttle(const Board& board, std::size_t seat, std::size_t writer, std::size_t device, Duration slice)
@@ -11,6 +13,13 @@ Throttle::Throttle(const Board& board, std::size_t seat, std::size_t writer, std
     , m_dispatches(board.dispatches(writer))
     , m_slice(slice)
 {
+    board.owner(writer).pid = getpid();
+    board.owner(writer).job = m_seat.job.load();
+}
+
+Ledger::Request Throttle::requestFor(Duration expected) const
+{
+    return {m_seatIndex, expected, m_slice, m_seat.cap.load().isAuto()};
 }
 
 template <class Change>
@@ -27,12 +36,13 @@ Throttle::Answer Throttle::request(Instant now, Duration expected)
     Duration wait{};
     Ledger::Answer answer;
     const std::scoped_lock lock(m_mutex);
-    changeOwnDebt(now, [&](const Debt& debt) { wait = m_seat.cap.load().isOff() ? 0ns : debt.timeUntil(m_slice); });
+    if (m_seat.cap.load().percent() < 100)
+        changeOwnDebt(now, [&](const Debt& debt) { wait = debt.timeUntil(m_slice); });
     m_ledger.update(m_writer, [&](Ledger& ledger) {
         if (wait > 0ns)
             ledger.withdraw(m_seatIndex);
         else
-            answer = ledger.reserve(now, {m_seatIndex, expected, m_slice});
+            answer = ledger.reserve(now, requestFor(expected));
     });
     if (!answer.reservation)
         return {.askAgain = wait > 0ns ? now + wait : answer.askAgain};
@@ -51,6 +61,17 @@ void Throttle::settle(Instant now, const Ticket& ticket, Span span)
     });
     changeOwnDebt(now, [&](Debt& debt) { debt.settle(ticket.ofJob, span.length()); });
     m_dispatches.push({m_seat.job, m_device, span, charged});
+}
+
+void Throttle::noteDelay(Instant now, const Ledger::Delay& delay)
+{
+    const std::scoped_lock lock(m_mutex);
+    m_ledger.update(m_writer, [&](Ledger& ledger) { ledger.noteDelay(now, requestFor(), delay); });
+}
+
+Ledger::Pace Throttle::pace() const
+{
+    return m_ledger.load().paceFor(Clock::now(), requestFor());
 }
 
 void Throttle::withdraw()

@@ -30,12 +30,22 @@ public:
     /// Pays for a dispatch and publishes its record.
     void settle(Instant now, const Ticket& ticket, Span span);
 
+    /// Tells `auto` what held up a dispatch that has just been settled.
+    void noteDelay(Instant now, const Ledger::Delay& delay);
+
+    Ledger::Pace pace() const;
+
+    /// The slice in force, which `auto` shortens while it yields.
+    Duration slice() const { return pace().slice; }
+
     /// Gives up the job's place in line.
     void withdraw();
 
     Seat& seat() const { return m_seat; }
 
 private:
+    Ledger::Request requestFor(Duration expected = {}) const;
+
     template <class Change>
     void changeOwnDebt(Instant now, Change change);
 

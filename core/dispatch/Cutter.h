@@ -31,6 +31,12 @@ public:
     /// Called for each dispatch, in the order in which they were sent.
     virtual void learn(Duration took) = 0;
 
+    /// The slice in force, which can change between any two dispatches.
+    virtual void setSlice(Duration /*slice*/) {}
+
+    /// Whether a dispatch that outlasts its slice was slowed by something other than its own work.
+    virtual bool boundsItsTime() const { return false; }
+
     /// How much of the launch is done, from 0 to 1.
     virtual double progress() const = 0;
 

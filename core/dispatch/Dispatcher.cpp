@@ -21,6 +21,9 @@ cl_int statusOf(const cl::Event& event)
 
 } // namespace
 
+/// Dispatches that have the device to themselves last no more than this many times what they were sized for.
+constexpr double usualScatter = 1.25;
+
 std::optional<DispatchTimer::Profile> profileOf(const cl::Event& event)
 {
     try {
@@ -87,7 +90,8 @@ Dispatcher::Stop Dispatcher::run(const Work& work)
             wake = *lookAgain;
         }
 
-        const bool hasRoom = m_inFlight.size() < (m_timer.usesHostClock() ? 1 : mostInFlight);
+        m_pace = m_throttle.pace();
+        work.cutter.setSlice(m_pace.slice);
         if (!stop && work.cutter.isSent()) {
             if (work.nextLaunch())
                 work.cutter.open();
@@ -97,7 +101,7 @@ Dispatcher::Stop Dispatcher::run(const Work& work)
         if (!stop)
             stop = reasonToStop(work);
 
-        const auto expected = !stop && hasRoom && !seat.paused ? work.cutter.peek() : std::nullopt;
+        const auto expected = !stop && hasRoom() && !seat.paused ? work.cutter.peek() : std::nullopt;
         if (const auto askAgain = expected ? trySend(work, *expected) : wake;
             askAgain && !(stop && m_inFlight.empty())) {
             if (seat.paused)
@@ -142,7 +146,7 @@ std::optional<Instant> Dispatcher::trySend(const Work& work, Duration expected)
     work.queue.flush();
     if (work.onSent)
         work.onSent(events.kernel);
-    m_inFlight.push_back({events, *answer.ticket, expected, {.sent = now, .stillRunning = now}});
+    m_inFlight.push_back({events, *answer.ticket, expected, m_pace.slice, {.sent = now, .stillRunning = now, .flushed = Clock::now()}});
     if (!m_compilesOnFirstDispatch)
         noteStarted(work);
     return std::nullopt;
@@ -153,7 +157,7 @@ std::optional<Instant> Dispatcher::trySettle(const Work& work)
     auto& flight = m_inFlight.front();
     const auto began = std::max(flight.sighting.sent, m_lastEnd);
     const auto shortest = std::min(std::ranges::min(m_recentTimes), flight.expected);
-    const bool canSendMore = m_inFlight.size() < mostInFlight && !work.cutter.isSent() && work.cutter.peek();
+    const bool canSendMore = hasRoom() && !work.cutter.isSent() && work.cutter.peek();
     const bool isBrief = std::ranges::max(m_recentTimes) < worthSpinning && flight.expected < worthSpinning;
 
     auto now = Clock::now();
@@ -180,6 +184,9 @@ std::optional<Instant> Dispatcher::trySettle(const Work& work)
     flight.sighting.finished = now = Clock::now();
     const auto span = m_timer.place(flight.sighting, profileOf(flight.events.kernel));
     m_throttle.settle(now, flight.ticket, span);
+    // The first dispatch also waits for the compiler and for the job's buffers.
+    if (m_hasSettled)
+        noteDelay(work, flight, span);
     m_inFlight.pop_front();
 
     if (!std::exchange(m_hasSettled, true))
@@ -190,6 +197,21 @@ std::optional<Instant> Dispatcher::trySettle(const Work& work)
     work.cutter.learn(span.length());
     work.onDispatch(span);
     return std::nullopt;
+}
+
+void Dispatcher::noteDelay(const Work& work, const Flight& flight, Span span)
+{
+    const Span before{span.start - m_timer.lastWait(), span.start};
+    // What follows the kernel can be held up too. With another dispatch in flight, that one's wait shows it.
+    const Span after{span.end, m_inFlight.size() == 1 ? flight.sighting.stillRunning : span.end};
+    const auto overrun = span.length() - scaled(std::max(flight.expected, flight.slice), usualScatter);
+    m_throttle.noteDelay(flight.sighting.finished,
+                         {before.length() > after.length() ? before : after, overrun, work.cutter.boundsItsTime()});
+}
+
+bool Dispatcher::hasRoom() const
+{
+    return m_inFlight.size() < (m_timer.usesHostClock() || m_pace.isOneAtATime ? 1 : mostInFlight);
 }
 
 void Dispatcher::noteStarted(const Work& work)

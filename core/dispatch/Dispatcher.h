@@ -58,6 +58,7 @@ private:
         Cutter::Events events;
         Throttle::Ticket ticket;
         Duration expected{};
+        Duration slice{};
         DispatchTimer::Sighting sighting;
     };
 
@@ -70,10 +71,13 @@ private:
     /// Settles the oldest dispatch if it has ended; otherwise says when to look again.
     std::optional<Instant> trySettle(const Work& work);
     void noteStarted(const Work& work);
+    void noteDelay(const Work& work, const Flight& flight, Span span);
+    bool hasRoom() const;
 
     Throttle& m_throttle;
     bool m_compilesOnFirstDispatch;
     DispatchTimer m_timer;
+    Ledger::Pace m_pace;
 
     std::deque<Flight> m_inFlight;
     std::array<Duration, 4> m_recentTimes{};

@@ -18,6 +18,7 @@ public:
     std::optional<Duration> peek() const override;
     Events send(const cl::CommandQueue& queue) override;
     void learn(Duration took) override;
+    void setSlice(Duration slice) override { m_sizer.setSlice(slice); }
     double progress() const override;
 
 private:

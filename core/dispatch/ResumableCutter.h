@@ -30,6 +30,8 @@ public:
     std::optional<Duration> peek() const override;
     Events send(const cl::CommandQueue& queue) override;
     void learn(Duration took) override;
+    void setSlice(Duration slice) override { m_sizer.setSlice(slice); }
+    bool boundsItsTime() const override { return !m_setup.finest; }
     double progress() const override;
     std::vector<SourceLine> position() const override;
 

@@ -26,7 +26,7 @@ std::string JobRequest::commandLine() const
     for (const auto& setting : overrides.settings)
         add("--set", setting);
     add("--device", device);
-    add("--cap", when(!cap.isOff(), fmt::format("{:g}", cap.percent())));
+    add("--cap", when(!cap.isOff(), cap.word()));
     add("--slice", cut.finest ? "min" : time(cut.slice));
     add("--timeout", time(timeout));
     add("--protection", when(cut.mostProtection != Protection::Resumable, std::string(nameOf(cut.mostProtection))));

@@ -117,6 +117,11 @@ JobView Jobs::viewOf(JobRecord record, Stage stage) const
         view.isPaused = seat->paused;
         view.isCancelling = seat->cancelled;
     }
+    view.capInForce = {Cap::nearest(view.cap.percent()), view.cap.isAuto() ? CapReason::Alone : CapReason::Setting};
+    if (view.cap.isAuto() && view.status.device) {
+        const auto inForce = m_board.ledger(*view.status.device).load().capInForce(Clock::now(), true);
+        view.capInForce = inForce.reason == CapReason::Others ? inForce : view.capInForce;
+    }
     view.record = std::move(record);
     return view;
 }

@@ -13,6 +13,7 @@ struct JobView {
     Stage stage = Stage::Queued;
     JobStatus status; // while it runs
     Cap cap;
+    CapInForce capInForce; // its own, which differs from `cap` only for `auto`
     bool isPaused = false;
     bool isCancelling = false;
 

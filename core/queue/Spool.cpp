@@ -1,6 +1,7 @@
 #include "core/queue/Spool.h"
 
 #include "core/base/Text.h"
+#include "core/board/CapJson.h"
 
 #include <set>
 
@@ -22,7 +23,7 @@ std::string encode(const JobRecord& record)
                  {"file", request.file},
                  {"overrides", request.overrides},
                  {"device", request.device},
-                 {"cap", request.cap.percent()},
+                 {"cap", request.cap},
                  {"cut", request.cut},
                  {"timeout", request.timeout},
                  {"buildTimeout", request.buildTimeout},
@@ -49,7 +50,7 @@ JobRecord decode(JobId id, const std::string& bytes, const fs::path& path)
         json.at("file").get_to(request.file);
         json.at("overrides").get_to(request.overrides);
         json.at("device").get_to(request.device);
-        request.cap = Cap::nearest(json.at("cap"));
+        json.at("cap").get_to(request.cap);
         json.at("cut").get_to(request.cut);
         json.at("timeout").get_to(request.timeout);
         json.at("buildTimeout").get_to(request.buildTimeout);

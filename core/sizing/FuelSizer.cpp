@@ -3,6 +3,7 @@
 #include "core/sizing/Growth.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace leash {
 namespace {
@@ -44,6 +45,16 @@ FuelSizer::Size FuelSizer::sizeFor(std::uint32_t load) const
     for (const auto& allowance : m_allowances)
         size.iterations.push_back(std::max(1.0, allowance.at(load)));
     return size;
+}
+
+void FuelSizer::setSlice(Duration slice)
+{
+    const double ratio = toSeconds(slice) / toSeconds(std::exchange(m_limits.slice, slice));
+    if (ratio >= 1)
+        return;
+    for (auto& allowance : m_allowances)
+        allowance.iterations = std::max(1.0, allowance.iterations * ratio);
+    m_expected = scaled(m_expected, ratio);
 }
 
 void FuelSizer::learn(const Size& size, const pool::Tally& tally, Duration took)

@@ -33,6 +33,9 @@ public:
     Size sizeFor(std::uint32_t load) const;
     Duration expected() const { return m_expected; }
 
+    /// A shorter slice holds from the next dispatch on; a longer one has to be grown into.
+    void setSlice(Duration slice);
+
     void learn(const Size& size, const pool::Tally& tally, Duration took);
 
 private:

@@ -28,6 +28,16 @@ Duration RangeSizer::expected(std::uint64_t groups) const
     return std::clamp(inProportion, m_floor, std::max(m_limits.slice, scaled(m_floor, toleranceOverFloor)));
 }
 
+void RangeSizer::setSlice(Duration slice)
+{
+    if (slice < m_limits.slice && m_lastTime > 0ns) {
+        const double ratio = toSeconds(std::max(slice, m_floor)) / toSeconds(expected(m_groups));
+        const auto rows = static_cast<std::uint64_t>(static_cast<double>(m_groups) * ratio) / m_limits.fewest;
+        m_groups = std::min(m_groups, std::max<std::uint64_t>(rows, 1) * m_limits.fewest);
+    }
+    m_limits.slice = slice;
+}
+
 void RangeSizer::learn(std::uint64_t planned, std::uint64_t sent, Duration took)
 {
     m_lastGroups = sent;

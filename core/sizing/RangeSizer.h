@@ -20,6 +20,9 @@ public:
     std::uint64_t groups() const { return m_groups; }
     Duration expected(std::uint64_t groups) const;
 
+    /// A shorter slice holds from the next dispatch on; a longer one has to be grown into.
+    void setSlice(Duration slice);
+
     /// `planned` is what groups() was; `sent` can be less, at the end of a row or of the launch.
     void learn(std::uint64_t planned, std::uint64_t sent, Duration took);
 

@@ -19,8 +19,12 @@ public:
     /// Returns the part of `span` that no earlier span covered.
     Duration add(Span span);
 
+    /// The part of `span` in which the device is known not to have been busy.
+    Duration uncovered(Span span) const;
+
 private:
     std::array<Span, 16> m_recent{}; // disjoint; the empty ones are unused
+    Instant m_forgottenUntil;
 };
 
 } // namespace leash

@@ -11,18 +11,23 @@ Cap Cap::parse(std::string_view text)
     if (word == "off")
         return off();
     if (word == "auto")
-        throw badInput("this version has no automatic cap; give a percentage from 1 to 100, or off");
+        return automatic();
 
     const auto digits = std::string_view(word).substr(0, word.size() - (word.ends_with('%') ? 1 : 0));
     const auto percent = parseNumber<double>(trimmed(digits));
     if (!percent || !(*percent >= 1 && *percent <= 100))
-        throw badInput("'{}' is not a cap; give a percentage from 1 to 100, or off", text);
+        throw badInput("'{}' is not a cap; give a percentage from 1 to 100, off or auto", text);
     return Cap(*percent);
 }
 
 std::string Cap::text() const
 {
-    return isOff() ? "off" : fmt::format("{:g} %", m_percent);
+    return percent() < 100 ? word() + " %" : word();
+}
+
+std::string Cap::word() const
+{
+    return isOff() ? "off" : isAuto() ? "auto" : fmt::format("{:g}", m_percent);
 }
 
 } // namespace leash

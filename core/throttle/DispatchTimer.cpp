@@ -9,6 +9,7 @@ Span DispatchTimer::place(const Sighting& sighting, const std::optional<Profile>
 {
     const auto earliest = std::clamp(m_previousEnd, sighting.sent, std::max(sighting.sent, sighting.finished));
     Span span{earliest, sighting.finished};
+    m_lastWait = 0ns;
 
     if (profile && !usesHostClock()) {
         const auto length = profile->end - profile->start;
@@ -22,12 +23,23 @@ Span DispatchTimer::place(const Sighting& sighting, const std::optional<Profile>
         if (isPossible && !usesHostClock()) {
             const auto start = std::max(std::min(sighting.sent + delay, sighting.finished - length), m_previousEnd);
             span = {start, start + length};
+            timeWait(sighting, *profile);
         }
     } else if (!profile) {
         m_doubts = mostDoubts;
     }
     m_previousEnd = span.end;
     return span;
+}
+
+void DispatchTimer::timeWait(const Sighting& sighting, const Profile& profile)
+{
+    // The host may have been held up anywhere between sending and flushing, so none of that time counts.
+    const auto ready = profile.queued + std::max(sighting.flushed - sighting.sent, 0ns);
+    const auto previousEnd = std::exchange(m_previousDeviceEnd, profile.end);
+    if (ready >= previousEnd)
+        m_quickestStart = std::clamp(profile.start - ready, 0ns, m_quickestStart);
+    m_lastWait = std::max(profile.start - std::max(ready + m_quickestStart, previousEnd), 0ns);
 }
 
 } // namespace leash

@@ -18,46 +18,150 @@ constexpr Duration longestChangeOver = 150us;
 /// A job that had a turn this lately still counts as using the device.
 constexpr Duration recently = 100ms;
 
+/// While it yields, a job may use this many slices' worth of what it saved by standing aside.
+constexpr int slicesInBurst = 4;
+
 } // namespace
 
 void Ledger::setCap(Instant now, Cap cap)
 {
     m_cap = cap;
-    m_debt.advance(now, cap);
+    advance(now);
+}
+
+void Ledger::setLimits(Instant now, const CapLimits& limits)
+{
+    m_limits = limits;
+    setCeiling(now, m_ceiling);
+}
+
+void Ledger::setCeiling(Instant now, CapInForce ceiling)
+{
+    const auto& limit = ceiling.reason == CapReason::Power ? m_limits.powerW : m_limits.temperatureC;
+    m_ceiling = limit ? CapInForce{std::max(ceiling.cap, m_limits.floor), ceiling.reason} : CapInForce{};
+    advance(now);
+}
+
+void Ledger::advance(Instant now)
+{
+    m_debt.advance(now, sharedCap());
+    m_autoDebt.advance(now, m_governor.cap(now, m_limits.floor));
+}
+
+CapInForce Ledger::capInForce(Instant now, bool isAuto) const
+{
+    CapInForce inForce{Cap::nearest(m_cap.percent()), m_cap.isAuto() ? CapReason::Alone : CapReason::Setting};
+    if (m_ceiling.cap < inForce.cap)
+        inForce = m_ceiling;
+    const auto yielded = m_governor.cap(now, m_limits.floor);
+    if ((isAuto || m_cap.isAuto()) && m_governor.isYielding(now) && yielded <= inForce.cap)
+        inForce = {yielded, CapReason::Others};
+    return inForce;
+}
+
+Ledger::Pace Ledger::paceFor(Instant now, const Request& request) const
+{
+    if (!obeysGovernor(request))
+        return {request.slice};
+    if (m_governor.isYielding(now) && !m_governor.isStarved())
+        return {briefSliceOf(request.slice), true};
+    return {request.slice, m_governor.isWatchful(now)};
 }
 
 Ledger::Answer Ledger::reserve(Instant now, const Request& request)
 {
-    m_debt.advance(now, m_cap);
+    advance(now);
     auto& account = m_accounts.at(request.seat);
     account.use = std::clamp(account.use, m_useOfLastTurn - mostBehind, m_useOfLastTurn + mostAhead);
-
-    // Granting while a slice is still owed keeps the debt off zero, where the time that a job takes to wake up would
-    // be lost, and lets it keep a second dispatch in flight.
-    auto wait = m_cap.isOff() && !isShared(now, request.seat) ? 0ns : m_debt.timeUntil(request.slice);
-    if (wait == 0ns && !isFirstInLine(now, request.seat))
-        wait = request.slice / 2;
-    if (wait > 0ns) {
+    if (const auto aside = timeAside(now, request); aside > 0ns) {
+        withdraw(request.seat);
+        return {.askAgain = now + aside};
+    }
+    if (const auto wait = timeInLine(now, request); wait > 0ns) {
         account.waitsUntil = now + wait + grace;
         return {.askAgain = now + wait};
     }
 
     m_useOfLastTurn = std::max(m_useOfLastTurn, account.use);
     // It keeps its place while the dispatch runs, since it may not be able to ask again until then.
-    account = {.use = account.use + request.expected, .waitsUntil = now + request.expected + 1ms, .lastTurn = now};
+    account = {.use = account.use + request.expected,
+               .waitsUntil = now + request.expected + 1ms,
+               .lastTurn = now,
+               .isAuto = obeysGovernor(request)};
+    m_tickets.open(request.seat, now, request.expected);
     return {.reservation = m_debt.reserve(request.expected)};
+}
+
+Duration Ledger::timeAside(Instant now, const Request& request) const
+{
+    if (!obeysGovernor(request) || !m_governor.isYielding(now))
+        return 0ns;
+    return std::max(m_governor.asideUntil() - now, m_autoDebt.timeUntil(slicesInBurst * request.slice));
+}
+
+Duration Ledger::timeInLine(Instant now, const Request& request) const
+{
+    // Granting while a slice is still owed keeps the debt off zero, where the time that a job takes to wake up would
+    // be lost, and lets it keep a second dispatch in flight.
+    const auto wait = sharedCap().isOff() && !isShared(now, request.seat) ? 0ns : m_debt.timeUntil(request.slice);
+    if (wait > 0ns)
+        return wait;
+    const auto pace = paceFor(now, request);
+    if (const auto end = pace.isOneAtATime ? m_tickets.othersEnd(request.seat, now, request.slice) : std::nullopt)
+        return std::max(*end - now, briefSliceOf(request.slice) / 8);
+    return isFirstInLine(now, request.seat) ? 0ns : pace.slice / 2;
 }
 
 Duration Ledger::settle(Instant now, std::size_t seat, const Debt::Reservation& reservation, Instant sent, Span span)
 {
-    m_debt.advance(now, m_cap);
+    advance(now);
     if (m_lastSettled.value_or(seat) != seat)
         span.start = std::min(span.start, std::max(sent, span.start - longestChangeOver));
     m_lastSettled = seat;
     const auto charged = m_busy.add(span);
     m_debt.settle(reservation, charged);
     m_accounts.at(seat).use += charged - reservation.amount;
+    m_tickets.close(seat, sent);
+
+    if (m_accounts.at(seat).isAuto) {
+        m_governor.noteDispatch(sent, span, charged, m_limits.floor);
+        if (m_governor.isYielding(now))
+            m_autoDebt.reserve(charged);
+    }
+    judgeWaits(now);
     return charged;
+}
+
+void Ledger::noteDelay(Instant now, const Request& request, const Delay& delay)
+{
+    if (!obeysGovernor(request))
+        return;
+    const auto brief = briefSliceOf(request.slice);
+    if (delay.overrun > 0ns) {
+        const bool ranAlone = !isShared(now, request.seat) || m_governor.isYielding(now);
+        if (delay.isBounded && ranAlone)
+            m_governor.noteLoss(now, delay.overrun, brief, m_limits.floor);
+        m_governor.noteOverrun(now);
+    }
+    if (delay.wait.length() > brief / 2) {
+        m_waits.front() = {delay.wait, brief};
+        std::ranges::sort(m_waits, {}, [](const Wait& wait) { return wait.span.end; });
+    }
+    judgeWaits(now);
+}
+
+void Ledger::judgeWaits(Instant now)
+{
+    for (auto& wait : m_waits) {
+        // The dispatch that was in the way may be one of ours that has not been settled yet.
+        if (wait.brief == 0ns || m_tickets.hasAnyBefore(wait.span.end, now))
+            continue;
+        // Several jobs can have waited for the same work.
+        wait.span.start = std::max(wait.span.start, m_judgedUntil);
+        m_judgedUntil = std::max(m_judgedUntil, wait.span.end);
+        m_governor.noteLoss(now, m_busy.uncovered(wait.span), wait.brief, m_limits.floor);
+        wait = {};
+    }
 }
 
 bool Ledger::isShared(Instant now, std::size_t seat) const

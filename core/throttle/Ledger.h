@@ -1,7 +1,10 @@
 #pragma once
 
 #include "core/throttle/BusyTime.h"
+#include "core/throttle/CapLimits.h"
 #include "core/throttle/Debt.h"
+#include "core/throttle/Governor.h"
+#include "core/throttle/OpenTickets.h"
 
 #include <optional>
 
@@ -17,6 +20,20 @@ public:
         std::size_t seat = 0;
         Duration expected{};
         Duration slice{};
+        bool isAuto = false; // by the job's own cap
+    };
+
+    /// How a job's dispatches should be sent.
+    struct Pace {
+        Duration slice{};
+        bool isOneAtATime = false;
+    };
+
+    /// What kept a dispatch from being done sooner.
+    struct Delay {
+        Span wait;              // it was ready and did not run
+        Duration overrun{};     // beyond its slice, or what was expected of it
+        bool isBounded = false; // its own work cannot have made it overrun
     };
 
     struct Answer {
@@ -24,14 +41,31 @@ public:
         Instant askAgain; // if there is no reservation
     };
 
+    /// As the user set them.
     Cap cap() const { return m_cap; }
+    const CapLimits& limits() const { return m_limits; }
     void setCap(Instant now, Cap cap);
+    void setLimits(Instant now, const CapLimits& limits);
+
+    /// What the ceilings allow.
+    CapInForce ceiling() const { return m_ceiling; }
+    void setCeiling(Instant now, CapInForce ceiling);
+
+    /// For the device, or for a job whose own cap is `auto`.
+    CapInForce capInForce(Instant now, bool isAuto = false) const;
+    Pace paceFor(Instant now, const Request& request) const;
 
     Answer reserve(Instant now, const Request& request);
 
     /// Returns what was charged: the part of `span` that no other dispatch had been charged for, and what the device
     /// spent on changing over from another job since the dispatch was `sent`.
     Duration settle(Instant now, std::size_t seat, const Debt::Reservation& reservation, Instant sent, Span span);
+
+    /// After settling. What our own dispatches do not explain is put down to other programs.
+    void noteDelay(Instant now, const Request& request, const Delay& delay);
+    void noteOthers(Instant now, double fraction) { m_governor.noteOthers(now, fraction); }
+
+    Instant lastTurnOf(std::size_t seat) const { return m_accounts.at(seat).lastTurn; }
 
     /// The job no longer waits for a turn.
     void withdraw(std::size_t seat) { m_accounts.at(seat).waitsUntil = {}; }
@@ -41,13 +75,32 @@ private:
         Duration use{};     // comparable with m_useOfLastTurn
         Instant waitsUntil; // a claim that lapses, in case the job is stopped or killed
         Instant lastTurn;
+        bool isAuto = false;
     };
 
+    struct Wait {
+        Span span;
+        Duration brief{};
+    };
+
+    bool obeysGovernor(const Request& request) const { return request.isAuto || m_cap.isAuto(); }
+    Cap sharedCap() const { return std::min(Cap::nearest(m_cap.percent()), m_ceiling.cap); }
+    void advance(Instant now);
+    Duration timeAside(Instant now, const Request& request) const;
+    Duration timeInLine(Instant now, const Request& request) const;
+    void judgeWaits(Instant now);
     bool isShared(Instant now, std::size_t seat) const;
     bool isFirstInLine(Instant now, std::size_t seat) const;
 
     Cap m_cap = Cap::initial();
+    CapLimits m_limits;
+    CapInForce m_ceiling;
     Debt m_debt;
+    Governor m_governor;
+    Debt m_autoDebt; // against the governor's cap
+    OpenTickets m_tickets;
+    std::array<Wait, 8> m_waits{}; // not yet judged, in the order of their ends; the empty ones are unused
+    Instant m_judgedUntil;
     BusyTime m_busy;
     Duration m_useOfLastTurn{};
     std::optional<std::size_t> m_lastSettled;

@@ -51,5 +51,6 @@ void measureCapChanges(Bench& bench);
 void measureHostCpu(Bench& bench);
 void measureCancelling(Bench& bench);
 void measureNeighbour(Bench& bench);
+void measureAuto(Bench& bench);
 
 } // namespace leash::bench

@@ -16,7 +16,8 @@ try {
         {"changes", measureCapChanges},
         {"cpu", measureHostCpu},
         {"cancel", measureCancelling},
-        {"neighbour", measureNeighbour}};
+        {"neighbour", measureNeighbour},
+        {"auto", measureAuto}};
 
     CLI::App app("Measures GPU Leash on a GPU. The uncut runs hold the device for a second or more.", "gpuleash-bench");
     std::vector<std::string> chosen;

@@ -1,0 +1,126 @@
+#include "core/queue/Jobs.h"
+#include "tests/bench/Bench.h"
+#include "tests/bench/Neighbour.h"
+
+#include <thread>
+
+namespace leash::bench {
+namespace {
+
+constexpr double chainRounds = 400'000;
+constexpr double longChainRounds = 4e9;
+
+/// Watches long sine chains under `auto`, with the neighbour in this process.
+class AutoTrial {
+public:
+    explicit AutoTrial(Bench& bench)
+        : m_bench(bench)
+        , m_neighbour(bench.device())
+        , m_aloneP99(frameQuantile(m_neighbour.draw(300), 0.99))
+        , m_uncutSeconds(bench.run("sine-chain", {"--protection", "whole", "--force", "--set", "launches=3"})
+                             .at("dispatching_s")
+                             .get<double>()
+                         / 3)
+    {
+        fmt::print("\nThe sine chain under auto. Alone, the neighbour's frame p99 is {:.2f} ms.\n{:34} {:>7} {:>9} "
+                   "{:>9} {:>9}  cap\n",
+                   toMilliseconds(m_aloneP99), "", "speed", "p50/alone", "p99/alone", "yielding");
+    }
+
+    void alone(std::string_view label)
+    {
+        observe(label, [] { return std::this_thread::sleep_for(2s), std::vector<Span>{}; });
+    }
+
+    void besideIdleDesktop(std::string_view label)
+    {
+        observe(label, [&] { return m_neighbour.idle(120), std::vector<Span>{}; });
+    }
+
+    void besideNeighbour(std::string_view label, std::size_t frames)
+    {
+        const auto backingOff = timeUntil(true, [&] { m_neighbour.draw(1); });
+        observe(label, [&] { return m_neighbour.draw(frames); });
+        const auto recovering = timeUntil(false, [&] { m_neighbour.idle(2); });
+        fmt::print("    backed off in {}, recovered in {}\n", formatDuration(backingOff), formatDuration(recovering));
+    }
+
+private:
+    CapInForce inForce() { return m_bench.board().ledgerOf(m_bench.device().key()).capInForce(Clock::now(), true); }
+
+    /// Repeats `frame` 60 times a second until the jobs yield, or no longer do.
+    Duration timeUntil(bool yields, const std::function<void()>& frame)
+    {
+        const auto start = Clock::now();
+        for (auto due = start; due < start + 5s; std::this_thread::sleep_until(due += 16667us)) {
+            frame();
+            if ((inForce().reason == CapReason::Others) == yields)
+                break;
+        }
+        return Clock::now() - start;
+    }
+
+    /// In seconds of uncut work.
+    double workDone()
+    {
+        double progress = 0;
+        for (const auto& job : Jobs(m_bench.board()).list())
+            progress += job.progress();
+        return progress * longChainRounds / chainRounds * m_uncutSeconds;
+    }
+
+    void observe(std::string_view label, const std::function<std::vector<Span>()>& meanwhile)
+    {
+        std::vector<double> caps;
+        double yielding = 0;
+        std::jthread watcher([&](const std::stop_token& stop) {
+            for (; !stop.stop_requested(); std::this_thread::sleep_for(20ms)) {
+                caps.push_back(inForce().cap.percent());
+                yielding += inForce().reason == CapReason::Others ? 1 : 0;
+            }
+        });
+        const auto start = Clock::now();
+        const double before = workDone();
+        const auto frames = meanwhile();
+        const double speed = (workDone() - before) / toSeconds(Clock::now() - start);
+        watcher = {};
+
+        const auto ratio = [&](double fraction) {
+            return frames.empty()
+                ? "-"
+                : fmt::format("{:.2f}", toSeconds(frameQuantile(frames, fraction)) / toSeconds(m_aloneP99));
+        };
+        fmt::print("{:34} {:7.2f} {:>9} {:>9} {:7.0f} %  {:g} to {:g}\n", label, speed, ratio(0.5), ratio(0.99),
+                   100 * yielding / static_cast<double>(caps.size()), quantileOf(caps, 0.1), quantileOf(caps, 0.9));
+        std::fflush(stdout);
+    }
+
+    Bench& m_bench;
+    Neighbour m_neighbour;
+    Duration m_aloneP99;
+    double m_uncutSeconds;
+};
+
+} // namespace
+
+void measureAuto(Bench& bench)
+{
+    AutoTrial trial(bench);
+    bench.board().setCap(std::nullopt, Cap::automatic());
+    bench.startLongChain();
+    trial.alone("alone");
+    trial.besideIdleDesktop("beside an idle desktop");
+    trial.besideNeighbour("beside the neighbour", 600);
+
+    bench.startLongChain();
+    trial.alone("two jobs");
+    trial.besideNeighbour("two jobs beside the neighbour", 300);
+    Bench::stopAll();
+
+    bench.board().setCap(std::nullopt, Cap::off());
+    bench.startLongChain({"--cap", "auto"});
+    trial.besideNeighbour("--cap auto beside the neighbour", 300);
+    Bench::stopAll();
+}
+
+} // namespace leash::bench
