@@ -30,9 +30,12 @@ ExitStatus showExamples();
 
 struct MonitorOptions {
     std::string format = "table";
-    std::string interval = "1s";
+    std::optional<std::string> interval;
     std::optional<std::uint64_t> count;
     std::optional<std::string> sysfs;
+    std::optional<std::string> proc;
+    std::optional<std::string> output;
+    bool wide = false;
 };
 ExitStatus monitor(const MonitorOptions& options);
 

@@ -4,20 +4,20 @@
 #include "core/board/CapJson.h"
 #include "core/device/DeviceInfo.h"
 #include "core/job/Examples.h"
-#include "core/telemetry/Card.h"
+#include "core/telemetry/Telemetry.h"
 
 namespace leash::cli {
 
 ExitStatus showDevices(bool asJson)
 {
     const auto devices = listDevices();
-    const auto cards = findCards();
     const Board board;
+    const auto cards = Telemetry(board).cards();
 
     auto json = Json::array();
     std::vector<Row> rows{{"INDEX", "NAME", "TYPE", "PLATFORM", "PCI", "MEMORY", "CAP", "TELEMETRY"}};
     for (const auto& device : devices) {
-        const auto card = std::ranges::find(cards, device.key(), &Card::key);
+        const auto card = std::ranges::find(cards, device.key(), &CardInfo::key);
         const auto source = card == cards.end() ? std::nullopt : std::optional(card->source);
         const auto ledger = board.ledgerOf(device.key());
         auto& entry = json.emplace_back(device);

@@ -1,29 +1,15 @@
 #include "app/cli/Commands.h"
-#include "app/cli/Terminal.h"
-#include "core/base/Text.h"
+#include "app/cli/MonitorFormats.h"
 #include "core/board/DispatchFeed.h"
-#include "core/telemetry/Card.h"
 
 #include <fmt/chrono.h>
 
 #include <cmath>
 #include <thread>
+#include <unistd.h>
 
 namespace leash::cli {
 namespace {
-
-struct CardSample {
-    const Card& card;
-    Reading reading;
-    double sharePercent = 0;
-    Cap cap;
-};
-
-struct Sample {
-    std::string time;
-    std::vector<CardSample> cards;
-    bool isFirst = false;
-};
 
 std::string timeNow()
 {
@@ -32,146 +18,104 @@ std::string timeNow()
                        now.time_since_epoch() % 1s / 1ms);
 }
 
-template <class T>
-std::string textOr(const std::optional<T>& value, std::string_view format, std::string_view gap)
-{
-    return value ? fmt::format(fmt::runtime(format), *value) : std::string(gap);
-}
-
-std::string asJson(const Sample& sample)
-{
-    auto devices = Json::array();
-    for (const auto& [card, reading, share, cap] : sample.cards) {
-        devices.push_back({{"name", card.name},
-                           {"driver", card.driver},
-                           {"pci", card.pci},
-                           {"busy_percent", reading.busyPercent},
-                           {"share_percent", share},
-                           {"cap_percent", cap.percent()},
-                           {"vram_used_bytes", reading.vramUsedBytes},
-                           {"vram_total_bytes", reading.vramTotalBytes},
-                           {"temperatures_c", reading.temperaturesC},
-                           {"power_w", reading.powerW},
-                           {"clock_mhz", reading.clockMhz},
-                           {"fan_rpm", reading.fanRpm},
-                           {"processes", Json::array()}});
+/// Puts the cards' readings together with what the board knows of our jobs.
+class Sampler {
+public:
+    Sampler(const Roots& roots, Duration interval)
+        : m_telemetry(m_board, roots)
+        , m_interval(interval)
+    {
+        // Loads are differences, so even the first sample needs one before it.
+        m_telemetry.sample(Clock::now());
     }
-    return dump({{"time", sample.time}, {"devices", devices}}) + '\n';
-}
 
-std::string asTable(const Sample& sample)
-{
-    std::vector<Row> rows{{"TIME (UTC)", "DEVICE", "BUSY ", "OURS ", "CAP  ", "MEMORY             ", "TEMP  ", "POWER",
-                           "CLOCK   ", "FAN"}};
-    for (const auto& [card, reading, share, cap] : sample.cards) {
-        const auto memory = reading.vramUsedBytes && reading.vramTotalBytes
-            ? fmt::format("{} / {}", formatBytes(*reading.vramUsedBytes), formatBytes(*reading.vramTotalBytes))
-            : "-";
-        rows.push_back({sample.time.substr(11, 8), card.name, textOr(reading.busyPercent, "{:.0f} %", "-"),
-                        fmt::format("{:.0f} %", share), cap.text(), memory,
-                        textOr(reading.temperatureC(), "{:.0f} °C", "-"), textOr(reading.powerW, "{:.0f} W", "-"),
-                        textOr(reading.clockMhz, "{:.0f} MHz", "-"), textOr(reading.fanRpm, "{:.0f} rpm", "-")});
+    MonitorSample takeAt(Instant due)
+    {
+        // In short sleeps, so that no record is overwritten during a long interval.
+        do {
+            std::this_thread::sleep_until(std::min(due, Clock::now() + 200ms));
+            std::ranges::copy(m_feed.read(), std::back_inserter(m_records));
+        } while (Clock::now() < due);
+
+        // A dispatch is published only after it ends, so the last moments are not known yet.
+        const auto now = Clock::now();
+        const Span window{now - 30ms - m_interval, now - 30ms};
+        MonitorSample sample{timeNow()};
+        for (auto& [card, time, reading] : m_telemetry.sample(now)) {
+            nameJobs(reading, sample);
+            const auto key = card.key();
+            const auto ledger = m_board.ledgerOf(key);
+            m_resets[key] += reading.reset ? 1 : 0;
+            sample.cards.push_back({std::move(card), std::move(reading), sharePercent(key, window), ledger.cap(),
+                                    ledger.capInForce(now), m_resets[key]});
+        }
+        std::erase_if(m_records, [&](const DispatchRecord& record) { return record.span.end < window.end; });
+        m_jobNames = sample.jobNames;
+        return sample;
     }
-    const auto table = tableOf(rows);
-    return sample.isFirst ? table : table.substr(table.find('\n') + 1);
-}
 
-/// Quoted, and with an apostrophe before anything that a spreadsheet would take for a formula.
-std::string csvText(const std::string& text)
-{
-    return fmt::format("\"{}{}\"", text.find_first_of("=+-@\t\r") == 0 ? "'" : "", fmt::join(split(text, '"'), "\"\""));
-}
-
-std::string asCsv(const Sample& sample)
-{
-    std::string text = sample.isFirst ? "time,name,driver,pci,busy_percent,share_percent,cap_percent,vram_used_bytes,"
-                                        "vram_total_bytes,temperature_c,power_w,clock_mhz,fan_rpm\n"
-                                      : "";
-    const auto cell = [](const auto& value) { return textOr(value, "{}", ""); };
-    for (const auto& [card, reading, share, cap] : sample.cards) {
-        text += fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{}\n", sample.time, csvText(card.name),
-                            csvText(card.driver), csvText(card.pci.value_or("")), cell(reading.busyPercent), share,
-                            cap.percent(), cell(reading.vramUsedBytes), cell(reading.vramTotalBytes),
-                            cell(reading.temperatureC()), cell(reading.powerW), cell(reading.clockMhz),
-                            cell(reading.fanRpm));
+private:
+    double sharePercent(const std::string& key, Span window) const
+    {
+        const auto device = m_board.findDevice(key);
+        Duration busy{};
+        for (const auto& record : m_records)
+            busy += record.device == device ? chargeWithin(record, window) : 0ns;
+        return std::min(std::round(1000 * toSeconds(busy) / toSeconds(m_interval)) / 10, 100.0);
     }
-    return text;
-}
 
-std::string asPrometheus(const Sample& sample)
-{
-    std::map<std::string_view, std::string> metrics;
-    for (const auto& [card, reading, share, cap] : sample.cards) {
-        const auto labels = fmt::format("name={},driver={},pci={}", dump(printable(card.name)), dump(card.driver),
-                                        dump(card.pci.value_or("")));
-        const auto add = [&](std::string_view name, std::string_view help, std::optional<double> value,
-                             double scale = 1, const std::string& more = "") {
-            if (value) {
-                metrics
-                    .try_emplace(name, fmt::format("# HELP gpuleash_{0} {1}\n# TYPE gpuleash_{0} gauge\n", name, help))
-                    .first->second += fmt::format("gpuleash_{}{{{}{}}} {:.15g}\n", name, labels, more, *value * scale);
-            }
-        };
-        add("busy_ratio", "How busy the device says it is.", reading.busyPercent, 0.01);
-        add("share_ratio", "The part of the time in which our dispatches are on the device.", share, 0.01);
-        add("cap_ratio", "The most share allowed.", cap.fraction());
-        add("vram_used_bytes", "Device memory in use.", reading.vramUsedBytes);
-        add("vram_size_bytes", "Device memory in all.", reading.vramTotalBytes);
-        add("power_watts", "Power drawn.", reading.powerW);
-        add("clock_hertz", "The core clock.", reading.clockMhz, 1e6);
-        add("fan_rpm", "The fan's speed.", reading.fanRpm);
-        for (const auto& [sensor, degrees] : reading.temperaturesC)
-            add("temperature_celsius", "Temperatures, by sensor.", degrees, 1, ",sensor=" + dump(printable(sensor)));
+    void nameJobs(const Reading& reading, MonitorSample& sample)
+    {
+        auto jobs = reading.reset.value_or(Reset{}).jobs;
+        for (const auto& process : reading.processes) {
+            if (process.job)
+                jobs.push_back(*process.job);
+        }
+        for (const auto job : jobs)
+            sample.jobNames[job] = m_jobNames.contains(job) ? m_jobNames[job] : nameOfJob(job);
     }
-    std::string text;
-    for (const auto& [name, lines] : metrics)
-        text += lines;
-    return text;
-}
+
+    std::string nameOfJob(JobId job)
+    try {
+        return Jobs(m_board).view(job).record.request.name();
+    } catch (const Error&) {
+        return "no longer listed";
+    }
+
+    Board m_board;
+    Telemetry m_telemetry;
+    DispatchFeed m_feed{m_board};
+    Duration m_interval;
+    std::vector<DispatchRecord> m_records;
+    std::map<std::string, unsigned> m_resets;
+    std::map<JobId, std::string> m_jobNames;
+};
 
 } // namespace
 
 ExitStatus monitor(const MonitorOptions& options)
 {
-    const auto interval = parseDuration(options.interval);
+    const auto interval = parseDuration(options.interval.value_or("1s"));
     if (interval < 10ms)
         throw badInput("--interval: sensors do not change that fast; give at least 10ms");
-    const auto format = std::map<std::string, std::string (*)(const Sample&)>{
-        {"table", asTable},
-        {"json", asJson},
-        {"csv", asCsv},
-        {"prometheus",
-         asPrometheus}}.at(options.format);
+    const std::map<std::string, std::string (*)(const MonitorSample&)> formats{
+        {"table", asTable}, {"json", asJson}, {"csv", asCsv}, {"prometheus", asPrometheus}};
+    // Two expositions in one stream are not a valid one.
+    const bool isOneShot = options.format == "prometheus" && !options.interval && !options.output;
+    const auto count = options.count.value_or(isOneShot ? 1 : UINT64_MAX);
+    const bool redraws = options.format == "table" && !options.count && !options.output && isatty(STDOUT_FILENO);
 
-    const auto cards = options.sysfs ? findCardsIn(*options.sysfs) : findCards();
-    const Board board;
-    DispatchFeed feed(board);
-    std::vector<DispatchRecord> records;
-
-    // The CPU's load is a difference, so even the first sample needs a moment.
-    auto due = Clock::now() + (options.sysfs ? 0ns : std::min<Duration>(interval, 200ms));
-    for (std::uint64_t taken = 0; taken != options.count; ++taken, due = std::max(due + interval, Clock::now())) {
-        // In short sleeps, so that no record is overwritten during a long interval.
-        do {
-            std::this_thread::sleep_until(std::min(due, Clock::now() + 200ms));
-            std::ranges::copy(feed.read(), std::back_inserter(records));
-        } while (Clock::now() < due);
-
-        // A dispatch is published only after it ends, so the last moments are not known yet.
-        const auto end = Clock::now() - 30ms;
-        const Span window{end - interval, end};
-        Sample sample{timeNow(), {}, taken == 0};
-        for (const auto& card : cards) {
-            const auto device = board.findDevice(card.key());
-            Duration busy{};
-            for (const auto& record : records)
-                busy += record.device == device ? chargeWithin(record, window) : 0ns;
-            sample.cards.push_back({card, card.sensor->read(),
-                                    std::min(std::round(1000 * toSeconds(busy) / toSeconds(interval)) / 10, 100.0),
-                                    board.cap(card.key())});
-        }
-        std::erase_if(records, [&](const DispatchRecord& record) { return record.span.end < window.end; });
-        fmt::print("{}", format(sample));
+    Sampler sampler({options.sysfs.value_or("/sys"), options.proc.value_or("/proc")}, interval);
+    auto due = Clock::now() + std::min<Duration>(interval, 200ms);
+    for (std::uint64_t taken = 0; taken != count; ++taken, due = std::max(due + interval, Clock::now())) {
+        auto sample = sampler.takeAt(due);
+        sample.needsHeading = taken == 0 || redraws || options.output;
+        sample.isWide = options.wide;
+        const auto text = formats.at(options.format)(sample);
+        if (options.output)
+            replaceFile(*options.output, text);
+        else
+            fmt::print("{}{}", redraws ? "\033[H\033[J" : "", text);
         std::fflush(stdout);
     }
     return ExitStatus::Done;

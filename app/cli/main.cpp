@@ -53,7 +53,7 @@ void addDeviceCommands(CLI::App& app, Action& action)
     devices.add_flag("--json", asJson, "As JSON");
 
     auto [watch, options] =
-        addCommand<MonitorOptions>(app, action, "monitor", "Print every card's load and sensors", monitor);
+        addCommand<MonitorOptions>(app, action, "monitor", "Print every card's load, sensors and processes", monitor);
     watch.add_option("--format", options.format, "table by default")
         ->check(CLI::IsMember({"table", "json", "csv", "prometheus"}))
         ->type_name("FORMAT");
@@ -64,6 +64,12 @@ void addDeviceCommands(CLI::App& app, Action& action)
     watch.add_option("--sysfs", options.sysfs, "A folder that stands in for /sys")
         ->check(CLI::ExistingDirectory.description(""))
         ->type_name("DIR");
+    watch.add_option("--proc", options.proc, "A folder that stands in for /proc")
+        ->check(CLI::ExistingDirectory.description(""))
+        ->type_name("DIR");
+    watch.add_option("--output", options.output, "Keep the latest sample in this file, replacing it whole")
+        ->type_name("FILE");
+    watch.add_flag("--wide", options.wide, "In CSV, add columns for others' use, state, throttling and resets");
 
     app.add_subcommand("examples", "List the example jobs")->callback([&action] { action = showExamples; });
 }

@@ -2,11 +2,40 @@
 //   gpuleash-worker devices        prints the devices as JSON
 //   gpuleash-worker job ID SEAT    runs a job from the spool
 
+#include "core/base/Folders.h"
+#include "core/base/Process.h"
+#include "core/board/Board.h"
 #include "core/opencl/Device.h"
 #include "core/run/Supervisor.h"
 
+#include <csignal>
 #include <iostream>
+#include <sys/prctl.h>
 #include <unistd.h>
+
+namespace {
+
+/// Leaves a child that sleeps until `auto` or a ceiling is set, and only then becomes the job's keeper.
+void forkKeeper(std::size_t seat)
+{
+    const auto supervisor = getpid();
+    if (fork() != 0)
+        return;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    prctl(PR_SET_NAME, "gpuleash-keeper");
+    if (getppid() != supervisor)
+        _exit(0);
+    // It must not hold the locks that say that the job is alive.
+    closefrom(STDERR_FILENO + 1);
+
+    const leash::Board board;
+    const auto& bell = board.seat(seat).bell;
+    for (auto rings = bell.rings(); !board.needsKeeper(seat); rings = bell.rings())
+        bell.sleep(rings, leash::Instant::max());
+    leash::replaceProcess({leash::folders::helper("gpuleash-keeper"), std::to_string(seat)});
+}
+
+} // namespace
 
 int main(int argc, char** argv)
 try {
@@ -21,8 +50,10 @@ try {
         std::cerr << "gpuleash-worker is not for direct use; see gpuleash --help\n";
         return 2;
     }
-    if (fork() == 0)
-        leash::superviseJob(leash::JobId{std::stoull(arguments[1])}, std::stoul(arguments[2]));
+    if (const auto seat = std::stoul(arguments[2]); fork() == 0) {
+        forkKeeper(seat);
+        leash::superviseJob(leash::JobId{std::stoull(arguments[1])}, seat);
+    }
     return 0;
 } catch (const cl::Error& error) {
     std::cerr << leash::describe(error) << '\n';

@@ -1,84 +1,73 @@
 #include "core/telemetry/Card.h"
 
 #include "core/telemetry/Amdgpu.h"
-#include "core/telemetry/CpuLoad.h"
 #include "core/telemetry/Nvml.h"
-#include "core/telemetry/Sysfs.h"
+#include "core/telemetry/Udev.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
 namespace leash {
 namespace {
 
-/// sysfs has more sensors and finer units, but files are missing on some cards and in some sandboxes; libdrm needs
-/// leave to open the render node. Each covers for the other.
-class AmdSensor : public Sensor {
-public:
-    explicit AmdSensor(SysfsCard sysfs)
-        : m_sysfs(std::move(sysfs))
-    {
-    }
-
-    /// Null while the card sleeps.
-    AmdgpuCard* libdrm()
-    {
-        if (m_sysfs.isAsleep())
-            return nullptr;
-        if (!std::exchange(m_hasTriedLibdrm, true))
-            m_libdrm = AmdgpuCard::open(m_sysfs.pci());
-        return m_libdrm.get();
-    }
-
-    Reading read() override
-    {
-        auto reading = m_sysfs.read();
-        if (auto* card = libdrm())
-            reading.fillGapsFrom(card->read());
-        return reading;
-    }
-
-private:
-    SysfsCard m_sysfs;
-    std::unique_ptr<AmdgpuCard> m_libdrm;
-    bool m_hasTriedLibdrm = false;
-};
-
-Card cardOf(const SysfsCard& sysfs, bool isLive)
+std::string listedNameOf(const SysfsCard& card)
 {
-    Card card{sysfs.productName().value_or(sysfs.genericName()), sysfs.driver(), sysfs.pci(), "sysfs"};
-    if (!isLive || sysfs.driver() != "amdgpu") {
-        card.sensor = std::make_unique<SysfsCard>(sysfs);
-        return card;
-    }
-    auto sensor = std::make_unique<AmdSensor>(sysfs);
-    if (const auto* libdrm = sensor->libdrm()) {
-        card.name = libdrm->marketingName().value_or(card.name);
-        card.source = "sysfs and libdrm";
-    }
-    card.sensor = std::move(sensor);
-    return card;
+    static const std::map<std::string, std::string_view> vendors{
+        {"1002", "AMD "}, {"10DE", "NVIDIA "}, {"8086", "Intel "}};
+    const auto vendor = vendors.find(card.pciId.substr(0, 4));
+    return fmt::format("{}{}", vendor == vendors.end() ? "" : vendor->second,
+                       modelOf(card.pciId).value_or("GPU " + card.pciId));
+}
+
+Card nvidiaCard(std::unique_ptr<NvmlSensor> sensor, const std::optional<SysfsCard>& sysfs)
+{
+    CardInfo info{.name = sensor->name().value_or(sysfs ? listedNameOf(*sysfs) : "NVIDIA GPU"),
+                  .driver = "nvidia",
+                  .pci = sensor->pci(),
+                  .pciId = sysfs ? std::optional(sysfs->pciId) : std::nullopt,
+                  .source = "NVML",
+                  .watchdog = nvidiaWatchdog(sensor->drivesDisplay())};
+    return {std::move(info), std::move(sensor), sysfs};
 }
 
 } // namespace
 
-std::vector<Card> findCards()
+Card cardOf(const SysfsCard& sysfs, const Roots& roots)
 {
-    std::vector<Card> cards;
-    for (const auto& card : NvmlCard::findAll())
-        cards.push_back({card.name(), "nvidia", card.pci(), "NVML", std::make_unique<NvmlCard>(card)});
-    for (const auto& sysfs : SysfsCard::findAll("/sys")) {
-        if (std::ranges::count(cards, sysfs.pci(), &Card::key) == 0)
-            cards.push_back(cardOf(sysfs, true));
+    if (roots.isLive() && sysfs.driver == "nvidia") {
+        auto sensor = std::make_unique<NvmlSensor>(sysfs.pci);
+        if (!sysfs.isAsleep())
+            sensor->open();
+        return nvidiaCard(std::move(sensor), sysfs);
     }
-    cards.push_back({"CPU", "cpu", std::nullopt, "CPU load", std::make_unique<CpuLoad>()});
-    return cards;
+    Card card{{textOf(sysfs.device / "product_name").value_or(listedNameOf(sysfs)), sysfs.driver, sysfs.pci,
+               sysfs.pciId, "sysfs", watchdogOf(sysfs, roots)},
+              std::make_unique<SysfsSensor>(sysfs),
+              sysfs};
+    if (roots.isLive() && sysfs.driver == "amdgpu") {
+        auto sensor = std::make_unique<AmdgpuSensor>(sysfs);
+        if (!sysfs.isAsleep() && sensor->open()) {
+            card.info.name = sensor->marketingName().value_or(card.info.name);
+            card.info.source = "sysfs and libdrm";
+        }
+        card.sensor = std::move(sensor);
+    }
+    return card;
 }
 
-std::vector<Card> findCardsIn(const fs::path& sysfs)
+std::vector<Card> findCards(const Roots& roots)
 {
     std::vector<Card> cards;
-    for (const auto& card : SysfsCard::findAll(sysfs))
-        cards.push_back(cardOf(card, false));
+    for (const auto& sysfs : SysfsCard::findAll(roots.sys))
+        cards.push_back(cardOf(sysfs, roots));
+
+    // A sandbox can have NVIDIA's driver and no sysfs to show for it.
+    if (roots.isLive() && std::ranges::none_of(cards, [](const Card& card) { return card.info.driver == "nvidia"; })) {
+        for (auto& sensor : NvmlSensor::findAll())
+            cards.push_back(nvidiaCard(std::move(sensor), std::nullopt));
+    }
+    std::ranges::sort(cards, {}, [](const Card& card) { return card.info.pci; });
     return cards;
 }
 

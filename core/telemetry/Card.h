@@ -1,29 +1,33 @@
 #pragma once
 
-#include "core/base/Files.h"
 #include "core/telemetry/Sensor.h"
+#include "core/telemetry/Watchdog.h"
 
 #include <memory>
-#include <vector>
 
 namespace leash {
 
 /// A piece of hardware that can be watched, whether or not OpenCL knows it.
-struct Card {
+struct CardInfo {
     std::string name;
     std::string driver;
     std::optional<std::string> pci;
+    std::optional<std::string> pciId;
     std::string source; // where its readings come from, for people
-    std::unique_ptr<Sensor> sensor;
+    Watchdog watchdog;
 
     /// Equal to the key of the OpenCL devices that run on it.
     std::string key() const { return pci.value_or("cpu"); }
 };
 
-/// This machine's graphics cards, and then its CPU.
-std::vector<Card> findCards();
+struct Card {
+    CardInfo info;
+    std::unique_ptr<Sensor> sensor;
+    std::optional<SysfsCard> sysfs;
+};
 
-/// The cards in a folder that stands in for /sys, read through it alone.
-std::vector<Card> findCardsIn(const fs::path& sysfs);
+/// The graphics cards, in the order of their PCI addresses. One that is asleep is left so.
+std::vector<Card> findCards(const Roots& roots);
+Card cardOf(const SysfsCard& sysfs, const Roots& roots);
 
 } // namespace leash

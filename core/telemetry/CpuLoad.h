@@ -1,31 +1,33 @@
 #pragma once
 
-#include "core/base/Files.h"
+#include "core/telemetry/Attribute.h"
 #include "core/telemetry/Sensor.h"
+
+#include <functional>
 
 namespace leash {
 
-/// The whole CPU's load and the machine's memory, which is all the telemetry that a CPU device has.
+/// The whole CPU's load, the machine's memory, and the load of our own processes.
 class CpuLoad : public Sensor {
 public:
-    explicit CpuLoad(fs::path proc = "/proc");
+    CpuLoad(fs::path proc, std::function<std::vector<int>()> ourPids);
 
-    /// The load is that since the last call, or since construction.
-    Reading read() override;
+    /// The loads are those since the last call.
+    Reading read(Instant now) override;
 
 private:
     struct Ticks {
         double busy = 0;
         double all = 0;
+        std::map<int, double> ours;
     };
 
     Ticks ticks() const;
 
-    /// The number after `key` in one of /proc's tables.
-    std::optional<double> field(const char* file, std::string_view key) const;
-
     fs::path m_proc;
-    Ticks m_last;
+    std::function<std::vector<int>()> m_ourPids;
+    std::optional<Ticks> m_last;
+    double m_others = 0;
 };
 
 } // namespace leash

@@ -1,27 +1,31 @@
 #include "core/telemetry/Sensor.h"
 
+#include <fmt/format.h>
+
 namespace leash {
 
-void Reading::fillGapsFrom(const Reading& other)
+std::string_view nameOf(CardState state)
 {
-    const auto fill = [&](auto member) {
-        if (!(this->*member))
-            this->*member = other.*member;
-    };
-    fill(&Reading::busyPercent);
-    fill(&Reading::vramUsedBytes);
-    fill(&Reading::vramTotalBytes);
-    fill(&Reading::powerW);
-    fill(&Reading::clockMhz);
-    fill(&Reading::fanRpm);
-    if (temperaturesC.empty())
-        temperaturesC = other.temperaturesC;
+    constexpr std::array names{"awake", "resting", "asleep", "gone"};
+    return names.at(static_cast<std::size_t>(state));
+}
+
+std::string Reading::remark() const
+{
+    std::vector<std::string_view> reasons;
+    for (const auto reason : throttling.value_or(std::set<Throttling>{}))
+        reasons.push_back(nameOf(reason));
+    if (!reasons.empty())
+        return fmt::format("throttled: {}", fmt::join(reasons, ", "));
+    return state == CardState::Awake ? "" : std::string(nameOf(state));
 }
 
 std::optional<double> Reading::temperatureC() const
 {
-    if (const auto edge = temperaturesC.find("edge"); edge != temperaturesC.end())
-        return edge->second;
+    for (const auto* label : {"edge", "pkg"}) {
+        if (const auto found = temperaturesC.find(label); found != temperaturesC.end())
+            return found->second;
+    }
     return temperaturesC.empty() ? std::nullopt : std::optional(temperaturesC.begin()->second);
 }
 

@@ -1,35 +1,31 @@
 #pragma once
 
-#include "core/base/Files.h"
-#include "core/telemetry/Sensor.h"
-
-#include <vector>
+#include "core/base/Time.h"
+#include "core/telemetry/Attribute.h"
 
 namespace leash {
 
-/// A graphics card as the kernel shows it under /sys/class/drm.
-class SysfsCard : public Sensor {
-public:
+/// A graphics card as the kernel shows it under /sys. Nothing here wakes it.
+struct SysfsCard {
     /// In the order of their PCI addresses.
     static std::vector<SysfsCard> findAll(const fs::path& sysfs);
 
-    const std::string& driver() const { return m_driver; }
-    const std::string& pci() const { return m_pci; }
-    std::optional<std::string> productName() const;
-    std::string genericName() const;
+    fs::path drm; // class/drm/cardN, which NVIDIA's driver need not have
+    fs::path device;
+    std::string driver;
+    std::string pci;
+    std::string pciId; // "1002:73BF"
 
-    /// Reading most of a sleeping card's files would wake it.
-    bool isAsleep() const;
+    bool isPresent() const;
+    std::optional<std::string> runtimeStatus() const { return textOf(device / "power/runtime_status"); }
+    bool isAsleep() const { return meansAsleep(runtimeStatus()); }
+    static bool meansAsleep(const std::optional<std::string>& runtimeStatus);
 
-    Reading read() override;
+    /// How long it has to be left alone to fall asleep; nothing if it is not allowed to, or drives a display.
+    std::optional<Duration> timeToSleep() const;
 
-private:
-    explicit SysfsCard(fs::path device);
-
-    fs::path m_device;
-    std::string m_driver;
-    std::string m_pci;
-    std::string m_pciId;
+    /// Its names under /dev/dri.
+    std::vector<std::string> nodes() const { return namesIn(device / "drm"); }
 };
 
 } // namespace leash

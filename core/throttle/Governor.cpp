@@ -64,6 +64,8 @@ void Governor::noteLoss(Instant now, Duration lost, Duration brief, Cap floor)
         return;
     const auto sinceLoss = now - m_spell.end;
     const bool goesOn = std::exchange(m_dispatchesSinceLoss, 0) <= 2 && sinceLoss < 2 * longestPause;
+    if (!goesOn && m_lossesInSpell > 1)
+        m_earlierSpell = m_spell;
     m_spell = {goesOn ? m_spell.start : now, now};
     m_lossesInSpell = goesOn ? m_lossesInSpell + 1 : 1;
     // Somebody who gets in after every dispatch has been waiting all through each, however little they then do.
@@ -88,7 +90,9 @@ Duration Governor::learnPause(Instant now, Duration lost, Duration brief)
     if (m_lossesInSpell > 1) {
         if (m_spell.length() > 4 * brief)
             press(now);
-        m_pause = std::max(m_pause, std::min(m_spell.length(), 16 * brief));
+        // One slow frame is no reason to stand aside for longer in all of them.
+        if (now - m_earlierSpell.end < 1s)
+            m_pause = std::max(m_pause, std::min({m_spell.length(), m_earlierSpell.length(), 16 * brief}));
         return std::max(lost, m_spell.length() / 4);
     }
 
@@ -96,6 +100,7 @@ Duration Governor::learnPause(Instant now, Duration lost, Duration brief)
     const auto lastPressed = m_yieldsUntil - yieldsFor;
     const bool seemsQuiet = now - std::max(lastPressed, m_pauseTested) > yieldsFor / 2;
     if (seemsQuiet || now - m_pauseTested > pauseLifetime) {
+        m_earlierSpell = {now - m_pause, now};
         m_pause = seemsQuiet ? 0ns : m_pause / 2;
         m_pauseTested = now;
     }

@@ -59,6 +59,7 @@ private:
     Span m_spell; // from our first loss in it to our latest
     unsigned m_lossesInSpell = 0;
     unsigned m_dispatchesSinceLoss = 0;
+    Span m_earlierSpell; // the last one before that to outlast its pause
     Duration m_pause{};
     Instant m_pauseTested;
 };

@@ -109,7 +109,9 @@ Duration Ledger::timeInLine(Instant now, const Request& request) const
     const auto pace = paceFor(now, request);
     if (const auto end = pace.isOneAtATime ? m_tickets.othersEnd(request.seat, now, request.slice) : std::nullopt)
         return std::max(*end - now, briefSliceOf(request.slice) / 8);
-    return isFirstInLine(now, request.seat) ? 0ns : pace.slice / 2;
+    // Changing jobs after every brief dispatch would waste a third of the device.
+    const auto leadOfLast = pace.isOneAtATime ? 2 * request.slice : 0ns;
+    return isFirstInLine(now, request.seat, leadOfLast) ? 0ns : pace.slice / 2;
 }
 
 Duration Ledger::settle(Instant now, std::size_t seat, const Debt::Reservation& reservation, Instant sent, Span span)
@@ -171,11 +173,13 @@ bool Ledger::isShared(Instant now, std::size_t seat) const
     });
 }
 
-bool Ledger::isFirstInLine(Instant now, std::size_t seat) const
+bool Ledger::isFirstInLine(Instant now, std::size_t seat, Duration leadOfLast) const
 {
-    return std::ranges::none_of(m_accounts, [&](const Account& other) {
-        return other.waitsUntil > now && other.use < m_accounts.at(seat).use;
-    });
+    const auto* last = m_lastSettled ? &m_accounts.at(*m_lastSettled) : nullptr;
+    const auto rankOf = [&](const Account& account) { return account.use - (&account == last ? leadOfLast : 0ns); };
+    const auto own = rankOf(m_accounts.at(seat));
+    return std::ranges::none_of(m_accounts,
+                                [&](const Account& other) { return other.waitsUntil > now && rankOf(other) < own; });
 }
 
 } // namespace leash

@@ -90,7 +90,7 @@ private:
     Duration timeInLine(Instant now, const Request& request) const;
     void judgeWaits(Instant now);
     bool isShared(Instant now, std::size_t seat) const;
-    bool isFirstInLine(Instant now, std::size_t seat) const;
+    bool isFirstInLine(Instant now, std::size_t seat, Duration leadOfLast) const;
 
     Cap m_cap = Cap::initial();
     CapLimits m_limits;

@@ -22,6 +22,14 @@ void include(std::optional<Extremes>& extremes, Extremes more)
     extremes = extremes ? Extremes{std::min(extremes->low, more.low), std::max(extremes->high, more.high)} : more;
 }
 
+template <class Event>
+void keep(std::deque<Event>& events, const Event& event)
+{
+    events.push_back(event);
+    if (events.size() > Timeline::capChangesKept)
+        events.pop_front();
+}
+
 /// Rounded down, as the clock starts at boot and so the last hour can reach back before zero.
 std::int64_t floorOfQuotient(std::int64_t dividend, std::int64_t divisor)
 {
@@ -36,9 +44,10 @@ std::optional<double> valueOf(const Reading& reading, Gauge gauge)
     case Gauge::Busy: return reading.busyPercent;
     case Gauge::Memory: return reading.vramUsedBytes;
     case Gauge::Power: return reading.powerW;
-    case Gauge::CoreClock: return reading.clockMhz;
+    case Gauge::CoreClock: return reading.coreClockMhz();
     case Gauge::Temperature: return reading.temperatureC();
     case Gauge::Fan: return reading.fanRpm;
+    case Gauge::Others: return reading.othersPercent;
     case Gauge::CapPercent: break;
     }
     return std::nullopt;
@@ -117,24 +126,28 @@ void Timeline::add(const DispatchRecord& record)
 void Timeline::add(Instant time, const Reading& reading)
 {
     for (const auto gauge :
-         {Gauge::Busy, Gauge::Memory, Gauge::Power, Gauge::CoreClock, Gauge::Temperature, Gauge::Fan})
+         {Gauge::Busy, Gauge::Memory, Gauge::Power, Gauge::CoreClock, Gauge::Temperature, Gauge::Fan, Gauge::Others})
         addSample(gauge, time, valueOf(reading, gauge));
+    if (reading.reset)
+        keep(m_resets, time);
 }
 
-void Timeline::add(Instant time, Cap cap)
+void Timeline::add(Instant time, Cap setting, CapInForce inForce)
 {
-    const auto before = std::exchange(m_cap, cap).value_or(cap);
-    addSample(Gauge::CapPercent, time, before.percent());
-    if (cap == before)
-        return;
-    addSample(Gauge::CapPercent, time, cap.percent());
+    const auto held = std::exchange(m_inForce, inForce);
+    addSample(Gauge::CapPercent, time, held.value_or(inForce).cap.percent());
+    if (held && held->cap != inForce.cap)
+        addSample(Gauge::CapPercent, time, inForce.cap.percent());
+    if (!held || held->reason != inForce.reason)
+        keep(m_reasonChanges, {time, inForce.reason});
 
+    const auto before = std::exchange(m_cap, setting).value_or(setting);
+    if (setting == before)
+        return;
     if (m_capChanges.empty() || time - m_capChanges.back().span.end > longestPauseInDrag)
-        m_capChanges.push_back({.span = {time, time}, .from = before});
+        keep(m_capChanges, {.span = {time, time}, .from = before});
     m_capChanges.back().span.end = time;
-    m_capChanges.back().to = cap;
-    if (m_capChanges.size() > capChangesKept)
-        m_capChanges.pop_front();
+    m_capChanges.back().to = setting;
 }
 
 void Timeline::addSample(Gauge gauge, Instant time, std::optional<double> value)

@@ -10,8 +10,8 @@
 namespace leash {
 
 /// A quantity that is sampled now and then.
-enum class Gauge { Busy, Memory, Power, CoreClock, Temperature, Fan, CapPercent };
-constexpr std::size_t gaugeCount = 7;
+enum class Gauge { Busy, Memory, Power, CoreClock, Temperature, Fan, Others, CapPercent };
+constexpr std::size_t gaugeCount = 8;
 
 /// A sensor's value in the unit of its field.
 std::optional<double> valueOf(const Reading& reading, Gauge gauge);
@@ -40,6 +40,12 @@ struct CapChange {
     Cap to;
 };
 
+/// The cap in force began to have another reason.
+struct ReasonChange {
+    Instant time;
+    CapReason reason = CapReason::Setting;
+};
+
 /// The last hour of one device in bounded memory: for each zoom, a ring of buckets that just covers it.
 class Timeline {
 public:
@@ -51,7 +57,8 @@ public:
 
     void add(const DispatchRecord& record);
     void add(Instant time, const Reading& reading);
-    void add(Instant time, Cap cap);
+    void add(Instant time, Cap setting, CapInForce inForce);
+    void add(Instant time, Cap setting) { add(time, setting, {setting}); }
 
     /// The `length` of time up to `now`, oldest first, in at most about `width` columns.
     std::vector<Column> columns(Duration length, Instant now, int width) const;
@@ -61,6 +68,8 @@ public:
     double share(Instant now) const;
 
     const std::deque<CapChange>& capChanges() const { return m_capChanges; }
+    const std::deque<ReasonChange>& reasonChanges() const { return m_reasonChanges; }
+    const std::deque<Instant>& resets() const { return m_resets; }
 
 private:
     struct Bucket {
@@ -98,7 +107,10 @@ private:
     std::array<Ring, zooms.size()> m_rings;
     std::array<std::optional<Sample>, gaugeCount> m_lastSamples;
     std::optional<Cap> m_cap;
+    std::optional<CapInForce> m_inForce;
     std::deque<CapChange> m_capChanges;
+    std::deque<ReasonChange> m_reasonChanges;
+    std::deque<Instant> m_resets;
 };
 
 } // namespace leash

@@ -7,10 +7,9 @@
 namespace leash::bench {
 namespace {
 
-constexpr double chainRounds = 400'000;
-constexpr double longChainRounds = 4e9;
+constexpr int chainLaunches = 1000;
 
-/// Watches long sine chains under `auto`, with the neighbour in this process.
+/// Watches sine chains under `auto`, with the neighbour in this process.
 class AutoTrial {
 public:
     explicit AutoTrial(Bench& bench)
@@ -66,7 +65,7 @@ private:
         double progress = 0;
         for (const auto& job : Jobs(m_bench.board()).list())
             progress += job.progress();
-        return progress * longChainRounds / chainRounds * m_uncutSeconds;
+        return progress * chainLaunches * m_uncutSeconds;
     }
 
     void observe(std::string_view label, const std::function<std::vector<Span>()>& meanwhile)
@@ -105,21 +104,29 @@ private:
 
 void measureAuto(Bench& bench)
 {
+    const auto startChain = [&](const Words& options = {}) {
+        bench.start("sine-chain", Words{"--set", fmt::format("launches={}", chainLaunches)} + options);
+    };
     AutoTrial trial(bench);
     bench.board().setCap(std::nullopt, Cap::automatic());
-    bench.startLongChain();
+    startChain();
     trial.alone("alone");
     trial.besideIdleDesktop("beside an idle desktop");
     trial.besideNeighbour("beside the neighbour", 600);
 
-    bench.startLongChain();
+    startChain();
     trial.alone("two jobs");
     trial.besideNeighbour("two jobs beside the neighbour", 300);
     Bench::stopAll();
 
     bench.board().setCap(std::nullopt, Cap::off());
-    bench.startLongChain({"--cap", "auto"});
+    startChain({"--cap", "auto"});
     trial.besideNeighbour("--cap auto beside the neighbour", 300);
+    Bench::stopAll();
+
+    startChain({"--cap", "auto", "--protection", "range", "--set", "rounds=4000", "--set", "launches=100000"});
+    trial.alone("cut by range");
+    trial.besideNeighbour("cut by range, beside the neighbour", 300);
     Bench::stopAll();
 }
 

@@ -47,6 +47,16 @@ void Bench::stopAll()
     Sandbox::gpuleash({"wait", "--all"});
 }
 
+Reading Bench::read()
+{
+    if (!m_telemetry)
+        m_telemetry.emplace(m_board);
+    const auto samples = m_telemetry->sample(Clock::now(), std::set{m_device.key()});
+    if (samples.empty())
+        throw std::runtime_error("the device has no telemetry");
+    return samples.front().reading;
+}
+
 Words Bench::withDevice(const Words& options) const
 {
     return Words{"--device", std::to_string(m_device.index)} + options;

@@ -2,6 +2,7 @@
 
 #include "core/board/DispatchFeed.h"
 #include "core/device/DeviceInfo.h"
+#include "core/telemetry/Telemetry.h"
 #include "tests/support/Sandbox.h"
 
 namespace leash::bench {
@@ -29,12 +30,16 @@ public:
     std::string startLongChain(const Words& options = {}) const;
     static void stopAll();
 
+    /// The device's own readings.
+    Reading read();
+
 private:
     Words withDevice(const Words& options) const;
 
     Sandbox m_sandbox;
     DeviceInfo m_device;
     Board m_board;
+    std::optional<Telemetry> m_telemetry;
 };
 
 template <class T>
@@ -52,5 +57,7 @@ void measureHostCpu(Bench& bench);
 void measureCancelling(Bench& bench);
 void measureNeighbour(Bench& bench);
 void measureAuto(Bench& bench);
+void measureCeilings(Bench& bench);
+void measureSampling(Bench& bench);
 
 } // namespace leash::bench

@@ -1,6 +1,5 @@
 #include "core/base/Text.h"
 #include "core/queue/Jobs.h"
-#include "core/telemetry/Card.h"
 #include "tests/bench/Bench.h"
 
 #include <thread>
@@ -20,16 +19,16 @@ double percentOf(const std::vector<DispatchRecord>& records, Span window, std::o
     return 100 * toSeconds(busy) / toSeconds(window.length());
 }
 
-void showShare(Bench& bench, Sensor& sensor, std::string_view label, const std::vector<std::string>& ids)
+void showShare(Bench& bench, std::string_view label, const std::vector<std::string>& ids)
 {
     std::this_thread::sleep_for(settling);
     DispatchFeed feed(bench.board());
     const Span window{Clock::now(), Clock::now() + sampling};
     double sum = 0;
     int samples = 0;
-    for (sensor.read(); Clock::now() < window.end; ++samples) {
+    for (bench.read(); Clock::now() < window.end; ++samples) {
         std::this_thread::sleep_for(100ms);
-        sum += sensor.read().busyPercent.value_or(0);
+        sum += bench.read().busyPercent.value_or(0);
     }
     std::this_thread::sleep_for(50ms);
     const auto records = feed.read();
@@ -73,23 +72,19 @@ int parentOf(int pid)
 
 void measureCaps(Bench& bench)
 {
-    const auto cards = findCards();
-    const auto card = std::ranges::find(cards, bench.device().key(), &Card::key);
-    if (card == cards.end())
-        throw std::runtime_error("the device has no telemetry");
     fmt::print("\nShare of the sine chain, in percent, over {}\n{:34} {:>8} {:>8}  each job\n",
-               formatDuration(sampling), "", card->source, "ours");
+               formatDuration(sampling), "", "device", "ours");
 
     std::vector ids{bench.startLongChain()};
     for (const int cap : {5, 25, 50, 75, 90}) {
         bench.board().setCap(std::nullopt, Cap::nearest(cap));
-        showShare(bench, *card->sensor, fmt::format("cap {}", cap), ids);
+        showShare(bench, fmt::format("cap {}", cap), ids);
     }
     ids.push_back(
         bench.startLongChain({"--slice", fmt::format("{}ms", toMilliseconds(bench.device().defaultSlice()) * 2)}));
     for (const int cap : {25, 50, 90}) {
         bench.board().setCap(std::nullopt, Cap::nearest(cap));
-        showShare(bench, *card->sensor, fmt::format("cap {}, two jobs of unequal slice", cap), ids);
+        showShare(bench, fmt::format("cap {}, two jobs of unequal slice", cap), ids);
     }
     Bench::stopAll();
     bench.board().setCap(std::nullopt, Cap::off());

@@ -17,7 +17,9 @@ try {
         {"cpu", measureHostCpu},
         {"cancel", measureCancelling},
         {"neighbour", measureNeighbour},
-        {"auto", measureAuto}};
+        {"auto", measureAuto},
+        {"ceilings", measureCeilings},
+        {"sampling", measureSampling}};
 
     CLI::App app("Measures GPU Leash on a GPU. The uncut runs hold the device for a second or more.", "gpuleash-bench");
     std::vector<std::string> chosen;

@@ -53,6 +53,14 @@ TEST_F(AutoCap, BacksOffHoldsSteadyAndRecovers)
     EXPECT_GT(run(1s, compositor).share(), 0.95);
 }
 
+TEST_F(AutoCap, OneSlowFrameDoesNotLengthenThePause)
+{
+    run(2500ms, game);
+    const double before = run(500ms, game).share();
+    run(17ms, {9, 1ms, game.period});
+    EXPECT_NEAR(run(500ms, game).share(), before, 0.04);
+}
+
 TEST_F(AutoCap, SuitsOtherRhythms)
 {
     for (const auto& program : {Program{2, 1ms, 6950us}, Program{10, 1ms, 16650us}, Program{1, 6ms, 33ms},
@@ -92,7 +100,7 @@ TEST_F(AutoCap, OurOwnJobsAreNotPressure)
     run(1s, game);
     const auto beside = run(3s, game);
     EXPECT_LT(slowdownOf(game, beside), 1.6);
-    EXPECT_THAT(beside.shares, testing::Each(testing::Gt(0.12)));
+    EXPECT_THAT(beside.shares, testing::Each(testing::Gt(0.16)));
     EXPECT_EQ(run(2s, nobody).turns.size(), 1);
 }
 
