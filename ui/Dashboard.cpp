@@ -57,6 +57,7 @@ QWidget* Dashboard::makeGraphs()
     shareHeader->setSpacing(12);
     shareHeader->addWidget(Label::heading(tr("Share")));
     shareHeader->addWidget(legendEntry(tr("■ ours, by job"), Tone::Accent));
+    shareHeader->addWidget(legendEntry(tr("■ others"), Tone::Muted));
     shareHeader->addWidget(m_loadLegend = legendEntry({}, Tone::Muted));
     shareHeader->addWidget(legendEntry(tr("━ cap (drag it)"), Tone::Limit));
     shareHeader->addStretch();
@@ -139,14 +140,15 @@ void Dashboard::setZoom(int zoom)
 void Dashboard::showDevice()
 {
     const auto* device = m_monitor.device();
-    setCurrentIndex(device ? 1 : 0);
-    if (!device) {
+    const auto* watched = m_monitor.watched();
+    setCurrentIndex(watched ? 1 : 0);
+    if (!watched) {
         m_noticeTitle->setText(tr("There is no OpenCL device"));
         m_noticeText->setText(m_monitor.whyNoDevice());
         return;
     }
-    m_loadLegend->setText(device->type == DeviceType::Cpu ? tr("─ CPU load") : tr("─ device total"));
-    m_slice = device->defaultSlice();
+    m_loadLegend->setText(watched->isCpu() ? tr("─ CPU load") : tr("─ device total"));
+    m_slice = (device ? *device : DeviceInfo{}).defaultSlice();
     redraw();
 }
 
@@ -188,8 +190,8 @@ void Dashboard::redrawGraphs(const Watched& watched)
     const auto now = Clock::now();
     const auto frame = std::make_shared<const Frame>(
         Frame{now, length(), watched.timeline.columns(length(), now, m_share->axisRect()->width())});
-    m_share->display(frame, watched.timeline.capChanges(), watched.cap);
-    m_latency->display(frame, m_slice);
+    m_share->display(frame, watched);
+    m_latency->display(frame, watched.inForce.reason == CapReason::Others ? briefSliceOf(m_slice) : m_slice);
     if (const auto lost = m_monitor.lost(); lost > 0)
         m_lost->setText(tr("%1 came too fast to be shown").arg(qtText(formatCount(lost, "dispatch", "dispatches"))));
 }
@@ -198,7 +200,7 @@ void Dashboard::redrawSide(const Watched& watched)
 {
     const auto now = Clock::now();
     m_sensors->display({now, length(), watched.timeline.columns(length(), now, m_sensors->sparklineWidth())},
-                       watched.reading, m_monitor.device()->type == DeviceType::Cpu);
+                       watched.reading, watched.isCpu());
     auto latencies = watched.timeline.latencies(length(), now);
     m_count->setText(latencies.count() > 0 ? qtText(formatCount(latencies.count(), "dispatch", "dispatches"))
                                            : QString());

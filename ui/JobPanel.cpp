@@ -6,7 +6,7 @@
 
 namespace leash::ui {
 
-JobPanel::JobPanel(JobModel& jobs)
+JobPanel::JobPanel(JobModel& jobs, QWidget* cards)
     : m_jobs(jobs)
     , m_table(new JobTable(jobs))
     , m_details(new JobDetails)
@@ -24,10 +24,25 @@ JobPanel::JobPanel(JobModel& jobs)
     m_cancel->setShortcutContext(Qt::WidgetWithChildrenShortcut);
     m_table->addActions(actions());
 
-    auto* title = Label::heading(tr("&Queue"));
-    title->setBuddy(m_table);
+    auto* pages = new QStackedWidget;
+    auto* tabs = new QButtonGroup(this);
     auto* header = new QHBoxLayout;
-    header->addWidget(title, 1);
+    for (const auto& [title, page] :
+         {std::pair<QString, QWidget*>{tr("&Queue"), m_table}, {tr("GPUs a&nd processes"), cards}}) {
+        auto* tab = new QToolButton;
+        tab->setText(title);
+        tab->setFont(scaledFont(1, QFont::DemiBold));
+        tab->setAutoRaise(true);
+        tab->setCheckable(true);
+        tab->setChecked(page == m_table);
+        tabs->addButton(tab, pages->addWidget(page));
+        header->addWidget(tab);
+    }
+    connect(tabs, &QButtonGroup::idClicked, this, [pages](int page) {
+        pages->setCurrentIndex(page);
+        pages->currentWidget()->setFocus();
+    });
+    header->addStretch();
     for (auto* action : actions())
         header->addWidget(buttonFor(action));
 
@@ -35,7 +50,7 @@ JobPanel::JobPanel(JobModel& jobs)
     auto* listColumn = new QVBoxLayout(list);
     listColumn->setContentsMargins(12, 6, 10, 6);
     listColumn->addLayout(header);
-    listColumn->addWidget(m_table);
+    listColumn->addWidget(pages);
     auto* details = new Tile;
     auto* detailsColumn = new QVBoxLayout(details);
     detailsColumn->setContentsMargins(10, 8, 10, 6);

@@ -12,7 +12,8 @@ class JobPanel : public QSplitter {
     Q_OBJECT
 
 public:
-    explicit JobPanel(JobModel& jobs);
+    /// `cards` is shown in place of the list, under a tab of its own.
+    JobPanel(JobModel& jobs, QWidget* cards);
 
 private:
     QAction* addJobAction(const char* name, const QString& text, const QKeySequence& keys,

@@ -1,9 +1,11 @@
 #include "ui/MainWindow.h"
 
 #include "core/base/Folders.h"
+#include "ui/CardTree.h"
 #include "ui/Dashboard.h"
 #include "ui/JobPanel.h"
 #include "ui/LaunchForm.h"
+#include "ui/ResetNotice.h"
 #include "ui/StatusLine.h"
 #include "ui/TopBar.h"
 
@@ -16,9 +18,9 @@ constexpr int tileGap = 8;
 
 } // namespace
 
-MainWindow::MainWindow(const std::optional<fs::path>& file, bool start)
+MainWindow::MainWindow(const std::optional<fs::path>& file, bool start, const Roots& roots)
     : m_settings(qtText((folders::config() / "window.ini").string()), QSettings::IniFormat)
-    , m_monitor(m_board, m_settings.value("device").toString())
+    , m_monitor(m_board, m_settings.value("device").toString(), roots)
     , m_jobs(m_board)
 {
     setWindowTitle(tr("GPU Leash"));
@@ -31,6 +33,8 @@ MainWindow::MainWindow(const std::optional<fs::path>& file, bool start)
     connect(m_form, &LaunchForm::runRequested, this, &MainWindow::save);
     connect(&m_jobs, &JobModel::failed, this, &MainWindow::showFailure);
     connect(&m_monitor, &Monitor::failed, this, &MainWindow::showFailure);
+    connect(&m_monitor, &Monitor::wasReset, this,
+            [this](const CardInfo& card, const Reset& reset) { showFailure(announceReset(card, reset, m_jobs)); });
 
     if (file)
         m_form->open(*file);
@@ -51,7 +55,7 @@ void MainWindow::layOut()
     m_topBar = new TopBar(m_monitor, m_jobs);
     m_form = new LaunchForm(m_monitor);
     m_dashboard = new Dashboard(m_monitor, m_jobs);
-    m_jobPanel = new JobPanel(m_jobs);
+    m_jobPanel = new JobPanel(m_jobs, new CardTree(m_monitor, m_jobs));
 
     auto* header = new Tile;
     auto* headerColumn = new QVBoxLayout(header);
@@ -89,6 +93,7 @@ void MainWindow::layOut()
 QWidget* MainWindow::makeBanner()
 {
     m_failure = new Label({}, Tone::Bad);
+    m_failure->setObjectName("failure");
     m_failure->setWordWrap(true);
     m_failure->setTextInteractionFlags(Qt::TextSelectableByMouse);
     auto* dismiss = new QPushButton(tr("Dis&miss"));

@@ -23,7 +23,7 @@ class MainWindow : public QMainWindow {
 
 public:
     /// Opens `file`, or else the last job. With `start` it runs the file, or else the first example.
-    explicit MainWindow(const std::optional<fs::path>& file = {}, bool start = false);
+    explicit MainWindow(const std::optional<fs::path>& file = {}, bool start = false, const Roots& roots = {});
     ~MainWindow() override;
 
     Monitor& monitor() { return m_monitor; }

@@ -27,9 +27,10 @@ DeviceSearch searchForDevices()
 
 } // namespace
 
-Monitor::Monitor(Board& board, const QString& preferred)
+Monitor::Monitor(Board& board, const QString& preferred, const Roots& roots)
     : m_board(board)
     , m_feed(board)
+    , m_sensors(board, roots)
 {
     runInBackground(this, searchForDevices, [this, preferred](DeviceSearch search) {
         m_isSearching = false;
@@ -41,6 +42,9 @@ Monitor::Monitor(Board& board, const QString& preferred)
         } catch (const std::exception& error) {
             m_whyNoDevice = qtText(error.what());
         }
+        auto* timer = new QTimer(this);
+        connect(timer, &QTimer::timeout, this, &Monitor::collect);
+        timer->start(collectPeriod);
         emit deviceChanged();
     });
 }
@@ -55,51 +59,66 @@ void Monitor::adopt(std::vector<DeviceInfo> devices, const QString& preferred)
     if (devices.empty())
         return;
     for (const auto& each : devices) {
+        const auto place = m_board.addDevice(each.key());
         auto& hardware = m_watched[each.key()];
-        hardware.place = m_board.addDevice(each.key());
-        hardware.cap = m_board.cap(hardware.place);
+        hardware.key = each.key();
+        hardware.place = place;
     }
+    readCaps();
     const auto found = std::ranges::find(devices, preferred, nameOf);
-    m_chosen = found == devices.end() ? chooseDevice(devices, std::nullopt).index : found->index;
+    m_chosenDevice = found == devices.end() ? chooseDevice(devices, std::nullopt).index : found->index;
     m_devices = std::move(devices);
-
-    auto* timer = new QTimer(this);
-    connect(timer, &QTimer::timeout, this, &Monitor::collect);
-    timer->start(collectPeriod);
+    m_chosenKey = device()->key();
 }
 
 const DeviceInfo* Monitor::device() const
 {
-    return m_devices.empty() ? nullptr : &m_devices.at(m_chosen);
+    return m_chosenDevice ? &m_devices.at(*m_chosenDevice) : nullptr;
 }
 
 Watched* Monitor::watched()
 {
-    return device() ? &m_watched.at(device()->key()) : nullptr;
+    return m_chosenKey ? &m_watched.at(*m_chosenKey) : nullptr;
 }
 
 void Monitor::choose(std::size_t device)
 {
-    m_chosen = device;
+    m_chosenDevice = device;
+    m_chosenKey = m_devices.at(device).key();
+    emit deviceChanged();
+}
+
+void Monitor::chooseCard(const std::string& key)
+{
+    if (m_chosenKey == key)
+        return;
+    const auto first = std::ranges::find(m_devices, key, &DeviceInfo::key);
+    m_chosenDevice = first == m_devices.end() ? std::nullopt : std::optional(first->index);
+    m_chosenKey = key;
     emit deviceChanged();
 }
 
 void Monitor::applyCap(Cap cap)
 {
-    changeCap(&Board::applyCap, cap);
+    changeCap([&](const std::string& key) { m_board.applyCap(key, cap); });
 }
 
 void Monitor::setCap(Cap cap)
 {
-    changeCap(&Board::setCap, cap);
+    changeCap([&](const std::string& key) { m_board.setCap(key, cap); });
 }
 
-void Monitor::changeCap(void (Board::*change)(const std::optional<std::string>&, Cap), Cap cap)
+void Monitor::setLimits(const CapLimits& limits)
+{
+    changeCap([&](const std::string& key) { m_board.changeLimits(key, [&](CapLimits& old) { old = limits; }); });
+}
+
+void Monitor::changeCap(const std::function<void(const std::string& key)>& change)
 {
     if (!device())
         return;
     try {
-        (m_board.*change)(device()->key(), cap);
+        change(device()->key());
     } catch (const std::exception& error) {
         emit failed(qtText(error.what()));
     }
@@ -109,28 +128,49 @@ void Monitor::changeCap(void (Board::*change)(const std::optional<std::string>&,
 void Monitor::readCaps()
 {
     for (auto& [key, hardware] : m_watched) {
-        const auto before = std::exchange(hardware.cap, m_board.cap(hardware.place));
-        hardware.timeline.add(Clock::now(), hardware.cap);
+        if (!hardware.hasOpenCl())
+            continue;
+        const auto now = Clock::now();
+        const auto ledger = m_board.ledger(hardware.place).load();
+        const auto before = std::exchange(hardware.cap, ledger.cap());
+        hardware.inForce = ledger.capInForce(now);
+        hardware.limits = ledger.limits();
+        hardware.timeline.add(now, hardware.cap, hardware.inForce);
         if (hardware.cap != before && &hardware == watched())
             emit capChanged(hardware.cap);
     }
 }
 
+void Monitor::add(const CardSample& sample)
+{
+    const auto key = sample.card.key();
+    const bool isNew = !m_watched.contains(key);
+    // The CPU is of interest only as an OpenCL device.
+    if (isNew && !sample.card.pci)
+        return;
+    auto& hardware = m_watched[key];
+    hardware.key = key;
+    hardware.card = sample.card;
+    hardware.timeline.add(sample.time, sample.reading);
+    hardware.reading = sample.reading;
+    hardware.readAt = sample.time;
+    if (isNew) {
+        m_chosenKey = m_chosenKey.value_or(key);
+        emit deviceChanged();
+    }
+    if (sample.reading.reset)
+        emit wasReset(sample.card, *sample.reading.reset);
+}
+
 void Monitor::collect()
 {
+    for (const auto& sample : m_sensors.take())
+        add(sample);
     const auto records = m_feed.read();
-    const auto samples = m_sensors.take();
     for (auto& [key, hardware] : m_watched) {
         for (const auto& record : records) {
             if (record.device == hardware.place)
                 hardware.timeline.add(record);
-        }
-        for (const auto& sample : samples) {
-            if (sample.cardKey != key)
-                continue;
-            hardware.timeline.add(sample.time, sample.reading);
-            hardware.reading = sample.reading;
-            hardware.readAt = sample.time;
         }
         if (Clock::now() - hardware.readAt > readingLifetime)
             hardware.reading = {};

@@ -11,49 +11,64 @@ namespace leash::ui {
 
 /// All that is known of one piece of hardware.
 struct Watched {
-    std::size_t place = 0; // on the board
+    std::string key;
+    std::size_t place = deviceCount; // on the board, which has only what OpenCL offers
     Cap cap;
+    CapInForce inForce;
+    CapLimits limits;
+    std::optional<CardInfo> card;
     Timeline timeline;
     Reading reading;
     Instant readAt;
+
+    bool hasOpenCl() const { return place < deviceCount; }
+    bool isCpu() const { return key == "cpu"; }
 };
 
-/// The devices, the one that is chosen, and the history of each. It collects whether or not anything is drawn.
+/// The devices and cards, the one that is chosen, and the history of each. It collects whether or not anything is
+/// drawn.
 class Monitor : public QObject {
     Q_OBJECT
 
 public:
     /// The device named `preferred` is chosen, if it turns up.
-    Monitor(Board& board, const QString& preferred);
+    Monitor(Board& board, const QString& preferred, const Roots& roots);
 
     bool isSearching() const { return m_isSearching; }
     const std::vector<DeviceInfo>& devices() const { return m_devices; }
     const QString& whyNoDevice() const { return m_whyNoDevice; }
     static QString nameOf(const DeviceInfo& device);
 
-    /// These are null without a device.
+    /// By key, which two devices can share.
+    const std::map<std::string, Watched>& hardware() const { return m_watched; }
+
+    /// Null if nothing is chosen. A card without an OpenCL driver is watched, and is no device.
     const DeviceInfo* device() const;
     Watched* watched();
 
     void choose(std::size_t device);
+    void chooseCard(const std::string& key);
 
     /// For every step of a drag. It takes hold at once, but only setCap stores it.
     void applyCap(Cap cap);
     void setCap(Cap cap);
+    void setLimits(const CapLimits& limits);
 
     /// Takes in the dispatches, readings and caps since the last call.
     void collect();
+    void add(const CardSample& sample);
     std::uint64_t lost() const { return m_feed.lost(); }
 
 signals:
     void deviceChanged();
     void capChanged(leash::Cap cap);
     void collected();
+    void wasReset(const leash::CardInfo& card, const leash::Reset& reset);
     void failed(const QString& message);
 
 private:
     void adopt(std::vector<DeviceInfo> devices, const QString& preferred);
-    void changeCap(void (Board::*change)(const std::optional<std::string>&, Cap), Cap cap);
+    void changeCap(const std::function<void(const std::string& key)>& change);
     void readCaps();
 
     Board& m_board;
@@ -62,8 +77,9 @@ private:
     bool m_isSearching = true;
     QString m_whyNoDevice;
     std::vector<DeviceInfo> m_devices;
-    std::size_t m_chosen = 0;
-    std::map<std::string, Watched> m_watched; // by key, which two devices can share
+    std::optional<std::size_t> m_chosenDevice;
+    std::optional<std::string> m_chosenKey;
+    std::map<std::string, Watched> m_watched;
 };
 
 } // namespace leash::ui

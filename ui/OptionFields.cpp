@@ -9,6 +9,7 @@ namespace leash::ui {
 OptionFields::OptionFields()
     : m_toggle(new QToolButton)
     , m_cap(new QSpinBox)
+    , m_autoCap(new QCheckBox(tr("Auto")))
     , m_slice(new QLineEdit)
     , m_folder(new QLineEdit)
     , m_browse(new QToolButton)
@@ -22,10 +23,14 @@ OptionFields::OptionFields()
     m_toggle->setIconSize(QSize(2, 2) * fontMetrics().height() / 3);
     m_toggle->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     m_cap->setObjectName("jobCap");
+    m_cap->setAccessibleName(tr("Job cap"));
     m_cap->setRange(0, 99);
     m_cap->setSuffix(" %");
     m_cap->setSpecialValueText(tr("off"));
     m_cap->setToolTip(tr("A limit for this job alone, on top of the device cap"));
+    m_autoCap->setObjectName("jobAuto");
+    m_autoCap->setToolTip(tr("This job yields whenever others want the device"));
+    connect(m_autoCap, &QCheckBox::toggled, m_cap, &QWidget::setDisabled);
     m_slice->setObjectName("slice");
     m_slice->setPlaceholderText(tr("the device's default"));
     m_slice->setToolTip(tr("How long a dispatch should last: 2ms, 500us, or min to test cutting"));
@@ -36,13 +41,16 @@ OptionFields::OptionFields()
     m_exact->setToolTip(tr("Step down rather than risk a different rounding"));
     m_force->setToolTip(tr("Run a kernel that cannot be cut short enough to be safe"));
 
+    auto* capRow = new QHBoxLayout;
+    capRow->addWidget(m_cap, 1);
+    capRow->addWidget(m_autoCap);
     auto* folderRow = new QHBoxLayout;
     folderRow->addWidget(m_folder);
     folderRow->addWidget(m_browse);
     auto* body = new QWidget;
     auto* form = new QFormLayout(body);
     form->setContentsMargins({});
-    form->addRow(tr("Job cap"), m_cap);
+    form->addRow(tr("Job cap"), capRow);
     form->addRow(tr("&Slice"), m_slice);
     form->addRow(tr("Save in"), folderRow);
     form->addRow(m_exact);
@@ -67,6 +75,8 @@ OptionFields::OptionFields()
 void OptionFields::applyTo(JobRequest& request) const
 {
     request.cap = m_cap->value() == 0 ? Cap::off() : Cap::nearest(m_cap->value());
+    if (m_autoCap->isChecked())
+        request.cap = Cap::automatic();
     request.cut.exact = m_exact->isChecked();
     request.cut.force = m_force->isChecked();
     request.outFolder = request.file.parent_path();
@@ -86,6 +96,7 @@ void OptionFields::save(QSettings& settings) const
 {
     settings.setValue("options/open", m_toggle->isChecked());
     settings.setValue("options/cap", m_cap->value());
+    settings.setValue("options/autoCap", m_autoCap->isChecked());
     settings.setValue("options/slice", m_slice->text());
     settings.setValue("options/folder", m_folder->text());
     settings.setValue("options/exact", m_exact->isChecked());
@@ -95,6 +106,7 @@ void OptionFields::restore(const QSettings& settings)
 {
     m_toggle->setChecked(settings.value("options/open").toBool());
     m_cap->setValue(settings.value("options/cap").toInt());
+    m_autoCap->setChecked(settings.value("options/autoCap").toBool());
     m_slice->setText(settings.value("options/slice").toString());
     m_folder->setText(settings.value("options/folder").toString());
     m_exact->setChecked(settings.value("options/exact").toBool());
@@ -107,7 +119,7 @@ void OptionFields::withdrawForce()
 
 QWidgetList OptionFields::tabOrder() const
 {
-    return {m_toggle, m_cap, m_slice, m_folder, m_browse, m_exact, m_force};
+    return {m_toggle, m_cap, m_autoCap, m_slice, m_folder, m_browse, m_exact, m_force};
 }
 
 } // namespace leash::ui

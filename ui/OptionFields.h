@@ -33,6 +33,7 @@ public:
 private:
     QToolButton* m_toggle;
     QSpinBox* m_cap;
+    QCheckBox* m_autoCap;
     QLineEdit* m_slice;
     QLineEdit* m_folder;
     QToolButton* m_browse;

@@ -47,7 +47,7 @@ QString readingText(const Reading& reading, Gauge gauge)
         return noValue();
     if (gauge == Gauge::Memory)
         return qtText(formatBytes(static_cast<std::uint64_t>(*value)));
-    constexpr std::array<const char*, gaugeCount> units{"%", "", "W", "MHz", "°C", "rpm", "%"};
+    constexpr std::array<const char*, gaugeCount> units{"%", "", "W", "MHz", "°C", "rpm", "%", "%"};
     return QString("%1 %2").arg(qRound(*value)).arg(units.at(static_cast<std::size_t>(gauge)));
 }
 

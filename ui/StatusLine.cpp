@@ -8,7 +8,8 @@ namespace {
 /// Numbers that change faster than this cannot be read.
 constexpr Duration statusPeriod = 450ms;
 
-std::pair<QString, Tone> stateOf(const std::vector<const JobView*>& running, bool areAllPaused, Cap cap, double share)
+std::pair<QString, Tone> stateOf(const std::vector<const JobView*>& running, bool areAllPaused, CapInForce inForce,
+                                 double share)
 {
     const auto isPaused = [](const JobView* job) { return job->isPaused; };
     if (running.empty() ? areAllPaused : std::ranges::all_of(running, isPaused))
@@ -23,6 +24,11 @@ std::pair<QString, Tone> stateOf(const std::vector<const JobView*>& running, boo
         const auto activity = qtText((*std::ranges::find_if_not(running, isPaused))->activity());
         return {capitalized(activity), Tone::Accent};
     }
+    if (inForce.reason > CapReason::Alone)
+        return {capitalized(qtText(describe(inForce.reason))), Tone::Limit};
+    if (std::ranges::any_of(running, [](const JobView* job) { return job->capInForce.reason == CapReason::Others; }))
+        return {capitalized(qtText(describe(CapReason::Others))), Tone::Limit};
+    const auto cap = inForce.cap;
     const double limit = std::min(jobCaps, cap.fraction());
     if (limit >= 1 || share < 0.9 * limit)
         return {StatusLine::tr("Running"), Tone::Accent};
@@ -38,18 +44,23 @@ StatusLine::StatusLine(Monitor& monitor, const JobModel& jobs, const Dashboard& 
     , m_dashboard(dashboard)
     , m_row(new QHBoxLayout(this))
     , m_state(new Label)
+    , m_remark(new Label({}, Tone::Limit))
 {
     m_state->setObjectName("state");
     m_state->setFont(scaledFont(1.2, QFont::DemiBold));
-    m_state->setFixedSize(m_state->fontMetrics().size(0, "● " + tr("Holding at job cap")) + QSize(16, 2));
+    m_state->setFixedSize(m_state->fontMetrics().size(0, "● " + tr("Temperature ceiling")) + QSize(16, 2));
     m_row->setContentsMargins({});
     m_row->addWidget(m_state);
     m_ours = addFigure(tr("Ours"));
+    m_others = addFigure(tr("Others"));
     m_load = addFigure(tr("Device"));
     m_median = addFigure(tr("p50"));
     m_tail = addFigure(tr("p99"));
     m_temperature = addFigure(tr("Temp"));
-    m_row->addStretch();
+    m_remark->setObjectName("remark");
+    m_remark->setMinimumWidth(1);
+    m_remark->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    m_row->addWidget(m_remark, 1);
     showState(tr("Starting"), Tone::Muted);
 
     // Straight after collecting: at any later moment, the dispatches since would be missing from our share.
@@ -65,7 +76,7 @@ StatusLine::Figure StatusLine::addFigure(const QString& name)
     const Figure figure{new Label(name, Tone::Muted), new Label(noValue())};
     figure.value->setFont(m_state->font());
     // A fixed size keeps the row still, and spares the window a new layout for every new number.
-    figure.value->setFixedSize(figure.value->fontMetrics().horizontalAdvance("888 ms") + 28, m_state->height());
+    figure.value->setFixedSize(figure.value->fontMetrics().horizontalAdvance("888 ms") + 12, m_state->height());
     m_row->addWidget(figure.name);
     m_row->addWidget(figure.value);
     return figure;
@@ -87,7 +98,7 @@ void StatusLine::refresh()
     }
     const auto now = Clock::now();
     const double share = watched->timeline.share(now);
-    const auto [text, tone] = stateOf(m_jobs.runningOn(watched->place), m_jobs.areAllPaused(), watched->cap, share);
+    const auto [text, tone] = stateOf(m_jobs.runningOn(watched->place), m_jobs.areAllPaused(), watched->inForce, share);
     showState(text, tone);
 
     const auto latencies = watched->timeline.latencies(m_dashboard.length(), now);
@@ -96,7 +107,9 @@ void StatusLine::refresh()
         return latency ? qtText(formatDuration(*latency)) : noValue();
     };
     m_ours.value->setText(QString("%1 %").arg(qRound(100 * share)));
-    m_load.name->setText(m_monitor.device()->type == DeviceType::Cpu ? tr("CPU load") : tr("Device"));
+    m_load.name->setText(watched->isCpu() ? tr("CPU load") : tr("Device"));
+    m_others.value->setText(readingText(watched->reading, Gauge::Others));
+    m_remark->setText(capitalized(qtText(watched->reading.remark())));
     m_load.value->setText(readingText(watched->reading, Gauge::Busy));
     m_median.value->setText(quantileText(0.5));
     m_tail.value->setText(quantileText(0.99));

@@ -30,10 +30,12 @@ private:
     QHBoxLayout* m_row;
     Label* m_state;
     Figure m_ours;
+    Figure m_others;
     Figure m_load;
     Figure m_median;
     Figure m_tail;
     Figure m_temperature;
+    Label* m_remark;
     Instant m_due;
 };
 

@@ -1,5 +1,6 @@
 #include "ui/TopBar.h"
 
+#include "ui/LimitFields.h"
 #include "ui/Widgets.h"
 
 #include <QtWidgets>
@@ -29,11 +30,11 @@ TopBar::TopBar(Monitor& monitor, JobModel& jobs)
     row->addWidget(title);
     row->addWidget(m_devices, 2);
     row->addSpacing(18);
-    row->addWidget(m_capControls = makeCapControls(), 3);
+    row->addWidget(m_capControls = makeCapControls(), 4);
     row->addSpacing(18);
     row->addWidget(pauseAll);
 
-    connect(m_devices, &QComboBox::activated, &monitor, &Monitor::choose);
+    connect(m_devices, &QComboBox::activated, this, &TopBar::chooseEntry);
     connect(m_pauseAll, &QAction::triggered, this, [this] { m_jobs.setAllPaused(!m_jobs.areAllPaused()); });
     connect(&monitor, &Monitor::deviceChanged, this, &TopBar::showDevices);
     connect(&monitor, &Monitor::capChanged, this, &TopBar::showCap);
@@ -61,10 +62,12 @@ QWidget* TopBar::makeCapControls()
     row->addWidget(title);
     row->addWidget(m_slider, 1);
     row->addWidget(m_number);
-    for (const auto cap : {Cap::nearest(25), Cap::nearest(50), Cap::nearest(75), Cap::off()}) {
-        const auto text = cap.isOff() ? tr("Off") : QString::number(cap.percent());
+    for (const auto cap : {Cap::nearest(25), Cap::nearest(50), Cap::nearest(75), Cap::off(), Cap::automatic()}) {
+        const auto text = capitalized(qtText(cap.word()));
         auto* action = makeAction(controls, "preset", text, {QString("Alt+%1").arg(m_presets.size() + 1)});
         action->setCheckable(true);
+        if (cap.isAuto())
+            action->setToolTip(tr("Take the whole device, and yield whenever others want it (Alt+5)"));
         m_presets.emplace(cap, action);
         auto* button = buttonFor(action);
         button->setAccessibleName(tr("Cap %1").arg(qtText(cap.text())));
@@ -74,6 +77,7 @@ QWidget* TopBar::makeCapControls()
             showCap(m_monitor.watched()->cap);
         });
     }
+    row->addWidget(makeLimitsButton());
 
     connect(m_slider, &QSlider::valueChanged, this, [this](int percent) {
         if (m_slider->isSliderDown())
@@ -86,15 +90,36 @@ QWidget* TopBar::makeCapControls()
     return controls;
 }
 
+QWidget* TopBar::makeLimitsButton()
+{
+    auto* button = new QPushButton(tr("L&imits"));
+    button->setToolTip(tr("The floor of the automatic cap, and ceilings for temperature and power"));
+    button->setMenu(new QMenu(button));
+    auto* fields = new QWidgetAction(button);
+    fields->setDefaultWidget(new LimitFields(m_monitor));
+    button->menu()->addAction(fields);
+    connect(button->menu(), &QMenu::aboutToShow, fields->defaultWidget(), qOverload<>(&QWidget::setFocus));
+    return button;
+}
+
+void TopBar::chooseEntry(int entry)
+{
+    if (entry < std::ssize(m_monitor.devices()))
+        m_monitor.choose(entry);
+    else
+        m_monitor.chooseCard(m_devices->itemData(entry).toString().toStdString());
+}
+
 void TopBar::showDevices()
 {
     const auto* device = m_monitor.device();
-    m_devices->setEnabled(device != nullptr);
+    const auto* watched = m_monitor.watched();
+    m_devices->setEnabled(watched != nullptr);
     m_capControls->setEnabled(device != nullptr);
     for (const auto& [cap, action] : m_presets)
         action->setEnabled(device != nullptr);
     m_devices->clear();
-    if (!device) {
+    if (!watched) {
         m_devices->addItem(m_monitor.isSearching() ? tr("Looking for devices…") : tr("No device"));
         return;
     }
@@ -103,9 +128,14 @@ void TopBar::showDevices()
         const bool isAmbiguous = std::ranges::count(m_monitor.devices(), each.name, &DeviceInfo::name) > 1;
         m_devices->addItem(isAmbiguous ? Monitor::nameOf(each) : qtText(each.name));
     }
-    m_devices->setCurrentIndex(static_cast<int>(device->index));
-    m_devices->setToolTip(plainToolTip(Monitor::nameOf(*device)));
-    showCap(m_monitor.watched()->cap);
+    for (const auto& [key, hardware] : m_monitor.hardware()) {
+        if (!hardware.hasOpenCl())
+            m_devices->addItem(tr("%1 (no OpenCL driver)").arg(qtText(hardware.card->name)), qtText(key));
+    }
+    m_devices->setCurrentIndex(device ? static_cast<int>(device->index) : m_devices->findData(qtText(watched->key)));
+    m_devices->setToolTip(device ? plainToolTip(Monitor::nameOf(*device))
+                                 : tr("It can be watched, but runs no jobs; see gpuleash doctor"));
+    showCap(watched->cap);
 }
 
 void TopBar::showCap(Cap cap)

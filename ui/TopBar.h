@@ -22,6 +22,8 @@ public:
 
 private:
     QWidget* makeCapControls();
+    QWidget* makeLimitsButton();
+    void chooseEntry(int entry);
     void showDevices();
     void showCap(Cap cap);
     void showJobs();

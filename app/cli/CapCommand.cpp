@@ -70,7 +70,8 @@ ExitStatus showOrSetJobCap(Board& board, JobId id, const CapOptions& options)
     auto json = capKeys(job.cap, job.capInForce);
     json["id"] = numberOf(id);
     fmt::print("{}\n",
-               options.json ? dump(json, 2) : fmt::format("job {}: {}", numberOf(id), capText(job.cap, job.capInForce)));
+               options.json ? dump(json, 2)
+                            : fmt::format("job {}: {}", numberOf(id), capText(job.cap, job.capInForce)));
     return ExitStatus::Done;
 }
 

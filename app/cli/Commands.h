@@ -27,6 +27,7 @@ struct CapOptions {
 ExitStatus showOrSetCap(const CapOptions& options);
 ExitStatus showDevices(bool asJson);
 ExitStatus showExamples();
+ExitStatus doctor(bool asJson);
 
 struct MonitorOptions {
     std::string format = "table";

@@ -21,8 +21,7 @@ ExitStatus showDevices(bool asJson)
         const auto source = card == cards.end() ? std::nullopt : std::optional(card->source);
         const auto ledger = board.ledgerOf(device.key());
         auto& entry = json.emplace_back(device);
-        entry.update({{"telemetry", source},
-                      {"default", &device == &chooseDevice(devices, std::nullopt)}});
+        entry.update({{"telemetry", source}, {"default", &device == &chooseDevice(devices, std::nullopt)}});
         entry.update(capKeys(ledger.cap(), ledger.capInForce(Clock::now())));
         rows.push_back({std::to_string(device.index), device.name, entry["type"], device.platform,
                         device.pci.value_or("-"), formatBytes(device.memoryBytes), ledger.cap().text(),

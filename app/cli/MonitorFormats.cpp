@@ -123,13 +123,13 @@ std::string asTable(const MonitorSample& sample)
         const auto memory = reading.vramUsedBytes && reading.vramTotalBytes
             ? fmt::format("{} / {}", formatBytes(*reading.vramUsedBytes), formatBytes(*reading.vramTotalBytes))
             : "-";
-        rows.push_back({sample.time.substr(11, 8), each.card.name, textOr(reading.busyPercent, "{:.0f} %"),
-                        fmt::format("{:.0f} %", each.sharePercent),
-                        each.cap.reason > CapReason::Alone ? fmt::format("{:.0f} %", each.cap.cap.percent())
-                                                           : each.setting.text(),
-                        memory, textOr(reading.temperatureC(), "{:.0f} °C"), textOr(reading.powerW, "{:.0f} W"),
-                        textOr(reading.coreClockMhz(), "{:.0f} MHz"), textOr(reading.fanRpm, "{:.0f} rpm"),
-                        notesOn(each, sample)});
+        rows.push_back(
+            {sample.time.substr(11, 8), each.card.name, textOr(reading.busyPercent, "{:.0f} %"),
+             fmt::format("{:.0f} %", each.sharePercent),
+             each.cap.reason > CapReason::Alone ? fmt::format("{:.0f} %", each.cap.cap.percent()) : each.setting.text(),
+             memory, textOr(reading.temperatureC(), "{:.0f} °C"), textOr(reading.powerW, "{:.0f} W"),
+             textOr(reading.coreClockMhz(), "{:.0f} MHz"), textOr(reading.fanRpm, "{:.0f} rpm"),
+             notesOn(each, sample)});
         for (const auto& process : reading.processes) {
             auto name = process.name;
             std::ranges::replace_if(name, [](char c) { return c == '\n' || c == '\t'; }, ' ');
@@ -152,11 +152,11 @@ std::string asCsv(const MonitorSample& sample)
     }
     const auto cell = [](const auto& value) { return textOr(value, "{}", ""); };
     for (const auto& [card, reading, share, setting, cap, resets] : sample.cards) {
-        text += fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{}", sample.time, csvText(card.name),
-                            csvText(card.driver), csvText(card.pci.value_or("")), cell(reading.busyPercent), share,
-                            cap.cap.percent(), cell(reading.vramUsedBytes), cell(reading.vramTotalBytes),
-                            cell(reading.temperatureC()), cell(reading.powerW), cell(reading.coreClockMhz()),
-                            cell(reading.fanRpm));
+        text +=
+            fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{}", sample.time, csvText(card.name), csvText(card.driver),
+                        csvText(card.pci.value_or("")), cell(reading.busyPercent), share, cap.cap.percent(),
+                        cell(reading.vramUsedBytes), cell(reading.vramTotalBytes), cell(reading.temperatureC()),
+                        cell(reading.powerW), cell(reading.coreClockMhz()), cell(reading.fanRpm));
         if (sample.isWide) {
             text += fmt::format(",{},{},{},{},{},{}", cell(reading.othersPercent), cell(reading.memoryBusyPercent),
                                 nameOf(cap.reason), nameOf(reading.state), fmt::join(throttlingNames(reading), " "),

@@ -1,10 +1,12 @@
 // gpuleash-worker: the only program that loads OpenCL drivers. It is started by the command line and the window.
 //   gpuleash-worker devices        prints the devices as JSON
+//   gpuleash-worker selftest D     prints how a device did in the self-test, as JSON
 //   gpuleash-worker job ID SEAT    runs a job from the spool
 
 #include "core/base/Folders.h"
 #include "core/base/Process.h"
 #include "core/board/Board.h"
+#include "core/doctor/SelfTest.h"
 #include "core/opencl/Device.h"
 #include "core/run/Supervisor.h"
 
@@ -40,11 +42,14 @@ void forkKeeper(std::size_t seat)
 int main(int argc, char** argv)
 try {
     const std::vector<std::string> arguments(argv + 1, argv + argc);
-    if (arguments == std::vector<std::string>{"devices"}) {
+    const bool isSelfTest = arguments.size() == 2 && arguments[0] == "selftest";
+    if (isSelfTest || arguments == std::vector<std::string>{"devices"}) {
         // Drivers print to standard output too.
         const leash::FileDescriptor answer(dup(STDOUT_FILENO));
         dup2(STDERR_FILENO, STDOUT_FILENO);
-        return answer.write(leash::dump(leash::findDevices().infos)) ? 0 : 1;
+        const auto json =
+            isSelfTest ? leash::Json(leash::runSelfTest(arguments[1])) : leash::Json(leash::findDevices().infos);
+        return answer.write(leash::dump(json)) ? 0 : 1;
     }
     if (arguments.size() != 3 || arguments[0] != "job") {
         std::cerr << "gpuleash-worker is not for direct use; see gpuleash --help\n";

@@ -18,7 +18,8 @@ inline void from_json(const Json& json, Cap& cap)
 
 inline void to_json(Json& json, const CapLimits& limits)
 {
-    json = {{"floor_percent", limits.floor}, {"max_temperature_c", limits.temperatureC}, {"max_power_w", limits.powerW}};
+    json = {
+        {"floor_percent", limits.floor}, {"max_temperature_c", limits.temperatureC}, {"max_power_w", limits.powerW}};
 }
 
 inline void from_json(const Json& json, CapLimits& limits)

@@ -146,7 +146,8 @@ std::optional<Instant> Dispatcher::trySend(const Work& work, Duration expected)
     work.queue.flush();
     if (work.onSent)
         work.onSent(events.kernel);
-    m_inFlight.push_back({events, *answer.ticket, expected, m_pace.slice, {.sent = now, .stillRunning = now, .flushed = Clock::now()}});
+    m_inFlight.push_back(
+        {events, *answer.ticket, expected, m_pace.slice, {.sent = now, .stillRunning = now, .flushed = Clock::now()}});
     if (!m_compilesOnFirstDispatch)
         noteStarted(work);
     return std::nullopt;

@@ -81,7 +81,8 @@ std::map<std::string, double> Fdinfo::percentsSince(const Fdinfo& before, Durati
         engine.cycles = std::max(engine.cycles, was.cycles);
         engine.nanoseconds = std::max(engine.nanoseconds, was.nanoseconds);
 
-        const auto busy = engine.nanoseconds ? *engine.nanoseconds - was.nanoseconds.value_or(0) : engine.cycles - was.cycles;
+        const auto busy =
+            engine.nanoseconds ? *engine.nanoseconds - was.nanoseconds.value_or(0) : engine.cycles - was.cycles;
         const double all = engine.nanoseconds
             ? static_cast<double>(elapsed.count())
             : static_cast<double>(engine.totalCycles - std::min(was.totalCycles, engine.totalCycles));

@@ -246,15 +246,12 @@ std::optional<Reset> NvmlSensor::pollReset() const
 
 std::optional<std::string_view> meaningOfXid(std::uint64_t xid)
 {
-    static const std::map<std::uint64_t, std::string_view> meanings{{8, "the card stopped processing"},
-                                                                    {38, "the driver's firmware failed"},
-                                                                    {48, "memory had an error beyond repair"},
-                                                                    {62, "a microcontroller halted"},
-                                                                    {79, "the card fell off the bus"},
-                                                                    {95, "memory had an error beyond repair"},
-                                                                    {109, "a context switch timed out"},
-                                                                    {119, "the card's firmware did not answer"},
-                                                                    {120, "the card's firmware failed"}};
+    static const std::map<std::uint64_t, std::string_view> meanings{
+        {8, "the card stopped processing"},        {38, "the driver's firmware failed"},
+        {48, "memory had an error beyond repair"}, {62, "a microcontroller halted"},
+        {79, "the card fell off the bus"},         {95, "memory had an error beyond repair"},
+        {109, "a context switch timed out"},       {119, "the card's firmware did not answer"},
+        {120, "the card's firmware failed"}};
     const auto found = meanings.find(xid);
     return found == meanings.end() ? std::nullopt : std::optional(found->second);
 }

@@ -57,6 +57,27 @@ TEST(FuelSizer, ShrinksAtOnce)
     EXPECT_LE(burn(sizer, 0, 3e-9), 2200us);
 }
 
+TEST(FuelSizer, FollowsTheSliceInForce)
+{
+    FuelSizer sizer(gpu, {20});
+    for (int i = 0; i < 20; ++i)
+        burn(sizer, 0, 3e-10);
+    sizer.setSlice(500us);
+    EXPECT_LE(burn(sizer, 0, 3e-10), 550us);
+    sizer.setSlice(2ms);
+    burn(sizer, 0, 3e-10);
+    EXPECT_GE(burn(sizer, 0, 3e-10), 1800us);
+}
+
+TEST(RangeSizer, FollowsTheSliceInForce)
+{
+    RangeSizer sizer({2ms, 10, 1'000'000});
+    for (int i = 0; i < 10; ++i)
+        sizer.learn(sizer.groups(), sizer.groups(), sizer.groups() * 1us);
+    sizer.setSlice(500us);
+    EXPECT_NEAR(sizer.groups(), 500, 10);
+}
+
 TEST(RangeSizer, GrowsAtMostFourfoldToTheSlice)
 {
     RangeSizer sizer({2ms, 10, 1'000'000});

@@ -1,5 +1,6 @@
 #include "core/base/Folders.h"
 #include "tests/support/Sandbox.h"
+#include "ui/CardTree.h"
 #include "ui/Dashboard.h"
 #include "ui/JobTable.h"
 #include "ui/MainWindow.h"
@@ -35,7 +36,7 @@ protected:
 
     void open(const std::optional<fs::path>& file = {}, bool start = false)
     {
-        m_window = std::make_unique<MainWindow>(file, start);
+        m_window = std::make_unique<MainWindow>(file, start, Roots{"sys", "proc"});
         m_window->resize(1280, 720);
         m_window->show();
         ASSERT_TRUE(QTest::qWaitForWindowActive(m_window.get()));
@@ -187,6 +188,47 @@ TEST_F(Window, TheCapFollowsKeysAndTheCommandLine)
     test::Sandbox::gpuleash({"cap", "12.25"});
     EXPECT_TRUE(soon([&] { return find<QSlider>().value() == 12; }));
     EXPECT_EQ(boardCap(), Cap::nearest(12.25));
+}
+
+TEST_F(Window, SetsAutoAndItsLimits)
+{
+    open();
+    press(Qt::Key_5, Qt::AltModifier);
+    find<QSpinBox>("floor").setValue(30);
+    find<QSpinBox>("maxPower").setValue(120);
+    auto& plot = find<SharePlot>();
+    find<Dashboard>().redraw();
+    QTest::mouseClick(&plot, Qt::LeftButton, {}, QPoint(plot.width() / 2, qRound(plot.yAxis->coordToPixel(100))));
+    EXPECT_EQ(storedCap(), Cap::automatic());
+    EXPECT_EQ(Board().ledgerOf("cpu").limits(), (CapLimits{.floor = Cap::nearest(30), .powerW = 120}));
+
+    find<QCheckBox>("jobAuto").setChecked(true);
+    EXPECT_NE(copiedCommand().find("--cap auto"), std::string::npos);
+}
+
+TEST_F(Window, WatchesACardWithoutOpenClAndTellsOfItsReset)
+{
+    sandbox.write("sys/class/drm/card0/device/uevent", "DRIVER=amdgpu\nPCI_SLOT_NAME=0000:0c:00.0\n");
+    sandbox.write("sys/class/drm/card0/device/product_name", "<b>Card");
+    sandbox.write("sys/class/drm/card0/device/gpu_busy_percent", "42");
+    sandbox.write("proc/9/comm", "game");
+    sandbox.write("proc/9/fdinfo/3", "drm-client-id:\t1\ndrm-pdev:\t0000:0c:00.0\n");
+    fs::create_directory("proc/9/fd");
+    fs::create_symlink("/dev/dri/card0", "proc/9/fd/3");
+    open();
+    press(Qt::Key_N, Qt::AltModifier);
+    auto& tree = find<CardTree>();
+    ASSERT_TRUE(soon([&] { return tree.topLevelItemCount() == 2 && tree.topLevelItem(0)->childCount() == 1; }));
+    EXPECT_EQ(tree.topLevelItem(0)->text(CardTree::Busy), "42 %");
+    EXPECT_EQ(tree.topLevelItem(0)->child(0)->text(CardTree::Name), "game");
+
+    emit tree.itemActivated(tree.topLevelItem(0), 0);
+    EXPECT_FALSE(find<QPushButton>("runButton").isEnabled());
+    auto& monitor = window().monitor();
+    monitor.add({monitor.watched()->card.value(), Clock::now(), {.reset = Reset{"it hung", {JobId{7}}}}});
+    find<Dashboard>().redraw();
+    EXPECT_EQ(monitor.watched()->timeline.resets().size(), 1);
+    EXPECT_TRUE(find<QLabel>("failure").text().endsWith("It hung. Running on it: job 7."));
 }
 
 TEST_F(Window, PausesReordersAndCancels)

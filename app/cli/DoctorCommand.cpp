@@ -1,0 +1,101 @@
+#include "app/cli/Commands.h"
+#include "app/cli/Terminal.h"
+#include "core/doctor/Diagnosis.h"
+#include "core/telemetry/Telemetry.h"
+
+namespace leash::cli {
+namespace {
+
+/// Prints each topic as it is done, since some take seconds.
+class Consultation {
+public:
+    explicit Consultation(bool asJson)
+        : m_asJson(asJson)
+    {
+    }
+
+    /// A check that cannot be made is a finding, and no reason to leave out the rest.
+    void examine(std::string_view topic, const std::function<Diagnoses()>& check)
+    {
+        Diagnoses found;
+        try {
+            found = check();
+        } catch (const std::exception& error) {
+            found = {{Diagnosis::Fault, error.what()}};
+        }
+        if (!m_asJson && !found.empty() && std::exchange(m_topic, topic) != topic)
+            fmt::print("{}\n", topic);
+        for (const auto& diagnosis : found)
+            add(topic, diagnosis);
+        std::fflush(stdout);
+    }
+
+    ExitStatus conclude() const
+    {
+        const auto faults = m_counts[Diagnosis::Fault];
+        if (m_asJson)
+            fmt::print("{}\n", dump({{"checks", m_checks}}, 2));
+        else
+            fmt::print("\n{}, {}.\n", formatCount(faults, "fault", "faults"),
+                       formatCount(m_counts[Diagnosis::Warning], "warning", "warnings"));
+        return faults > 0 ? ExitStatus::Rejected : ExitStatus::Done;
+    }
+
+private:
+    void add(std::string_view topic, const Diagnosis& diagnosis)
+    {
+        constexpr std::array verdicts{"ok", "note", "warning", "fault"};
+        const auto* verdict = verdicts.at(diagnosis.verdict);
+        ++m_counts.at(diagnosis.verdict);
+        m_checks.push_back({{"topic", lowercase(topic)},
+                            {"verdict", verdict},
+                            {"text", diagnosis.text},
+                            {"remedy", diagnosis.remedy}});
+        if (m_asJson)
+            return;
+        fmt::print("  {:9}{}\n", verdict, printable(diagnosis.text));
+        if (diagnosis.remedy)
+            fmt::print("  {:9}→ {}\n", "", printable(*diagnosis.remedy));
+    }
+
+    bool m_asJson;
+    std::string_view m_topic;
+    Json m_checks = Json::array();
+    std::array<std::uint64_t, 4> m_counts{};
+};
+
+} // namespace
+
+ExitStatus doctor(bool asJson)
+{
+    Consultation consultation(asJson);
+    consultation.examine("Loaders", examineLoaders);
+    consultation.examine("Drivers", examineDrivers);
+
+    std::vector<DeviceInfo> devices;
+    std::vector<DeviceInfo> working;
+    consultation.examine("Devices", [&] {
+        devices = listDevices();
+        // With none, this throws the advice that a job would get.
+        chooseDevice(devices, std::nullopt);
+        return Diagnoses{};
+    });
+    for (const auto& device : devices) {
+        consultation.examine("Devices", [&] {
+            auto found = examineDevice(device);
+            if (found.front().verdict != Diagnosis::Fault)
+                working.push_back(device);
+            return found;
+        });
+    }
+    if (!working.empty())
+        consultation.examine("Layer", [&] { return examineLayer(fs::canonical("/proc/self/exe"), working.front()); });
+    consultation.examine("Cards", [&] {
+        const Board board;
+        return examineCards(Telemetry(board).cards(), devices);
+    });
+    consultation.examine("Resets", examineKernelLog);
+    return consultation.conclude();
+}
+
+} // namespace leash::cli

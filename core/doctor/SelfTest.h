@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/base/Json.h"
+
+namespace leash {
+
+/// What a device made of a loop whose right answer is known.
+struct SelfTest {
+    static constexpr std::uint32_t iterations = 200'000; // some drivers silently stop at 65,535
+
+    std::uint32_t counted = 0;
+    bool isResultRight = false;
+    bool areTimesPlausible = false;
+    Duration profiled{};
+    Duration onHostClock{};
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SelfTest, counted, isResultRight, areTimesPlausible, profiled, onHostClock)
+
+/// Loads the drivers. It keeps one work-item busy for a few milliseconds in all.
+SelfTest runSelfTest(const std::string& device);
+
+} // namespace leash
