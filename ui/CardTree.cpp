@@ -19,6 +19,7 @@ void resizeChildren(QTreeWidgetItem& parent, int count)
     while (parent.childCount() < count) {
         auto* row = new QTreeWidgetItem(&parent);
         row->setExpanded(true);
+        row->setSizeHint(CardTree::Name, {0, row->treeWidget()->fontMetrics().height() + 8});
         for (const int section : {CardTree::Busy, CardTree::Memory, CardTree::Temperature, CardTree::Power})
             row->setTextAlignment(section, Qt::AlignRight | Qt::AlignVCenter);
     }
@@ -83,7 +84,7 @@ void CardTree::showCard(QTreeWidgetItem& row, const Watched& hardware) const
     QStringList notes{qtText(reading.remark())};
     if (const auto resets = hardware.timeline.resets().size(); resets > 0)
         notes << qtText(formatCount(resets, "reset", "resets"));
-    if (hardware.card && !hardware.isCpu())
+    if (hardware.card && !hardware.isCpu() && hardware.card->watchdog.text != Watchdog().text)
         notes << tr("watchdog %1").arg(qtText(hardware.card->watchdog.text));
     notes.removeAll(QString());
 

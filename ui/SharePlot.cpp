@@ -18,7 +18,6 @@ SharePlot::SharePlot()
     setTimeMargins(fontMetrics().height() + 4, fontMetrics().height() / 2 + 3);
     setMinimumHeight(fontMetrics().height() * 7);
 
-    addDrawing(Depth::Data, [this](QCPPainter& painter) { drawReasons(painter); });
     addDrawing(Depth::Data, [this](QCPPainter& painter) { drawOthers(painter); });
     addDrawing(Depth::Data, [this](QCPPainter& painter) { drawShares(painter); });
     m_load = addGraph();
@@ -26,6 +25,7 @@ SharePlot::SharePlot()
     // The timeline has already reduced them to columns.
     m_load->setAdaptiveSampling(false);
     m_capHistory->setAdaptiveSampling(false);
+    addDrawing(Depth::Overlay, [this](QCPPainter& painter) { drawReasons(painter); });
     addDrawing(Depth::Overlay, [this](QCPPainter& painter) { drawCapChanges(painter); });
     addDrawing(Depth::Overlay, [this](QCPPainter& painter) { drawCapLine(painter); });
     addDrawing(Depth::Overlay, [this](QCPPainter& painter) { drawResets(painter); });
@@ -69,11 +69,9 @@ void SharePlot::drawReasons(QCPPainter& painter) const
 {
     const auto area = axisRect()->rect();
     for (const auto& [span, reason] : m_lowerings) {
-        const QRectF stretch(QPointF(xAxis->coordToPixel(m_frame->xOf(span.start)), area.top()),
-                             QPointF(xAxis->coordToPixel(m_frame->xOf(span.end)), area.bottom()));
-        auto shade = color(Tone::Limit);
-        shade.setAlphaF(0.09F);
-        painter.fillRect(stretch, shade);
+        const QRectF stretch(QPointF(xAxis->coordToPixel(m_frame->xOf(span.start)), area.top() - 3),
+                             QPointF(xAxis->coordToPixel(m_frame->xOf(span.end)), area.top()));
+        painter.fillRect(stretch, tintOf(color(Tone::Limit), reason == CapReason::Others ? 0.5 : 1, palette()));
     }
 }
 

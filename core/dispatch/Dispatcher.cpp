@@ -206,8 +206,9 @@ void Dispatcher::noteDelay(const Work& work, const Flight& flight, Span span)
     // What follows the kernel can be held up too. With another dispatch in flight, that one's wait shows it.
     const Span after{span.end, m_inFlight.size() == 1 ? flight.sighting.stillRunning : span.end};
     const auto overrun = span.length() - scaled(std::max(flight.expected, flight.slice), usualScatter);
-    m_throttle.noteDelay(flight.sighting.finished,
-                         {before.length() > after.length() ? before : after, overrun, work.cutter.boundsItsTime()});
+    m_throttle.noteDelay(
+        flight.sighting.finished,
+        {before.length() > after.length() ? before : after, overrun, work.cutter.boundsItsTime(), span.length()});
 }
 
 bool Dispatcher::hasRoom() const

@@ -62,7 +62,7 @@ private:
                                                                   current.limits(), current.cap());
         m_board.ledger(device).update(Board::keeper, [&](Ledger& ledger) {
             if (reading.othersPercent)
-                ledger.noteOthers(now, *reading.othersPercent / 100);
+                ledger.noteOthers(now, *reading.othersPercent / 100, reading.areLoadsSampled);
             ledger.setCeiling(now, ceiling);
         });
     }

@@ -170,6 +170,7 @@ Reading NvmlSensor::read(Instant now)
     }
 
     auto reading = m_reading;
+    reading.areLoadsSampled = true;
     for (const auto& [pid, memory] : m_memories) {
         auto& process = reading.processes.emplace_back(ProcessUse{.pid = pid, .memoryBytes = memory});
         if (m_loads) {

@@ -52,6 +52,7 @@ struct Reading {
 
     std::vector<ProcessUse> processes;   // the busiest first
     std::optional<double> othersPercent; // what those that are not ours use together
+    bool areLoadsSampled = false;        // the processes' loads are spot checks, which can beat against a frame rate
     std::optional<Reset> reset;          // since the last reading
     CardState state = CardState::Awake;
     std::optional<std::string> runtimeStatus;

@@ -11,6 +11,9 @@ namespace {
 constexpr Duration cardSearchPeriod = 5s;
 constexpr Duration nameLifetime = 2s;
 
+/// A driver goes on listing a process for a moment after its job has ended.
+constexpr Duration oursLinger = 3s;
+
 /// Idle cards report a few percent.
 constexpr double idlePercent = 5;
 
@@ -78,7 +81,9 @@ std::vector<CardInfo> Telemetry::cards() const
 std::vector<CardSample> Telemetry::sample(Instant now, const std::optional<std::set<std::string>>& only)
 {
     findNewCards(now);
-    m_ours = m_board.processes();
+    std::erase_if(m_ours, [&](const auto& process) { return now - process.second.second > oursLinger; });
+    for (const auto& [pid, job] : m_board.processes())
+        m_ours[pid] = {job, now};
     auto clients = readClients(now);
     const auto resets = m_resetEvents ? m_resetEvents->take() : std::map<std::string, std::string>{};
 
@@ -215,7 +220,7 @@ void Telemetry::describeProcesses(Instant now, Reading& reading)
             name->second = textOf(m_roots.proc / std::to_string(process.pid) / "comm").value_or("?");
         process.name = name->second;
         if (const auto ours = m_ours.find(process.pid); ours != m_ours.end())
-            process.job = ours->second;
+            process.job = ours->second.first;
     }
     std::ranges::stable_sort(reading.processes, std::greater(), [](const ProcessUse& process) {
         return std::pair(process.busyPercent.value_or(0), process.memoryBytes);

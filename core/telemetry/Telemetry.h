@@ -57,8 +57,8 @@ private:
     std::vector<Watch> m_watches;
     DrmClients m_clients;
     std::optional<ResetEvents> m_resetEvents;
-    std::map<int, JobId> m_ours;
-    std::map<int, std::string> m_names; // of processes
+    std::map<int, std::pair<JobId, Instant>> m_ours; // and when each was last seen
+    std::map<int, std::string> m_names;              // of processes
     Instant m_namesDue;
     std::optional<Instant> m_searched;
 };

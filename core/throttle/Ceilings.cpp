@@ -5,8 +5,8 @@
 namespace leash {
 namespace {
 
-/// A second. Cards report their power as a mean over up to a second, and any faster loop would overshoot.
-constexpr double powerGain = 1.2;
+/// Cards report their power as a mean over up to a second, so a loop that answers any sooner overshoots.
+constexpr Duration powerResponse = 1s;
 
 /// Heat comes over tens of seconds, so the cap also answers to how fast the temperature moves: it starts to fall when
 /// the ceiling is some seconds away.
@@ -31,7 +31,7 @@ CapInForce Ceilings::update(Instant now, const Readings& readings, const CapLimi
     m_updated = now;
 
     if (limits.powerW && readings.powerW > 0)
-        m_forPower *= std::pow(*limits.powerW / *readings.powerW, powerGain * seconds);
+        m_forPower *= std::pow(*limits.powerW / *readings.powerW, seconds / toSeconds(powerResponse));
     if (limits.temperatureC && readings.temperatureC) {
         const double before = m_temperatureC.value_or(*readings.temperatureC);
         m_temperatureC = std::lerp(before, *readings.temperatureC, seconds / toSeconds(temperatureMemory));

@@ -27,7 +27,7 @@ public:
     void noteOverrun(Instant now);
 
     /// The part of the device that other programs use, from 0 to 1, about ten times a second.
-    void noteOthers(Instant now, double fraction);
+    void noteOthers(Instant now, double fraction, bool isCoarse);
 
     bool isYielding(Instant now) const { return now < m_yieldsUntil; }
 

@@ -139,6 +139,9 @@ void Ledger::noteDelay(Instant now, const Request& request, const Delay& delay)
     if (!obeysGovernor(request))
         return;
     const auto brief = briefSliceOf(request.slice);
+    // Others get in during a long dispatch, where it does not show.
+    if (delay.took <= 16 * brief)
+        m_delaysTellUntil = now + 500ms;
     if (delay.overrun > 0ns) {
         const bool ranAlone = !isShared(now, request.seat) || m_governor.isYielding(now);
         if (delay.isBounded && ranAlone)
@@ -150,6 +153,11 @@ void Ledger::noteDelay(Instant now, const Request& request, const Delay& delay)
         std::ranges::sort(m_waits, {}, [](const Wait& wait) { return wait.span.end; });
     }
     judgeWaits(now);
+}
+
+void Ledger::noteOthers(Instant now, double fraction, bool isCoarse)
+{
+    m_governor.noteOthers(now, isCoarse && now < m_delaysTellUntil ? 0 : fraction, isCoarse);
 }
 
 void Ledger::judgeWaits(Instant now)

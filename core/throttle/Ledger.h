@@ -34,6 +34,7 @@ public:
         Span wait;              // it was ready and did not run
         Duration overrun{};     // beyond its slice, or what was expected of it
         bool isBounded = false; // its own work cannot have made it overrun
+        Duration took{};
     };
 
     struct Answer {
@@ -63,7 +64,9 @@ public:
 
     /// After settling. What our own dispatches do not explain is put down to other programs.
     void noteDelay(Instant now, const Request& request, const Delay& delay);
-    void noteOthers(Instant now, double fraction) { m_governor.noteOthers(now, fraction); }
+
+    /// What the driver counts of other programs. A figure that is coarse is heeded only where delays tell nothing.
+    void noteOthers(Instant now, double fraction, bool isCoarse = false);
 
     Instant lastTurnOf(std::size_t seat) const { return m_accounts.at(seat).lastTurn; }
 
@@ -101,6 +104,7 @@ private:
     OpenTickets m_tickets;
     std::array<Wait, 8> m_waits{}; // not yet judged, in the order of their ends; the empty ones are unused
     Instant m_judgedUntil;
+    Instant m_delaysTellUntil;
     BusyTime m_busy;
     Duration m_useOfLastTurn{};
     std::optional<std::size_t> m_lastSettled;

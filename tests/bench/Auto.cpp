@@ -33,12 +33,13 @@ public:
 
     void besideIdleDesktop(std::string_view label)
     {
-        observe(label, [&] { return m_neighbour.idle(120), std::vector<Span>{}; });
+        observe(label, [&] { return m_neighbour.idle(240), std::vector<Span>{}; });
     }
 
     void besideNeighbour(std::string_view label, std::size_t frames)
     {
         const auto backingOff = timeUntil(true, [&] { m_neighbour.draw(1); });
+        std::this_thread::sleep_for(10ms);
         observe(label, [&] { return m_neighbour.draw(frames); });
         const auto recovering = timeUntil(false, [&] { m_neighbour.idle(2); });
         fmt::print("    backed off in {}, recovered in {}\n", formatDuration(backingOff), formatDuration(recovering));
@@ -127,6 +128,12 @@ void measureAuto(Bench& bench)
     startChain({"--cap", "auto", "--protection", "range", "--set", "rounds=4000", "--set", "launches=100000"});
     trial.alone("cut by range");
     trial.besideNeighbour("cut by range, beside the neighbour", 300);
+    Bench::stopAll();
+
+    startChain(
+        {"--cap", "auto", "--protection", "whole", "--force", "--set", "rounds=40000", "--set", "launches=10000"});
+    trial.besideIdleDesktop("uncut, beside an idle desktop");
+    trial.besideNeighbour("uncut, beside the neighbour", 300);
     Bench::stopAll();
 }
 

@@ -32,6 +32,7 @@ void hold(Bench& bench, const char* option, double ceiling, const Gauge& gauge, 
 
 void measureCeilings(Bench& bench)
 {
+    std::this_thread::sleep_for(2s);
     const auto idle = bench.read();
     if (!idle.powerW || !idle.temperatureC())
         throw std::runtime_error("the device does not report its power and temperature");
@@ -41,8 +42,8 @@ void measureCeilings(Bench& bench)
     fmt::print("\nCeilings. The device has {:.0f} W and {:.0f} °C when idle, {:.0f} W and {:.0f} °C with the cap off\n",
                *idle.powerW, *idle.temperatureC(), full.powerW.value(), full.temperatureC().value());
 
-    for (const double part : {0.4, 0.7})
-        hold(bench, "--max-power", std::round(std::lerp(*idle.powerW, *full.powerW, part)), &Reading::powerW, 5s);
+    for (const double part : {0.3, 0.7})
+        hold(bench, "--max-power", std::round(std::lerp(*idle.powerW, *full.powerW, part)), &Reading::powerW, 6s);
     Sandbox::gpuleash({"cap", "--max-power", "off"});
     hold(bench, "--max-temp", std::round(std::lerp(*idle.temperatureC(), *full.temperatureC(), 0.6)),
          &Reading::temperatureC, 16s);

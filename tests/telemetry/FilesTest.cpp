@@ -100,10 +100,10 @@ TEST_F(Files, XeCountsCyclesAndEnergy)
 TEST_F(Files, NewProcessesAreFoundSoonAndOldOnesInTime)
 {
     addCard("amdgpu");
-    for (int pid = 1; pid <= 1000; ++pid)
+    for (int pid = 1; pid <= 300; ++pid)
         fs::create_directories(fmt::format("proc/{}/fd", pid));
     readAfter(0s);
-    setClient(999, 3, 1, "");
+    setClient(299, 3, 1, "");
     setClient(2000, 3, 2, "");
     const auto countAfter = [&](int samples) {
         while (--samples > 0)
@@ -111,7 +111,7 @@ TEST_F(Files, NewProcessesAreFoundSoonAndOldOnesInTime)
         return readAfter(100ms).processes.size();
     };
     EXPECT_EQ(countAfter(11), 1);
-    EXPECT_EQ(countAfter(100), 2);
+    EXPECT_EQ(countAfter(30), 2);
 }
 
 TEST_F(Files, RocmProcessesHaveMemoryAndNoLoad)

@@ -134,6 +134,19 @@ TEST_F(AutoCap, YieldsToWhatTheDriverCountsOfOthers)
     EXPECT_GT(shareBeside(0.05), 0.95);
 }
 
+TEST_F(AutoCap, HeedsCoarseFiguresOnlyWithoutDelaysToGoBy)
+{
+    const auto reasonAfter = [&](const std::function<void()>& tenthOfASecond) {
+        for (int sample = 0; sample < 20; ++sample) {
+            tenthOfASecond();
+            ledger.noteOthers(now, 0.5, true);
+        }
+        return ledger.capInForce(now).reason;
+    };
+    EXPECT_EQ(reasonAfter([&] { run(100ms, compositor); }), CapReason::Alone);
+    EXPECT_EQ(reasonAfter([&] { now += 100ms; }), CapReason::Others);
+}
+
 TEST(DispatchTimer, ADriverThatIsAlwaysSlowToStartCausesNoWait)
 {
     DispatchTimer timer;
@@ -180,7 +193,7 @@ TEST(Ceilings, HoldPowerWithinFivePercent)
 {
     for (const auto& [card, watts] : {std::pair{HeatedCard{120, 600}, 250.0}, {{5, 300}, 60}, {{70, 250}, 220}}) {
         const auto trace = card.run({.powerW = watts}, 30s);
-        EXPECT_THAT(std::vector(trace.watts.begin() + 70, trace.watts.end()),
+        EXPECT_THAT(std::vector(trace.watts.begin() + 80, trace.watts.end()),
                     testing::Each(testing::DoubleNear(watts, watts / 20)));
         EXPECT_EQ(trace.last.reason, CapReason::Power);
     }

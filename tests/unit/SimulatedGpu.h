@@ -122,7 +122,8 @@ private:
             const Span span{*kernel.start, *kernel.start + kernel.length};
             job.queue.pop_front();
             ledger.settle(now, job.request.seat, kernel.reservation, kernel.sent, span);
-            ledger.noteDelay(now, job.request, {{std::max(kernel.sent, job.lastEnd), span.start}});
+            ledger.noteDelay(now, job.request,
+                             {.wait = {std::max(kernel.sent, job.lastEnd), span.start}, .took = kernel.length});
             job.lastEnd = span.end;
             done = kernel.length;
         }
