@@ -108,7 +108,11 @@ void StatusLine::refresh()
     };
     m_ours.value->setText(QString("%1 %").arg(qRound(100 * share)));
     m_load.name->setText(watched->isCpu() ? tr("CPU load") : tr("Device"));
-    m_others.value->setText(readingText(watched->reading, Gauge::Others));
+    // Without a count of its own, it is what the graph shows: the device's load less ours.
+    auto others = valueOf(watched->reading, Gauge::Others);
+    if (const auto busy = watched->reading.busyPercent; busy && !others)
+        others = std::max(*busy - 100 * share, 0.0);
+    m_others.value->setText(others ? QString("%1 %").arg(qRound(*others)) : noValue());
     m_remark->setText(capitalized(qtText(watched->reading.remark())));
     m_load.value->setText(readingText(watched->reading, Gauge::Busy));
     m_median.value->setText(quantileText(0.5));

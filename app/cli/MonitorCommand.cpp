@@ -44,7 +44,7 @@ public:
         for (auto& [card, time, reading] : m_telemetry.sample(now)) {
             nameJobs(reading, sample);
             const auto key = card.key();
-            const auto ledger = m_board.ledgerOf(key);
+            const auto ledger = ledgerOf(key, now);
             m_resets[key] += reading.reset ? 1 : 0;
             sample.cards.push_back({std::move(card), std::move(reading), sharePercent(key, window), ledger.cap(),
                                     ledger.capInForce(now), m_resets[key]});
@@ -55,6 +55,15 @@ public:
     }
 
 private:
+    /// The cap of a card that no job has used comes from a file, which is not worth reading for every sample.
+    Ledger ledgerOf(const std::string& key, Instant now)
+    {
+        auto& [ledger, due] = m_ledgers[key];
+        if (now >= due || m_board.findDevice(key))
+            m_ledgers[key] = {m_board.ledgerOf(key), now + 900ms};
+        return ledger;
+    }
+
     double sharePercent(const std::string& key, Span window) const
     {
         const auto device = m_board.findDevice(key);
@@ -87,6 +96,7 @@ private:
     DispatchFeed m_feed{m_board};
     Duration m_interval;
     std::vector<DispatchRecord> m_records;
+    std::map<std::string, std::pair<Ledger, Instant>> m_ledgers;
     std::map<std::string, unsigned> m_resets;
     std::map<JobId, std::string> m_jobNames;
 };

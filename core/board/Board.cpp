@@ -20,6 +20,7 @@ struct Board::Layout {
     };
 
     std::atomic<std::size_t> devicesInUse;
+    std::atomic<Instant> lastArrival;
     std::array<Device, deviceCount> devices;
     std::array<Seat, seatCount> seats;
     std::array<Owner, writerCount> owners;
@@ -84,6 +85,7 @@ std::optional<Board::SeatClaim> Board::claimSeat(JobId job, Cap cap)
         claimed.status.update(0, [](JobStatus& status) { status = {}; });
         claimed.debts.update(index, [](Seat::Debts& debts) { debts = {}; });
         claimed.job = job;
+        m_layout->lastArrival = Clock::now();
         tryLock(file, index, F_RDLCK);
         return SeatClaim{index, std::move(file)};
     }
@@ -110,6 +112,7 @@ std::optional<Board::WriterClaim> Board::claimWriter()
             continue;
         owner(writer).job = JobId{};
         owner(writer).pid = getpid();
+        m_layout->lastArrival = Clock::now();
         return WriterClaim{writer, std::move(file)};
     }
     return std::nullopt;
@@ -118,6 +121,11 @@ std::optional<Board::WriterClaim> Board::claimWriter()
 Owner& Board::owner(std::size_t writer) const
 {
     return m_layout->owners.at(writer);
+}
+
+const std::atomic<Instant>& Board::lastArrival() const
+{
+    return m_layout->lastArrival;
 }
 
 std::map<int, JobId> Board::processes() const

@@ -40,6 +40,9 @@ public:
 
     Owner& owner(std::size_t writer) const;
 
+    /// When a seat or a writer was last claimed: a process of ours is then about to set itself up on some device.
+    const std::atomic<Instant>& lastArrival() const;
+
     /// The living processes that dispatch, and the job of each.
     std::map<int, JobId> processes() const;
 

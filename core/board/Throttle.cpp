@@ -12,6 +12,7 @@ Throttle::Throttle(const Board& board, std::size_t seat, std::size_t writer, std
     , m_ledger(board.ledger(device))
     , m_dispatches(board.dispatches(writer))
     , m_slice(slice)
+    , m_lastArrival(board.lastArrival())
 {
     board.owner(writer).pid = getpid();
     board.owner(writer).job = m_seat.job.load();
@@ -63,8 +64,13 @@ void Throttle::settle(Instant now, const Ticket& ticket, Span span)
     m_dispatches.push({m_seat.job, m_device, span, charged});
 }
 
-void Throttle::noteDelay(Instant now, const Ledger::Delay& delay)
+void Throttle::noteDelay(Instant now, Ledger::Delay delay)
 {
+    // Making a context and filling buffers hold the device up, and are in no ledger.
+    constexpr Duration timeToSetUp = 1500ms;
+    const Instant arrival = m_lastArrival;
+    delay.mayBeOurs = arrival > m_arrived && now - arrival < timeToSetUp;
+
     const std::scoped_lock lock(m_mutex);
     m_ledger.update(m_writer, [&](Ledger& ledger) { ledger.noteDelay(now, requestFor(), delay); });
 }

@@ -31,7 +31,7 @@ public:
     void settle(Instant now, const Ticket& ticket, Span span);
 
     /// Tells `auto` what held up a dispatch that has just been settled.
-    void noteDelay(Instant now, const Ledger::Delay& delay);
+    void noteDelay(Instant now, Ledger::Delay delay);
 
     Ledger::Pace pace() const;
 
@@ -56,6 +56,8 @@ private:
     Board::SharedLedger& m_ledger;
     Board::Dispatches& m_dispatches;
     Duration m_slice;
+    const std::atomic<Instant>& m_lastArrival;
+    Instant m_arrived = Clock::now();
     std::mutex m_mutex; // over the writer number
 };
 

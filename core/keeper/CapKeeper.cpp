@@ -1,5 +1,7 @@
 #include "core/keeper/CapKeeper.h"
 
+#include "core/board/DispatchFeed.h"
+#include "core/keeper/IdleTimeLoad.h"
 #include "core/telemetry/Telemetry.h"
 #include "core/throttle/Ceilings.h"
 
@@ -34,6 +36,7 @@ public:
         }
         if (keys.empty())
             return;
+        m_records = m_feed.read();
         for (const auto& sample : m_telemetry.sample(Clock::now(), keys))
             publish(m_board.findDevice(sample.card.key()).value(), sample.reading);
     }
@@ -42,6 +45,7 @@ private:
     struct Charge {
         FileDescriptor claim;
         Ceilings ceilings;
+        IdleTimeLoad idleTimeLoad;
     };
 
     bool takeCharge(std::size_t device)
@@ -54,15 +58,32 @@ private:
         return m_charges.contains(device);
     }
 
+    /// Spot checks can show that somebody else is there, but not how much they do: in step with a frame rate, they put
+    /// the whole device down to an idle compositor, or none of it to a game.
+    std::optional<double> othersOf(Instant now, std::size_t device, const Reading& reading, bool isYielding)
+    {
+        const auto counted = reading.othersPercent ? std::optional(*reading.othersPercent / 100) : std::nullopt;
+        if (!counted || !reading.areLoadsSampled || !reading.busyPercent)
+            return counted;
+        Duration charged{};
+        for (const auto& record : m_records)
+            charged += record.device == device ? record.charged : 0ns;
+        const auto measured = m_charges.at(device).idleTimeLoad.update(now, *reading.busyPercent / 100, charged);
+        const bool hasCompany =
+            !std::ranges::all_of(reading.processes, [](const auto& use) { return use.job.has_value(); });
+        return isYielding && hasCompany && measured ? measured : std::min(*counted, measured.value_or(1));
+    }
+
     void publish(std::size_t device, const Reading& reading)
     {
         const auto now = Clock::now();
         const auto current = m_board.ledger(device).load();
         const auto ceiling = m_charges.at(device).ceilings.update(now, {reading.temperatureC(), reading.powerW},
                                                                   current.limits(), current.cap());
+        const auto others = othersOf(now, device, reading, current.capInForce(now, true).reason == CapReason::Others);
         m_board.ledger(device).update(Board::keeper, [&](Ledger& ledger) {
-            if (reading.othersPercent)
-                ledger.noteOthers(now, *reading.othersPercent / 100, reading.areLoadsSampled);
+            if (others)
+                ledger.noteOthers(now, *others, reading.areLoadsSampled);
             ledger.setCeiling(now, ceiling);
         });
     }
@@ -70,6 +91,8 @@ private:
     const Board& m_board;
     std::size_t m_seat;
     Telemetry m_telemetry;
+    DispatchFeed m_feed{m_board};
+    std::vector<DispatchRecord> m_records; // since the last step
     std::map<std::size_t, Charge> m_charges;
 };
 

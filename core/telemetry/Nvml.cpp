@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <dlfcn.h>
 #include <span>
 
@@ -53,6 +54,9 @@ constexpr unsigned mostProcesses = 512;
 constexpr Duration loadPeriod = 190ms;
 constexpr Duration slowPeriod = 950ms;
 constexpr Duration loadsLifetime = 1200ms;
+
+/// NVML puts the whole load of each fifth of a second down to the one process that it finds on the card at the end.
+constexpr Duration loadsMemory = 3s;
 
 template <class... Args>
 int nvmlStatus(const char* name, Args... args)
@@ -224,15 +228,27 @@ void NvmlSensor::readProcessLoads(Instant now)
     // No news means either that the next sample is not yet due, or that all are idle.
     if (loads.empty() && m_loads && now - m_loadsSeen < loadsLifetime)
         return;
-    m_loadsSeen = now;
-    m_loads.emplace();
+    const auto elapsed = std::min(now - std::exchange(m_loadsSeen, now), loadsMemory);
+    const double weight = m_loads ? toSeconds(elapsed) / toSeconds(loadsMemory) : 1;
+    auto& means = m_loads ? *m_loads : m_loads.emplace();
+    std::erase_if(means, [&](const auto& process) { return !m_memories.contains(process.first); });
+    for (auto& [pid, engines] : means) {
+        for (auto& [engine, percent] : engines)
+            percent = percent < 0.05 ? 0 : percent * (1 - weight);
+    }
+
+    std::map<int, ProcessLoad> latest;
     std::ranges::sort(loads, {}, &ProcessLoad::stamp);
     for (const auto& load : loads) {
         m_lastLoadStamp = load.stamp;
-        if (load.pid == 0 || std::max({load.shaders, load.encoder, load.decoder}) > 100)
-            continue;
-        (*m_loads)[static_cast<int>(load.pid)] = {{"sm", load.shaders}, {"enc", load.encoder}, {"dec", load.decoder}};
-        m_memories.try_emplace(static_cast<int>(load.pid));
+        if (load.pid != 0 && std::max({load.shaders, load.encoder, load.decoder}) <= 100)
+            latest[static_cast<int>(load.pid)] = load;
+    }
+    for (const auto& [pid, load] : latest) {
+        m_memories.try_emplace(pid);
+        for (const auto& [engine, percent] :
+             {std::pair{"sm", load.shaders}, {"enc", load.encoder}, {"dec", load.decoder}})
+            means[pid][engine] += weight * percent;
     }
 }
 

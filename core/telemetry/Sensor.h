@@ -52,8 +52,8 @@ struct Reading {
 
     std::vector<ProcessUse> processes;   // the busiest first
     std::optional<double> othersPercent; // what those that are not ours use together
-    bool areLoadsSampled = false;        // the processes' loads are spot checks, which can beat against a frame rate
-    std::optional<Reset> reset;          // since the last reading
+    bool areLoadsSampled = false; // the processes' loads are means of spot checks, which can beat against a frame rate
+    std::optional<Reset> reset;   // since the last reading
     CardState state = CardState::Awake;
     std::optional<std::string> runtimeStatus;
 

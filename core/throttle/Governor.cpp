@@ -114,7 +114,7 @@ void Governor::noteOverrun(Instant now)
 
 void Governor::noteOthers(Instant now, double fraction, bool isCoarse)
 {
-    m_others = std::lerp(now - m_othersNoted < othersLifetime ? m_others : 0, fraction, isCoarse ? 0.15 : 0.5);
+    m_others = std::lerp(now - m_othersNoted < othersLifetime ? m_others : 0, fraction, isCoarse ? 0.25 : 0.5);
     m_othersNoted = now;
     if (m_others >= (isYielding(now) ? othersThresholds.toGoOn : othersThresholds.toBegin))
         press(now);

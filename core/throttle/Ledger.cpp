@@ -142,6 +142,8 @@ void Ledger::noteDelay(Instant now, const Request& request, const Delay& delay)
     // Others get in during a long dispatch, where it does not show.
     if (delay.took <= 16 * brief)
         m_delaysTellUntil = now + 500ms;
+    if (delay.mayBeOurs && !m_governor.isYielding(now))
+        return;
     if (delay.overrun > 0ns) {
         const bool ranAlone = !isShared(now, request.seat) || m_governor.isYielding(now);
         if (delay.isBounded && ranAlone)

@@ -35,6 +35,7 @@ public:
         Duration overrun{};     // beyond its slice, or what was expected of it
         bool isBounded = false; // its own work cannot have made it overrun
         Duration took{};
+        bool mayBeOurs = false; // if so, it can keep the jobs yielding but not make them begin
     };
 
     struct Answer {

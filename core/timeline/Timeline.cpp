@@ -47,7 +47,7 @@ std::optional<double> valueOf(const Reading& reading, Gauge gauge)
     case Gauge::CoreClock: return reading.coreClockMhz();
     case Gauge::Temperature: return reading.temperatureC();
     case Gauge::Fan: return reading.fanRpm;
-    case Gauge::Others: return reading.othersPercent;
+    case Gauge::Others: return reading.areLoadsSampled ? std::nullopt : reading.othersPercent;
     case Gauge::CapPercent: break;
     }
     return std::nullopt;

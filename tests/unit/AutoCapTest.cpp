@@ -1,3 +1,4 @@
+#include "core/keeper/IdleTimeLoad.h"
 #include "core/throttle/Ceilings.h"
 #include "core/throttle/DispatchTimer.h"
 #include "tests/unit/SimulatedGpu.h"
@@ -145,6 +146,29 @@ TEST_F(AutoCap, HeedsCoarseFiguresOnlyWithoutDelaysToGoBy)
     };
     EXPECT_EQ(reasonAfter([&] { run(100ms, compositor); }), CapReason::Alone);
     EXPECT_EQ(reasonAfter([&] { now += 100ms; }), CapReason::Others);
+}
+
+TEST_F(AutoCap, AJobThatIsSettingItselfUpIsNotPressure)
+{
+    for (const bool mayBeOurs : {true, false}) {
+        for (int dispatch = 0; dispatch < 50; ++dispatch, now += 2ms)
+            ledger.noteDelay(now, {.slice = 2ms}, {.wait = {now - 1ms, now}, .mayBeOurs = mayBeOurs});
+        EXPECT_EQ(ledger.capInForce(now).reason, mayBeOurs ? CapReason::Alone : CapReason::Others);
+    }
+}
+
+TEST(IdleTimeLoad, IsWhatOthersDoWhileWeDoNothing)
+{
+    const auto loadAt = [](double share, double others) {
+        IdleTimeLoad load;
+        std::optional<double> result;
+        for (Instant now{}; now < Instant{5s}; now += 100ms)
+            result = load.update(now, share + others * (1 - share), scaled(100ms, share));
+        return result;
+    };
+    EXPECT_NEAR(loadAt(0.6, 0.25).value(), 0.25, 0.01);
+    EXPECT_NEAR(loadAt(0.3, 0.02).value(), 0.02, 0.01);
+    EXPECT_EQ(loadAt(0.98, 0.5), std::nullopt);
 }
 
 TEST(DispatchTimer, ADriverThatIsAlwaysSlowToStartCausesNoWait)
