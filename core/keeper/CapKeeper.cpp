@@ -54,7 +54,7 @@ private:
         if (!m_board.needsKeeper(m_seat, device) || Clock::now() - ledger.lastTurnOf(m_seat) > longestAbsence)
             m_charges.erase(device);
         else if (auto claim = m_charges.contains(device) ? std::nullopt : m_board.claimKeeping(device))
-            m_charges.emplace(device, Charge{std::move(*claim), Ceilings(ledger.ceiling().cap)});
+            m_charges.emplace(device, Charge{std::move(*claim), Ceilings(ledger.ceiling())});
         return m_charges.contains(device);
     }
 

@@ -19,9 +19,9 @@ constexpr Duration longestStep = 300ms;
 
 } // namespace
 
-Ceilings::Ceilings(Cap start)
-    : m_forTemperature(start.percent())
-    , m_forPower(start.percent())
+Ceilings::Ceilings(CapInForce start)
+    : m_forTemperature(start.reason == CapReason::Temperature ? start.cap.percent() : 100)
+    , m_forPower(start.reason == CapReason::Power ? start.cap.percent() : 100)
 {
 }
 
@@ -29,6 +29,8 @@ CapInForce Ceilings::update(Instant now, const Readings& readings, const CapLimi
 {
     const double seconds = toSeconds(std::min(now - m_updated.value_or(now), longestStep));
     m_updated = now;
+    m_forPower = std::min(m_forPower, most.percent());
+    m_forTemperature = std::min(m_forTemperature, most.percent());
 
     if (limits.powerW && readings.powerW > 0)
         m_forPower *= std::pow(*limits.powerW / *readings.powerW, seconds / toSeconds(powerResponse));
@@ -40,7 +42,8 @@ CapInForce Ceilings::update(Instant now, const Readings& readings, const CapLimi
     }
 
     const auto bounded = [&](const std::optional<double>& ceiling, double percent) {
-        return std::min(ceiling ? std::max(percent, limits.floor.percent()) : 100, most.percent());
+        percent = std::max(percent, limits.floor.percent());
+        return ceiling && percent < most.percent() ? percent : 100;
     };
     m_forPower = bounded(limits.powerW, m_forPower);
     m_forTemperature = bounded(limits.temperatureC, m_forTemperature);

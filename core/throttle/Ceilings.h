@@ -15,14 +15,14 @@ public:
     };
 
     /// Goes on from the cap that was last found.
-    explicit Ceilings(Cap start);
+    explicit Ceilings(CapInForce start);
 
     /// For each reading, about ten times a second. `most` is the cap that holds without ceilings. A missing reading
     /// changes nothing.
     CapInForce update(Instant now, const Readings& readings, const CapLimits& limits, Cap most);
 
 private:
-    double m_forTemperature;
+    double m_forTemperature; // in percent; 100 while it does not bind
     double m_forPower;
     std::optional<double> m_temperatureC; // smoothed
     std::optional<Instant> m_updated;

@@ -200,7 +200,7 @@ struct HeatedCard {
 
     Trace run(const CapLimits& limits, Duration duration) const
     {
-        Ceilings ceilings(Cap::off());
+        Ceilings ceilings({});
         Trace trace{std::vector(10, idleW), {40}};
         for (Instant now{}; now < Instant{duration}; now += 100ms) {
             const double load = trace.last.cap.fraction();
@@ -231,6 +231,15 @@ TEST(Ceilings, HoldTemperatureWithinTwoDegrees)
         EXPECT_THAT(std::vector(trace.degrees.begin() + 1200, trace.degrees.end()),
                     testing::Each(testing::DoubleNear(65, 2)));
     }
+}
+
+TEST(Ceilings, DoNotHoldBackACapThatIsRaised)
+{
+    Ceilings ceilings({});
+    Instant now{};
+    for (const auto cap : {Cap::nearest(20), Cap::nearest(20), Cap::initial()})
+        EXPECT_EQ(ceilings.update(now += 100ms, {.powerW = 50}, {.temperatureC = 70, .powerW = 200}, cap),
+                  CapInForce{});
 }
 
 TEST(Ceilings, StopAtTheFloorAndDoNothingWhenOutOfReach)
