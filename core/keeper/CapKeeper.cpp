@@ -1,9 +1,9 @@
 #include "core/keeper/CapKeeper.h"
 
 #include "core/board/DispatchFeed.h"
-#include "core/keeper/IdleTimeLoad.h"
 #include "core/telemetry/Telemetry.h"
 #include "core/throttle/Ceilings.h"
+#include "core/throttle/SpotCheckFilter.h"
 
 #include <fmt/format.h>
 
@@ -45,7 +45,7 @@ private:
     struct Charge {
         FileDescriptor claim;
         Ceilings ceilings;
-        IdleTimeLoad idleTimeLoad;
+        SpotCheckFilter spotChecks;
     };
 
     bool takeCharge(std::size_t device)
@@ -58,8 +58,6 @@ private:
         return m_charges.contains(device);
     }
 
-    /// Spot checks can show that somebody else is there, but not how much they do: in step with a frame rate, they put
-    /// the whole device down to an idle compositor, or none of it to a game.
     std::optional<double> othersOf(Instant now, std::size_t device, const Reading& reading, bool isYielding)
     {
         const auto counted = reading.othersPercent ? std::optional(*reading.othersPercent / 100) : std::nullopt;
@@ -68,10 +66,9 @@ private:
         Duration charged{};
         for (const auto& record : m_records)
             charged += record.device == device ? record.charged : 0ns;
-        const auto measured = m_charges.at(device).idleTimeLoad.update(now, *reading.busyPercent / 100, charged);
-        const bool hasCompany =
-            !std::ranges::all_of(reading.processes, [](const auto& use) { return use.job.has_value(); });
-        return isYielding && hasCompany && measured ? measured : std::min(*counted, measured.value_or(1));
+        const bool hasCompany = std::ranges::any_of(reading.processes, [](const ProcessUse& use) { return !use.job; });
+        return m_charges.at(device).spotChecks.update(
+            now, {*counted, *reading.busyPercent / 100, charged, hasCompany, isYielding});
     }
 
     void publish(std::size_t device, const Reading& reading)

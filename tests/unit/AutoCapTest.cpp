@@ -1,6 +1,6 @@
-#include "core/keeper/IdleTimeLoad.h"
 #include "core/throttle/Ceilings.h"
 #include "core/throttle/DispatchTimer.h"
+#include "core/throttle/SpotCheckFilter.h"
 #include "tests/unit/SimulatedGpu.h"
 
 #include <gmock/gmock.h>
@@ -157,18 +157,25 @@ TEST_F(AutoCap, AJobThatIsSettingItselfUpIsNotPressure)
     }
 }
 
-TEST(IdleTimeLoad, IsWhatOthersDoWhileWeDoNothing)
+/// For a job whose dispatches are too long to show delays, and which takes what the cap allows.
+TEST_F(AutoCap, SpotChecksAreHeldAgainstTheTimeThatWeLeave)
 {
-    const auto loadAt = [](double share, double others) {
-        IdleTimeLoad load;
-        std::optional<double> result;
-        for (Instant now{}; now < Instant{5s}; now += 100ms)
-            result = load.update(now, share + others * (1 - share), scaled(100ms, share));
-        return result;
+    SpotCheckFilter filter;
+    const auto meanShare = [&](double spotted, double others) {
+        double sum = 0;
+        for (int sample = 0; sample < 400; ++sample, now += 100ms) {
+            const auto [cap, reason] = ledger.capInForce(now);
+            const double busy = std::lerp(others, 1, cap.fraction());
+            const auto charged = scaled(100ms, cap.fraction());
+            ledger.noteOthers(now, filter.update(now, {spotted, busy, charged, true, reason == CapReason::Others}),
+                              true);
+            sum += cap.fraction();
+        }
+        return sum / 400;
     };
-    EXPECT_NEAR(loadAt(0.6, 0.25).value(), 0.25, 0.01);
-    EXPECT_NEAR(loadAt(0.3, 0.02).value(), 0.02, 0.01);
-    EXPECT_EQ(loadAt(0.98, 0.5), std::nullopt);
+    EXPECT_NEAR(meanShare(0.9, 0.25), 0.67, 0.08);
+    EXPECT_NEAR(meanShare(0, 0.25), 0.67, 0.08);
+    EXPECT_GT(meanShare(0.9, 0.02), 0.95);
 }
 
 TEST(DispatchTimer, ADriverThatIsAlwaysSlowToStartCausesNoWait)
