@@ -125,6 +125,8 @@ Cell applied(BinaryOperatorKind operation, Scalar type, const Cell& a, const Cel
     unsigned marks = (a.marks | b.marks) & ~mark::rounded;
     if (operation != BO_Add && operation != BO_Sub)
         marks &= ~mark::wrapped;
+    if (operation == BO_Mul || operation == BO_Shl)
+        marks |= mark::scaled;
     if (operation == BO_Xor)
         marks |= mark::scrambled;
 

@@ -27,10 +27,8 @@ void findNoEffect(const Evidence& evidence, const Stores& stores, Findings& find
     // A kernel with an empty body means to do nothing.
     if (cast<CompoundStmt>(kernel->getBody())->body_empty() || !first.waits.empty())
         return;
-    const bool isWalkedWhole = evidence.walks.size() == volumeOf(evidence.geometry.global);
     const bool neverStores = llvm::all_of(evidence.walks, [&](const Walk& walk) {
-        return !walk.hasEffect && (walk.isUniform || (isWalkedWhole && walk.isIdle));
-    });
+        return !walk.hasEffect && (walk.isUniform || walk.isIdle); }) && !findings.has("int-overflow");
     if (stores.hasEffect() && !neverStores)
         return;
     findings.add({"no-effect", symbolOf(kernel), false, kernel->getLocation()}, [&] {

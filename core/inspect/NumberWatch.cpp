@@ -41,6 +41,8 @@ void NumberWatch::report(std::string_view id, const Moment& moment, bool isProve
 Cell NumberWatch::apply(const Moment& moment, BinaryOperatorKind operation, Scalar type, const Cell& a, const Cell& b)
 {
     auto result = applied(operation, type, a, b);
+    if (operation == BO_Shl && widthOf(type) == 32 && result.isKnown && result.isIndex() && b.bits < 64)
+        noteWrap(moment, a.integer(type) << b.bits, type, result);
     const bool mayOverflow = operation == BO_Add || operation == BO_Sub || operation == BO_Mul;
     if (!mayOverflow || isReal(type) || widthOf(type) < 32)
         return result;
@@ -57,15 +59,16 @@ Cell NumberWatch::apply(const Moment& moment, BinaryOperatorKind operation, Scal
         return result;
     if (!isSigned(type)) {
         // Adding a large number is how unsigned arithmetic subtracts, so only a product says that bits were lost.
-        if (operation == BO_Mul && result.isIndex() && std::max(x, y) < Wide{1} << 31) {
-            m_wrap = {moment.site, exact, result.integer(type), type};
-            result.marks |= mark::wrapped | mark::scrambled;
-        }
+        if (operation == BO_Mul && !result.has(mark::data | mark::scrambled) && std::max(x, y) < Wide{1} << 31)
+            noteWrap(moment, exact, type, result);
         return result;
     }
 
     // A hash that overflows is undefined all the same, but does what its author meant on every known device.
-    const bool isHash = result.has(mark::scrambled);
+    const auto isSmallFactor = [](const Expr* operand, Wide value) {
+        return isa<IntegerLiteral>(operand->IgnoreParenCasts()) && value >= 31 && value % 2 == 1;
+    };
+    const bool isHash = result.has(mark::scrambled) || (written && (isSmallFactor(written->getLHS(), x) || isSmallFactor(written->getRHS(), y)));
     if (isHash ? !std::exchange(m_hasHashOverflowed, true) : !m_hasOverflowed) {
         report("int-overflow", moment, !isHash, [&] {
             return fmt::format(
@@ -75,11 +78,21 @@ Cell NumberWatch::apply(const Moment& moment, BinaryOperatorKind operation, Scal
                                                : "convert an operand to long first, or use a smaller range");
         });
     }
-    if (isHash)
+    if (isHash) {
+ result.marks |= mark::scrambled;
         return result;
+}
     // What follows from the wrong value has the same cause.
     m_hasOverflowed |= moment.certainty != Certainty::Doubtful;
     return Cell::unknown(result.bits, result.marks | mark::opaque);
+}
+
+void NumberWatch::noteWrap(const Moment& moment, Wide exact, Scalar type, Cell& result)
+{
+    if (exact == result.integer(type))
+        return;
+    m_wrap = {moment.site, exact, result.integer(type), type};
+    result.marks |= mark::wrapped | mark::scrambled;
 }
 
 Cell NumberWatch::convert(const Moment& moment, const Cell& cell, Scalar from, Scalar to)
@@ -96,20 +109,19 @@ Cell NumberWatch::convert(const Moment& moment, const Cell& cell, Scalar from, S
     const auto exact = cell.integer(from == Scalar::ULong ? Scalar::Long : from);
     if (to == Scalar::Float) {
         const auto ids = Wide{volumeOf(m_geometry.global)} + std::ranges::max(m_geometry.offset);
-        const bool isId = exact > 0 && (!cell.has(mark::varies) || exact <= 4 * ids);
+        const bool isId = exact > 0 && (!cell.has(mark::scaled) || exact <= 4 * ids);
         if (isId && static_cast<Wide>(result.real()) != exact) {
             m_rounding = {moment.site, exact, static_cast<Wide>(result.real()), to};
             result.marks |= mark::rounded;
             reportRounding(moment, false);
         }
     } else if (!isReal(to) && widthOf(to) < widthOf(from) && exact > mostOf(to)) {
-        m_wrap = {moment.site, exact, result.integer(to), to};
         const auto* conversion = dyn_cast<CastExpr>(moment.site);
         const auto* operand = conversion ? conversion->getSubExpr()->IgnoreParenImpCasts() : nullptr;
         const bool isId = operand && builtinName(operand).starts_with("get_global_");
         result.marks |= mark::scrambled;
         if (widthOf(to) == 32 || (widthOf(to) == 16 && isa<ImplicitCastExpr>(moment.site)))
-            result.marks |= mark::wrapped;
+noteWrap(moment, exact, to, result);
         if (isId && widthOf(to) == 32)
             return asIndex(moment, result);
     }

@@ -79,6 +79,7 @@ private:
     };
 
     void report(std::string_view id, const Moment& moment, bool isProven, llvm::function_ref<std::string()> describe);
+    void noteWrap(const Moment& moment, Wide exact, Scalar type, Cell& result);
     void reportRounding(const Moment& moment, bool isKept);
     void judge(const Sum& sum);
 

@@ -20,7 +20,7 @@ Shape Shapes::make(QualType type)
         return of(atomic->getValueType());
 
     const bool hasSize = !type->isFunctionType() && !type->isPlaceholderType();
-    Shape shape{.size = hasSize ? static_cast<std::int64_t>(bytesOf(m_context, type)) : 1};
+    Shape shape{.size = hasSize ? std::max<std::int64_t>(bytesOf(m_context, type), 1) : 1};
     const auto add = [&](QualType part, std::size_t offset, std::size_t count) {
         const auto& inner = of(part);
         shape.isComplete &= inner.isComplete;

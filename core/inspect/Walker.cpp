@@ -307,19 +307,18 @@ bool Walker::isInBounds(const Cell& address, Scalar type, const Expr* site, bool
         return false;
     m_footprint.insert(m_kernel->getBody());
     const auto& geometry = m_launch.geometry;
-    const auto stride = std::max<std::int64_t>(about.elementSize, 1);
-    m_findings.add(
-        {"out-of-bounds", mix(symbolOf(m_kernel) + address.object, offset < 0), certainty == Certainty::Certain,
-         site->getExprLoc(), m_walk.item.number(geometry)},
-        [&] {
-            const auto index = offset < 0 ? (offset + 1) / stride - 1 : offset / stride;
-            return fmt::format(
-                "work-item {} {} element {} of '{}', which has {}; {}", m_walk.item.name(geometry),
-                certainty == Certainty::Certain ? (writes ? "writes" : "reads") : (writes ? "may write" : "may read"),
-                index, about.name, *about.size / stride,
-                offset < 0 ? "test the index before it is used"
-                           : fmt::format("test the index before it is used, or make '{}' larger", about.name));
-        });
+    const auto describe = [&] {
+        const bool isWhole = *about.size % about.elementSize == 0;
+        const auto stride = isWhole ? about.elementSize : 1;
+        const auto index = offset < 0 ? (offset + 1) / stride - 1 : std::max(offset, *about.size) / stride;
+        const bool isCertain = certainty == Certainty::Certain;
+        return fmt::format("work-item {} {}{}{} {} {} of '{}', which has {}; test the index before it is used{}",
+                           m_walk.item.name(geometry), isCertain ? "" : "may ", writes ? "write" : "read", isCertain ? "s" : "",
+                           isWhole ? "element" : "byte", index, about.name, *about.size / stride,
+                           offset < 0 ? "" : fmt::format(", or make '{}' larger", about.name));
+    };
+    m_findings.add({"out-of-bounds", mix(symbolOf(m_kernel) + address.object, offset < 0), certainty == Certainty::Certain,
+                    site->getExprLoc(), m_walk.item.number(geometry)}, describe);
     return false;
 }
 
@@ -333,6 +332,12 @@ void Walker::record(Access access)
     access.certainty = path().certainty;
     access.mayRace &= !m_isSynchronised;
     m_walk.accesses.push_back(access);
+}
+
+void Walker::synchronise()
+{
+    m_isSynchronised = true;
+    forgetShared(m_meeting);
 }
 
 void Walker::forgetShared(std::uint64_t symbol)

@@ -72,6 +72,7 @@ private:
                Access::Kind kind = Access::Kind::Write);
     bool isInBounds(const Cell& address, Scalar type, const Expr* site, bool writes);
     void record(Access access);
+    void synchronise();
     void forgetShared(std::uint64_t symbol);
     void forgetPointedTo(std::uint64_t symbol);
     void step();
@@ -154,7 +155,7 @@ private:
     std::uint64_t m_globalFence = 0;
     bool m_isTrying = false;       // a condition is being tried out, and leaves no trace
     bool m_isSynchronised = false; // by means that are not followed, so that its accesses may well be in order
-    bool m_hasTestedIndex = false;
+    bool m_hasTestedIndex = false; // in the last branch that can differ between work-items
 };
 
 } // namespace leash::inspect

@@ -30,7 +30,8 @@ Value Walker::builtin(const CallExpr* expression)
         meet(expression, arguments[0][0]);
     else if (name.starts_with("work_group_") || name == "wait_group_events")
         meet(expression, {localFence | globalFence});
-    m_isSynchronised |= name.contains("sub_group") && !name.starts_with("get_");
+    if (name.contains("sub_group") && !name.starts_with("get_"))
+ synchronise();
     m_walk.hasEffect |= name.contains("printf") || name.contains("write_") || name.starts_with("enqueue_");
 
     auto symbol = static_cast<std::uint64_t>(llvm::hash_value(name));

@@ -22,6 +22,11 @@ Cell appliedToPointers(BinaryOperatorKind operation, const Cell& a, const Cell& 
     return operation == BO_Sub ? applied(BO_Div, Scalar::Long, result, Cell::ofInteger(Scalar::Long, stride)) : result;
 }
 
+bool isPeriodic(const Expr* test)
+{
+    return findIn<BinaryOperator>(test, [](const BinaryOperator* part) { return part->getOpcode() == BO_Rem || part->getOpcode() == BO_And; });
+}
+
 /// `x + e`, `e + x`, `x - e` and `mad(a, b, x)` add to `x`. This gives the rest of them.
 std::optional<std::vector<const Expr*>> addendsTo(const Expr* target, const Expr* value, const ASTContext& context)
 {
@@ -170,8 +175,11 @@ Cell Walker::truthOf(const Expr* condition)
 {
     const auto truth = truthOf(valueOf(condition)[0], m_shapes.of(condition).scalar());
     m_walk.isUniform &= truth.isKnown && !truth.has(mark::varies | mark::data);
-    if (truth.has(mark::varies))
+    const auto* test = dyn_cast<BinaryOperator>(condition->IgnoreParenImpCasts());
+    if (truth.has(mark::varies) && !(test && test->isLogicalOp())) {
         m_branch = condition;
+        m_hasTestedIndex = truth.isIndex() && !(test && (!test->isRelationalOp() || isPeriodic(test)));
+    }
     return truth;
 }
 
@@ -297,7 +305,6 @@ Value Walker::binary(const BinaryOperator* expression)
     }
 
     auto value = compute(expression, operation, left->getType(), a, b);
-    m_hasTestedIndex |= expression->isComparisonOp() && value[0].isIndex() && value[0].has(mark::varies);
     if (expression->isComparisonOp() && m_shapes.of(left).isVector) {
         for (auto& cell : value)
             cell = asLaneTruth(cell, m_shapes.of(expression).scalar());

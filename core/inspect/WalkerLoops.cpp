@@ -267,7 +267,7 @@ bool Walker::noteWait(const Loop& loop, const LoopFacts& facts, std::size_t firs
         return false;
     const bool isEndless = !describe(poll->address.object).mayBeStoredTo && path().certainty == Certainty::Certain;
     m_walk.waits.push_back({loop.statement, *poll, isEndless, !facts.onlyWaits});
-    m_isSynchronised = true;
+    synchronise();
     if (isEndless)
         throw Stop();
     return true;

@@ -189,7 +189,8 @@ Walker::Flow Walker::either(const Cell& condition, llvm::function_ref<Flow()> if
 
 Path Walker::pathFor(const Cell& condition, bool isDoubtful)
 {
-    m_isSynchronised |= condition.has(mark::polled);
+    if (condition.has(mark::polled))
+ synchronise();
     return {isDoubtful || condition.has(mark::opaque) ? Certainty::Doubtful : Certainty::Plausible,
             condition.has(mark::varies), condition.bits};
 }

@@ -103,6 +103,10 @@ private:
                 marks.insert(
                     {static_cast<std::uint64_t>(number) - 1 - offset, static_cast<std::uint64_t>(number) - offset});
         }
+        for (const auto& [position, buffer] : m_launch.buffers) {
+            for (const std::uint64_t elementSize : {1, 4, 8})
+                marks.insert(buffer.bytes / elementSize);
+        }
         marks.erase(marks.lower_bound(global), marks.end());
         return marks;
     }

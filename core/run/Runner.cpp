@@ -5,6 +5,7 @@
 #include "core/dispatch/Dispatcher.h"
 #include "core/job/KnownLaunches.h"
 #include "core/kernel/FoundFault.h"
+#include "core/run/CrashBlame.h"
 #include "core/run/Memories.h"
 #include "core/run/Program.h"
 
@@ -181,11 +182,12 @@ private:
                 memories.setArguments(kernel.kernel(), step);
             return true;
         };
-        const auto onFirstDispatch = [&] { m_reporter.beginFirstDispatch(); };
+        const auto onFirstDispatch = [&] { m_reporter.beginFirstDispatch(); crashBlame::watch(); };
         const auto onStarted = [&] {
             if (m_request.timeout && !status.deadline)
                 status.deadline = Clock::now() + *m_request.timeout;
-            m_reporter.endFirstDispatch();
+crashBlame::stop();
+ m_reporter.endFirstDispatch();
             if (&step == &m_plan.steps.back() || !m_reporter.logbook().failures.empty())
                 m_program.ladder().remember();
         };

@@ -2,13 +2,13 @@
 //   OPENCL_FAULT          crash, abort, hang, or memory: take ever more of it
 //   OPENCL_FAULT_AT       build, by default, or launch: at clEnqueueNDRangeKernel, where many drivers compile
 //   OPENCL_FAULT_IF       only if the source or the options contain this; twins contain "leash_"
+//                         (at a launch, "launch:KERNEL" counts as an option)
 //   OPENCL_FAULT_UNLESS   not if the source or the options contain this
 // The names begin with OPENCL_ because only such variables reach a job's worker.
 
 #include <CL/cl_layer.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <string>
@@ -67,10 +67,8 @@ void failIfAsked(const std::string& moment, cl_program program, const std::strin
     setrlimit(RLIMIT_CORE, &noCore);
     if (fault == "abort")
         std::abort();
-    if (fault == "crash") {
-        std::signal(SIGSEGV, SIG_DFL);
-        std::raise(SIGSEGV);
-    }
+    if (fault == "crash")
+ *static_cast<volatile char*>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) = 0;
     if (fault == "memory")
         eatMemory();
     for (;;)
@@ -101,7 +99,6 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
     const auto name = textOf([&](auto... rest) { next.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, rest...); });
     const auto options =
         textOf([&](auto... rest) { next.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_OPTIONS, rest...); });
-    // "launch:NAME" picks one kernel out of a source that has several.
     failIfAsked("launch", program, options + " launch:" + name);
     return next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waitCount, waitList, event);
 }

@@ -77,3 +77,13 @@ kernel void each_element_once(global float *v, int n) {
 kernel void float_counter(global uint *out, float end) {
   for (float x = 0; x < end; x += 1) out[0] ^= 1; // warning
 }
+
+// check: --global 64 first=100000000 out=64
+kernel void from_a_base(global float *out, uint first) {
+  out[get_global_id(0)] = first + get_global_id(0); // error
+}
+
+// check: --global 10000 out=10000
+kernel void squares(global float *out) {
+  out[get_global_id(0)] = get_global_id(0) * get_global_id(0);
+}

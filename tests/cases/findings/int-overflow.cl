@@ -85,3 +85,13 @@ kernel void factorial(global int *out) {
   for (int k = 2; k <= get_global_id(0); k++) product *= k; // error
   out[get_global_id(0)] = product;
 }
+
+// check: --global 64 out=64
+kernel void bit_of_a_long(global ulong *out) {
+  out[get_global_id(0)] = 1u << get_global_id(0); // warning
+}
+
+// check: --global 1 w=70000 h=70000 out=1
+kernel void product_of_sizes(global ulong *out, uint w, uint h) {
+  *out = w * h; // warning
+}

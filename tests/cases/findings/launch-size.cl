@@ -24,3 +24,8 @@ kernel void too_much_local_memory(global int *out) { // error
 kernel void seeks_one_id(global uint *found, uint key) {
   if (get_global_id(0) == key) *found = 1;
 }
+
+// check: --global 10000000 out=10000
+kernel void one_in_a_thousand(global uint *out) {
+  if (get_global_id(0) % 1009 < 1) out[get_global_id(0) / 1009] = 1;
+}

@@ -26,3 +26,8 @@ kernel void rarely_stores(global uint *found, uint key) {
 kernel void prints() {
   printf("hello\n");
 }
+
+// check: --global 100000 n=0 v=100000
+kernel void all_guarded_out(global float *v, int n) { // warning
+  if (get_global_id(0) < n) v[get_global_id(0)] = 1;
+}

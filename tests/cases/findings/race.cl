@@ -153,3 +153,8 @@ kernel void all_cross_out(global uchar *marks, int n) {
   int p = get_global_id(0) + 2;
   for (int k = p * p; k <= n; k += p) marks[k] = 1;
 }
+
+// check: --global 3000000 out=2000003
+kernel void far_apart(global int *out) {
+  out[get_global_id(0) % 2000003] = get_global_id(0); // error
+}

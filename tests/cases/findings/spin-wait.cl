@@ -69,3 +69,14 @@ kernel void takes_numbers(global uint *next, global int *out) {
 kernel void changes_what_it_tests(global int *v) {
   while (v[get_global_id(0)] > 1) v[get_global_id(0)] -= 1;
 }
+
+// check: --global 2 --local 1 ready=1 count=1 out=8
+kernel void reads_what_it_waited_for(volatile global int *ready, global int *count, global int *out) {
+  if (get_global_id(0) == 0) {
+    *count = 8;
+    *ready = 1;
+  } else {
+    while (!*ready) { } // warning
+    out[*count - 1] = 1;
+  }
+}
