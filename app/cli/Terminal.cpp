@@ -88,6 +88,11 @@ void ProgressLine::forecast(const JobView& job)
 void ProgressLine::show(const JobView& job)
 {
     forecast(job);
+    if (const auto retry = job.status.reason.str();
+        job.status.phase == Phase::Building && !retry.empty() && retry != m_retry) {
+        clear();
+        fmt::print(stderr, "{}: {}\n", printable(job.record.request.name()), printable(m_retry = retry));
+    }
     const bool isTerminal = isatty(STDERR_FILENO);
     const auto now = Clock::now();
     if (job.activity() == m_activity && now - m_shown < (isTerminal ? 100ms : 5s) && (m_isDrawn || !isTerminal))

@@ -28,6 +28,7 @@ private:
     bool m_isDrawn = false;
     Instant m_shown;
     std::string m_activity;
+    std::string m_retry; // the last that was announced
     std::optional<Instant> m_firstPrediction;
     bool m_hasForecast = false;
     bool m_hasWarned = false;

@@ -12,11 +12,11 @@ namespace {
 /// The checks bound their own work, so this is only for a source on which Clang itself is slow.
 constexpr Duration checkLimit = 10s;
 
-CheckReply ask(const CheckRequest& request)
+std::optional<CheckReply> ask(const CheckRequest& request)
 {
     const auto result = capture({.program = folders::helper("gpuleash-kernel-tool"), .arguments = {"check"}},
                                 encode(request), checkLimit);
-    return result.ending && result.ending->succeeded() ? decodeCheckReply(result.output) : CheckReply{};
+    return result.ending && result.ending->succeeded() ? std::optional(decodeCheckReply(result.output)) : std::nullopt;
 }
 
 } // namespace
@@ -28,7 +28,7 @@ std::vector<Finding> checkLaunch(const ToolRequest& source, const Launch& launch
         return {};
     const auto fault = faultOfLocalSize(geometry, launch.kernel, device);
     if (!fault)
-        return checkLaunches(source, {{launch}}, device);
+        return checkLaunches(source, {{launch}}, device).value_or(std::vector<Finding>{});
 
     // From OpenCL 2.0 on, the last group may be smaller than the others.
     const auto allowsRemainder = [](const std::string& flag) {
@@ -41,17 +41,19 @@ std::vector<Finding> checkLaunch(const ToolRequest& source, const Launch& launch
     return {{"launch-size", true, {launch.kernel.where, *fault}}};
 }
 
-std::vector<Finding> checkLaunches(const ToolRequest& source, const std::vector<KnownLaunch>& launches,
-                                   const DeviceInfo& device)
+std::optional<std::vector<Finding>> checkLaunches(const ToolRequest& source, const std::vector<KnownLaunch>& launches,
+                                                  const DeviceInfo& device)
 {
-    auto findings = ask({source, launches, device.localBytes}).findings;
-    dropSilenced(findings, source);
-    return findings;
+    auto reply = ask({source, launches, device.localBytes});
+    if (!reply)
+        return std::nullopt;
+    dropSilenced(reply->findings, source);
+    return reply->findings;
 }
 
 std::optional<Remark> likelyCauseOfSlowBuild(const ToolRequest& source)
 {
-    return ask({source}).heaviest;
+    return ask({source}).value_or(CheckReply{}).heaviest;
 }
 
 } // namespace leash

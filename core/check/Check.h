@@ -13,8 +13,9 @@ namespace leash {
 std::vector<Finding> checkLaunch(const ToolRequest& source, const Launch& launch, const DeviceInfo& device);
 
 /// For launches that follow one another on the same buffers. Their sizes must be ones that the device takes.
-std::vector<Finding> checkLaunches(const ToolRequest& source, const std::vector<KnownLaunch>& launches,
-                                   const DeviceInfo& device);
+/// Nothing, if the kernel tool has crashed or run out of time.
+std::optional<std::vector<Finding>> checkLaunches(const ToolRequest& source, const std::vector<KnownLaunch>& launches,
+                                                  const DeviceInfo& device);
 
 /// The loop, call or macro that gives a compiler the most to do, if any stands out.
 std::optional<Remark> likelyCauseOfSlowBuild(const ToolRequest& source);

@@ -7,6 +7,9 @@
 /// What `gpuleash-kernel-tool check` is asked, and what it answers.
 namespace leash {
 
+/// A macro that expands to more tokens than this is a finding, and the source is read no further.
+constexpr std::size_t heavyExpansion = 200'000;
+
 struct CheckRequest {
     ToolRequest source;
     std::vector<KnownLaunch> launches; // of their signatures, only the names travel

@@ -1,6 +1,7 @@
 #include "core/examine/Examine.h"
 
 #include "core/check/Check.h"
+#include "core/check/Conversation.h"
 #include "core/examine/Deep.h"
 #include "core/job/KnownLaunches.h"
 #include "core/kernel/BuildOptions.h"
@@ -14,8 +15,9 @@ CheckResult examineUnread(const CheckOrder& order, const JobFile& job, const Job
                           const Compiler& compiler)
 {
     const auto& device = compiler.device();
-    if (auto findings = checkLaunches(source.request, {}, device.info); !findings.empty())
-        return {findings, {"the kernel's code, which is too large to be read"}};
+    if (source.reply.isTooLarge)
+        return {checkLaunches(source.request, {}, device.info).value_or(std::vector<Finding>{}),
+                {"the kernel's code, which is too large to be read"}};
     const auto built = source.build(compiler, BuildStep::AsWritten);
     if (!built.program)
         return {source.compileErrors(built.log)};
@@ -30,6 +32,7 @@ CheckResult examineOrThrow(const CheckOrder& order)
     const auto device = Device::open(order.device);
     const Compiler compiler(device, [](const std::string&) {});
     JobSource source(job, device.info);
+    source.request.mostMacroTokens = heavyExpansion;
     source.read([&](const std::vector<std::string>& names) {
         return compiler.macrosWithoutRunning(names, BuildOptions(job.options).compilerFlags);
     });
@@ -37,7 +40,10 @@ CheckResult examineOrThrow(const CheckOrder& order)
         return examineUnread(order, job, source, compiler);
 
     const auto plan = makePlan(job, source.reply.signatures, device.info, order.outFolder);
-    CheckResult result{checkLaunches(source.request, knownLaunchesOf(plan), device.info)};
+    const auto findings = checkLaunches(source.request, knownLaunchesOf(plan), device.info);
+    auto result = findings
+        ? CheckResult{*findings}
+        : CheckResult{.notCovered = {"the kernel's code: the kernel tool crashed or ran out of time"}};
     if (order.isDeep)
         checkDeeply(order, source, plan, device.info, result);
     return result;

@@ -59,6 +59,9 @@ void Simulation::run() const
     for (auto& memory : plan.memories) {
         if (bufferBytes && !memory.image)
             memory.count = std::clamp<std::uint64_t>(*bufferBytes / memory.type.size, 1, memory.count);
+        // Oclgrind takes seconds over filling what it copies at once.
+        if (!memory.contents)
+            memory.contents = [&memory](std::uint64_t, std::uint64_t count) { return Array(memory.type, count); };
     }
 
     constexpr rlimit limit{memoryLimit, memoryLimit};

@@ -20,7 +20,7 @@ constexpr Marks opaque = 16;   // unknown for a reason other than that the data 
 constexpr Marks polled = 32;   // from an atomic or volatile read of what others change
 constexpr Marks wrapped = 64;  // an index that has lost its upper bits
 constexpr Marks rounded = 128; // an index that a float has rounded
-constexpr Marks scaled = 256; // through a product, so that neighbours no longer differ by one
+constexpr Marks scaled = 256;  // through a product, so that neighbours no longer differ by one
 } // namespace mark
 
 using ObjectId = std::uint32_t;

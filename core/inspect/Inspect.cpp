@@ -17,9 +17,6 @@ namespace {
 constexpr std::int64_t stepsInAll = 1'500'000;
 constexpr std::int64_t leastSteps = 100'000;
 
-/// Tokens from one use of a macro.
-constexpr std::size_t heavyExpansion = 200'000;
-
 void findNoEffect(const Evidence& evidence, const Stores& stores, Findings& findings)
 {
     const auto* kernel = evidence.kernel;
@@ -27,8 +24,10 @@ void findNoEffect(const Evidence& evidence, const Stores& stores, Findings& find
     // A kernel with an empty body means to do nothing.
     if (cast<CompoundStmt>(kernel->getBody())->body_empty() || !first.waits.empty())
         return;
-    const bool neverStores = llvm::all_of(evidence.walks, [&](const Walk& walk) {
-        return !walk.hasEffect && (walk.isUniform || walk.isIdle); }) && !findings.has("int-overflow");
+    const bool neverStores =
+        llvm::all_of(evidence.walks,
+                     [&](const Walk& walk) { return !walk.hasEffect && (walk.isUniform || walk.isIdle); })
+        && !findings.has("int-overflow");
     if (stores.hasEffect() && !neverStores)
         return;
     findings.add({"no-effect", symbolOf(kernel), false, kernel->getLocation()}, [&] {
@@ -84,12 +83,13 @@ CheckReply answer(const CheckRequest& request)
     auto whole = request.source;
     if (!whole.linkedSources.empty())
         whole.source = linkedSource(whole);
-    const auto flat = flatten(whole, heavyExpansion);
+    whole.mostMacroTokens = heavyExpansion;
+    const auto flat = flatten(whole);
 
     CheckReply reply;
     double load = static_cast<double>(flat.largestMacro.tokens) / heavyExpansion;
     if (load > 0.01)
-        reply.heaviest = remarkOn(flat.largestMacro, !flat.errors.empty());
+        reply.heaviest = remarkOn(flat.largestMacro, flat.isTooLarge);
     // Parsing that much would take longer than the checks may.
     if (load >= 1)
         reply.findings.push_back({"slow-build", false, reply.heaviest.value()});

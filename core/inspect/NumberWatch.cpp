@@ -68,7 +68,8 @@ Cell NumberWatch::apply(const Moment& moment, BinaryOperatorKind operation, Scal
     const auto isSmallFactor = [](const Expr* operand, Wide value) {
         return isa<IntegerLiteral>(operand->IgnoreParenCasts()) && value >= 31 && value % 2 == 1;
     };
-    const bool isHash = result.has(mark::scrambled) || (written && (isSmallFactor(written->getLHS(), x) || isSmallFactor(written->getRHS(), y)));
+    const bool isHash = result.has(mark::scrambled)
+        || (written && (isSmallFactor(written->getLHS(), x) || isSmallFactor(written->getRHS(), y)));
     if (isHash ? !std::exchange(m_hasHashOverflowed, true) : !m_hasOverflowed) {
         report("int-overflow", moment, !isHash, [&] {
             return fmt::format(
@@ -79,9 +80,9 @@ Cell NumberWatch::apply(const Moment& moment, BinaryOperatorKind operation, Scal
         });
     }
     if (isHash) {
- result.marks |= mark::scrambled;
+        result.marks |= mark::scrambled;
         return result;
-}
+    }
     // What follows from the wrong value has the same cause.
     m_hasOverflowed |= moment.certainty != Certainty::Doubtful;
     return Cell::unknown(result.bits, result.marks | mark::opaque);
@@ -121,7 +122,7 @@ Cell NumberWatch::convert(const Moment& moment, const Cell& cell, Scalar from, S
         const bool isId = operand && builtinName(operand).starts_with("get_global_");
         result.marks |= mark::scrambled;
         if (widthOf(to) == 32 || (widthOf(to) == 16 && isa<ImplicitCastExpr>(moment.site)))
-noteWrap(moment, exact, to, result);
+            noteWrap(moment, exact, to, result);
         if (isId && widthOf(to) == 32)
             return asIndex(moment, result);
     }

@@ -313,12 +313,13 @@ bool Walker::isInBounds(const Cell& address, Scalar type, const Expr* site, bool
         const auto index = offset < 0 ? (offset + 1) / stride - 1 : std::max(offset, *about.size) / stride;
         const bool isCertain = certainty == Certainty::Certain;
         return fmt::format("work-item {} {}{}{} {} {} of '{}', which has {}; test the index before it is used{}",
-                           m_walk.item.name(geometry), isCertain ? "" : "may ", writes ? "write" : "read", isCertain ? "s" : "",
-                           isWhole ? "element" : "byte", index, about.name, *about.size / stride,
+                           m_walk.item.name(geometry), isCertain ? "" : "may ", writes ? "write" : "read",
+                           isCertain ? "s" : "", isWhole ? "element" : "byte", index, about.name, *about.size / stride,
                            offset < 0 ? "" : fmt::format(", or make '{}' larger", about.name));
     };
-    m_findings.add({"out-of-bounds", mix(symbolOf(m_kernel) + address.object, offset < 0), certainty == Certainty::Certain,
-                    site->getExprLoc(), m_walk.item.number(geometry)}, describe);
+    m_findings.add({"out-of-bounds", mix(symbolOf(m_kernel) + address.object, offset < 0),
+                    certainty == Certainty::Certain, site->getExprLoc(), m_walk.item.number(geometry)},
+                   describe);
     return false;
 }
 

@@ -31,7 +31,7 @@ Value Walker::builtin(const CallExpr* expression)
     else if (name.starts_with("work_group_") || name == "wait_group_events")
         meet(expression, {localFence | globalFence});
     if (name.contains("sub_group") && !name.starts_with("get_"))
- synchronise();
+        synchronise();
     m_walk.hasEffect |= name.contains("printf") || name.contains("write_") || name.starts_with("enqueue_");
 
     auto symbol = static_cast<std::uint64_t>(llvm::hash_value(name));

@@ -24,7 +24,8 @@ Cell appliedToPointers(BinaryOperatorKind operation, const Cell& a, const Cell& 
 
 bool isPeriodic(const Expr* test)
 {
-    return findIn<BinaryOperator>(test, [](const BinaryOperator* part) { return part->getOpcode() == BO_Rem || part->getOpcode() == BO_And; });
+    return findIn<BinaryOperator>(
+        test, [](const BinaryOperator* part) { return part->getOpcode() == BO_Rem || part->getOpcode() == BO_And; });
 }
 
 /// `x + e`, `e + x`, `x - e` and `mad(a, b, x)` add to `x`. This gives the rest of them.

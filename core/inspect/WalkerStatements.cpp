@@ -190,7 +190,7 @@ Walker::Flow Walker::either(const Cell& condition, llvm::function_ref<Flow()> if
 Path Walker::pathFor(const Cell& condition, bool isDoubtful)
 {
     if (condition.has(mark::polled))
- synchronise();
+        synchronise();
     return {isDoubtful || condition.has(mark::opaque) ? Certainty::Doubtful : Certainty::Plausible,
             condition.has(mark::varies), condition.bits};
 }

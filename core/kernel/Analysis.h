@@ -54,6 +54,7 @@ struct ToolRequest {
     std::map<std::string, std::string> headers; // by the name that includes them; they come before any file
     std::vector<std::string> linkedSources;     // preprocessed, in place of `source`
     bool onlyPreprocess = false;
+    std::size_t mostMacroTokens = SIZE_MAX; // that one use of a macro may expand to
 };
 
 struct ToolReply {
@@ -61,6 +62,7 @@ struct ToolReply {
     /// reply assumes that they are not defined.
     std::vector<std::string> macroQuestions;
     std::vector<Remark> errors;
+    bool isTooLarge = false;  // which is then among the errors
     bool hasLoops = false;    // known even where there are errors
     std::string preprocessed; // if asked for: source that needs neither files nor the options that define macros
     std::vector<Signature> signatures;

@@ -20,8 +20,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ResumableTwin, source, loops, wordsPerItem, l
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Analysis, work, unboundedLoop, longLoop, waitsForOtherGroups, seesGroups, rangeTwin,
                                    resumableTwin, obstacle)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ToolRequest, path, source, options, macros, addressBits, hasDoubles, rewrite,
-                                   unrolls, kernels, headers, linkedSources, onlyPreprocess)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ToolReply, macroQuestions, errors, hasLoops, preprocessed, signatures, analyses)
+                                   unrolls, kernels, headers, linkedSources, onlyPreprocess, mostMacroTokens)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ToolReply, macroQuestions, errors, isTooLarge, hasLoops, preprocessed, signatures,
+                                   analyses)
 
 namespace {
 

@@ -78,7 +78,7 @@ ToolReply answer(const ToolRequest& request)
         return answer(whole);
     }
     auto flat = flatten(request);
-    ToolReply reply{.errors = flat.errors, .hasLoops = flat.hasLoops};
+    ToolReply reply{.errors = flat.errors, .isTooLarge = flat.isTooLarge, .hasLoops = flat.hasLoops};
     if (request.onlyPreprocess) {
         reply.preprocessed = withLoopPragmas(flat.text);
     } else if (reply.errors.empty()) {

@@ -116,9 +116,9 @@ public:
             if (++count > mostTokens || m_expanded > mostFromMacro) {
                 m_flat.errors.push_back(
                     {lineOf(token), fmt::format("the source expands to over {} tokens", count - 1)});
+                m_flat.isTooLarge = true;
                 return;
             }
-            countExpansion(token);
             if (token.is(tok::kw___attribute))
                 printAttribute(token);
             else
@@ -158,18 +158,14 @@ private:
         return lineAt(m_preprocessor.getSourceManager(), token.getLocation());
     }
 
-    void countExpansion(const Token& token)
+    void countExpansion()
     {
-        if (!token.getLocation().isMacroID())
-            return;
-        const auto use = m_preprocessor.getSourceManager().getExpansionLoc(token.getLocation());
-        m_expanded = use == std::exchange(m_macroUse, use) ? m_expanded + 1 : 1;
         auto& largest = m_flat.largestMacro;
-        if (m_expanded <= largest.tokens)
+        if (++m_expanded <= largest.tokens)
             return;
-        if (use != std::exchange(m_largestUse, use)) {
+        if (m_place != std::exchange(m_largestUse, m_place)) {
             llvm::SmallString<32> buffer;
-            largest = {m_preprocessor.getSpelling(use, buffer).str(), lineOf(token)};
+            largest = {m_preprocessor.getSpelling(m_place, buffer).str(), m_line};
         }
         largest.tokens = m_expanded;
     }
@@ -187,8 +183,12 @@ private:
     {
         // All that one use of a macro expands to is on one line.
         const auto place = m_preprocessor.getSourceManager().getExpansionLoc(token.getLocation());
-        if (place != std::exchange(m_place, place))
+        if (place != std::exchange(m_place, place)) {
             moveTo(lineOf(token));
+            m_expanded = 0;
+        }
+        if (token.getLocation().isMacroID())
+            countExpansion();
         llvm::SmallString<32> buffer;
         m_flat.text += ' ';
         m_flat.text += m_preprocessor.getSpelling(token, buffer);
@@ -224,9 +224,8 @@ private:
     SourceLine m_line;
     clang::SourceLocation m_place; // of the last token printed
     std::string m_hint;
-    clang::SourceLocation m_macroUse;
     clang::SourceLocation m_largestUse;
-    std::size_t m_expanded = 0; // tokens, from that use
+    std::size_t m_expanded = 0; // tokens that have come from m_place
 };
 
 /// Receives every pragma of a namespace that the preprocessor does not act on itself.
@@ -250,7 +249,7 @@ private:
 
 } // namespace
 
-FlatSource flatten(const ToolRequest& request, std::size_t mostFromMacro)
+FlatSource flatten(const ToolRequest& request)
 {
     const auto folder = fs::path(request.path).parent_path();
     std::vector<std::string> arguments{"-Wundef", "-I", headersFolder, "-I", folder / "."};
@@ -276,7 +275,7 @@ FlatSource flatten(const ToolRequest& request, std::size_t mostFromMacro)
     for (const std::string space : {"clang", "GCC"})
         preprocessor.AddPragmaHandler(space, new PragmaForwarder(printer, space + ' '));
     preprocessor.EnterMainSourceFile();
-    printer.printAll(mostFromMacro);
+    printer.printAll(request.mostMacroTokens);
 
     flat.errors.insert(flat.errors.end(), diagnoses.errors.begin(), diagnoses.errors.end());
     for (const auto& [name, where] : diagnoses.unknownInConditions) {

@@ -20,12 +20,12 @@ struct FlatSource {
     std::string text;
     std::set<std::string> macroQuestions;
     std::vector<Remark> errors;
+    bool isTooLarge = false;
     bool hasLoops = false;
     MacroUse largestMacro;
 };
 
-/// It gives up, with an error, at a macro that expands to more than `mostFromMacro` tokens.
-FlatSource flatten(const ToolRequest& request, std::size_t mostFromMacro = SIZE_MAX);
+FlatSource flatten(const ToolRequest& request);
 
 /// The hint of the loop whose text this is, as a comment, or nothing.
 std::string_view hintOf(std::string_view loopText);

@@ -26,6 +26,10 @@ void Reporter::beginBuild(const std::string& options)
     if (m_status.buildDeadline)
         m_report.builds.pop_back();
     m_report.builds.push_back({.options = options, .step = std::string(describe(m_logbook.current.step))});
+    if (const auto& failures = m_logbook.failures; !failures.empty() && !failures.back().isRemembered) {
+        m_status.reason = fmt::format("trying again: {}, for protection {}", m_report.builds.back().step,
+                                      nameOf(m_logbook.current.level));
+    }
     m_status.buildDeadline = Clock::now() + m_buildTimeout;
     setPhase(Phase::Building);
 }

@@ -106,7 +106,7 @@ private:
         if (!source.reply.errors.empty())
             return;
         auto& findings = m_reporter.report().findings;
-        findings = checkLaunches(source.request, knownLaunchesOf(m_plan), m_device.info);
+        findings = checkLaunches(source.request, knownLaunchesOf(m_plan), m_device.info).value_or(findings);
         std::string errors;
         for (const auto& finding : findings)
             errors += finding.isError ? finding.withSourceLine() + '\n' : "";
@@ -163,7 +163,6 @@ private:
         auto& status = m_reporter.status();
         m_reporter.setKernel(step.kernel.name, kernel.protection());
         m_reporter.setAttempt(m_program.attemptFor(step.kernel.name, kernel.protection()));
-        status.reason = kernel.reason().value_or("");
 
         // Only a resumable twin can say where it is. For the others, this is where they are likeliest to be.
         const auto& analysis = m_program.analysisOf(step.kernel.name);
@@ -182,12 +181,16 @@ private:
                 memories.setArguments(kernel.kernel(), step);
             return true;
         };
-        const auto onFirstDispatch = [&] { m_reporter.beginFirstDispatch(); crashBlame::watch(); };
+        const auto onFirstDispatch = [&] {
+            m_reporter.beginFirstDispatch();
+            crashBlame::watch();
+        };
         const auto onStarted = [&] {
             if (m_request.timeout && !status.deadline)
                 status.deadline = Clock::now() + *m_request.timeout;
-crashBlame::stop();
- m_reporter.endFirstDispatch();
+            crashBlame::stop();
+            status.reason = kernel.reason().value_or("");
+            m_reporter.endFirstDispatch();
             if (&step == &m_plan.steps.back() || !m_reporter.logbook().failures.empty())
                 m_program.ladder().remember();
         };

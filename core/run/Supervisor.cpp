@@ -220,7 +220,8 @@ private:
         const auto details = fmt::format("({}){}{}", ending.describe(), lastWords.empty() ? "" : ":\n", lastWords);
 
         const bool wasStopped = ending.signal == SIGKILL || ending.signal == SIGTERM;
-        // A brief first dispatch can fault before it is seen to have begun, so only an abort there is put down to the build.
+        // A brief first dispatch can fault before it is seen to have begun, so only an abort there is put down to the
+        // build.
         const bool isBuilding =
             !m_report.builds.empty() && m_report.builds.back().outcome == BuildReport::Outcome::Crash;
         if (!wasStopped && (isBuilding || (m_seat.status.load().buildDeadline && ending.signal == SIGABRT)))

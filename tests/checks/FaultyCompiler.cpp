@@ -68,7 +68,7 @@ void failIfAsked(const std::string& moment, cl_program program, const std::strin
     if (fault == "abort")
         std::abort();
     if (fault == "crash")
- *static_cast<volatile char*>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) = 0;
+        *static_cast<volatile char*>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) = 0;
     if (fault == "memory")
         eatMemory();
     for (;;)

@@ -30,7 +30,10 @@ public:
         m_kernels.insert(kernel);
         ++m_launches;
         const auto start = Clock::now();
-        for (const auto& finding : checkLaunches(source, {launch}, surveyedDevice)) {
+        const auto findings = checkLaunches(source, {launch}, surveyedDevice);
+        if (!findings)
+            throw std::runtime_error("the kernel tool failed on " + kernel);
+        for (const auto& finding : *findings) {
             if ((finding.isError ? m_withErrors : m_withWarnings).insert(kernel).second)
                 fmt::print("{}: {}\n", launch.kernel.name, finding.text());
         }

@@ -97,7 +97,9 @@ TEST_F(GuardedBuildTest, ATwinThatKillsTheCompilerCostsOnlyProtection)
 
 TEST_F(GuardedBuildTest, AKernelsOwnCrashIsNotPutDownToTheCompiler)
 {
-    const auto outcome = job(makeJob("kernel void k(global uint *v) { v[1L << 50] = 1; }", "global = 1\n[args]\nv = { count = 1 }"), {"--force"});
+    const auto outcome =
+        job(makeJob("kernel void k(global uint *v) { v[1L << 50] = 1; }", "global = 1\n[args]\nv = { count = 1 }"),
+            {"--force"});
     EXPECT_EQ(outcome.status, 4) << outcome.errors;
     EXPECT_THAT(attemptsOf(outcome), ElementsAre("ok as written"));
 }
@@ -105,8 +107,9 @@ TEST_F(GuardedBuildTest, AKernelsOwnCrashIsNotPutDownToTheCompiler)
 TEST_F(GuardedBuildTest, UnrollingIsGivenUpBeforeProtection)
 {
     breakCompiler({{"FAULT", "abort"}, {"FAULT_UNLESS", "unroll 1"}});
-    const auto outcome = job(makeJob("kernel void k(global uint *v) {\n#pragma unroll\nfor (int i = 0; i < 9; i++) v[0] += i; }",
-                                     "global = 1\n[args]\nv = { count = 1, expect = 36 }"));
+    const auto outcome =
+        job(makeJob("kernel void k(global uint *v) {\n#pragma unroll\nfor (int i = 0; i < 9; i++) v[0] += i; }",
+                    "global = 1\n[args]\nv = { count = 1, expect = 36 }"));
     EXPECT_EQ(outcome.status, 0) << outcome.errors;
     EXPECT_THAT(attemptsOf(outcome), ElementsAre("crash as written", "ok with loop unrolling off"));
     EXPECT_EQ(outcome.protection(), "range");
