@@ -44,7 +44,7 @@ CardTree::CardTree(Monitor& monitor, const JobModel& jobs)
     viewport()->setAutoFillBackground(false);
     setUniformRowHeights(true);
     setExpandsOnDoubleClick(false);
-    setIconSize(QSize(1, 1) * (fontMetrics().height() * 2 / 3));
+    setIconSize(QSize(2, 2) * fontMetrics().height() / 3);
     setHeaderLabels({tr("Card and process"), tr("Busy"), tr("Memory"), tr("Temp"), tr("Power"), tr("Notes")});
     header()->setSectionsMovable(false);
     for (const auto& [section, widest] : {std::pair{Name, "AMD Radeon RX 7900 XTX 8888"},

@@ -26,14 +26,14 @@ extern "C" {
 int nvmlInit_v2() { return ++nvml.calls, ++nvml.sessions, 0; }
 int nvmlShutdown() { return --nvml.sessions, 0; }
 int nvmlDeviceGetCount_v2(void* count) { return put(count, 0, nvml.cards); }
-int nvmlDeviceGetHandleByIndex_v2(unsigned, void* device) { return put(device, 0, &nvml); }
-int nvmlDeviceGetHandleByPciBusId_v2(const char*, void* device) { return put(device, 0, &nvml); }
+int nvmlDeviceGetHandleByIndex_v2(unsigned, void* device) { return put(device, 0, 1ULL); }
+int nvmlDeviceGetHandleByPciBusId_v2(const char*, void* device) { return put(device, 0, 1ULL); }
 int nvmlDeviceGetPciInfo_v3(void*, void* pci) { return put(pci, 20, 0xcb); }
 int nvmlDeviceGetName(void*, void* name, unsigned) { return put(name, 0, 'G'); }
 int nvmlDeviceGetUtilizationRates(void*, void* rates) { return put(rates, 0, nvml.pid ? 41 : 0); }
 int nvmlDeviceGetPowerUsage(void*, void* milliwatts) { return put(milliwatts, 0, 88'500); }
 int nvmlDeviceGetCurrentClocksThrottleReasons(void*, void* reasons) { return put(reasons, 0, nvml.throttleReasons); }
-int nvmlEventSetCreate(void* events) { return put(events, 0, &nvml); }
+int nvmlEventSetCreate(void* events) { return put(events, 0, 1ULL); }
 // clang-format on
 
 int nvmlDeviceGetComputeRunningProcesses_v3(void*, void* count, void* processes)
