@@ -222,7 +222,7 @@ TEST(Captures, LooseFilesReadAsExpected)
         EXPECT_EQ(Json(metrics.activityPercent), expected["activity_percent"]);
         EXPECT_EQ(Json(metrics.temperatureC), expected["temp_c"]);
         EXPECT_EQ(Json(metrics.socketPowerW), expected["socket_power_w"]);
-        EXPECT_EQ(fmt::format("{:#x}", metrics.throttleStatus.value()), expected["indep_throttle_status"]);
+        EXPECT_EQ(Json(fmt::format("{:#x}", metrics.throttleStatus.value())), expected["indep_throttle_status"]);
     }
     const auto client = [&](const char* name) { return Fdinfo::parse(readFile(captures / "_fdinfo" / name)).value(); };
     EXPECT_EQ(client("amdgpu-common-keys.txt").memoryBytes, 44564 << 10);
