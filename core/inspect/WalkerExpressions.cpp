@@ -293,7 +293,7 @@ Value Walker::binary(const BinaryOperator* expression)
     }
 
     const auto a = valueOf(left);
-    const auto b = valueOf(right);
+    auto b = valueOf(right);
     if (operation == BO_Comma)
         return b;
     const auto strideOf = [&](const Expr* pointer) { return m_shapes.of(pointer->getType()->getPointeeType()).size; };

@@ -2,6 +2,8 @@
 #include "core/check/Check.h"
 #include "tests/e2e/JobTest.h"
 
+#include <fmt/format.h>
+
 #include <regex>
 
 namespace leash::test {
