@@ -9,6 +9,8 @@ leash_program(gpuleash ${GPULEASH_BIN}
     PRECOMPILE ${GPULEASH_COMMON_HEADERS} <CLI/CLI.hpp>)
 add_dependencies(gpuleash gpuleash-checker)
 
+add_subdirectory(layer)
+
 leash_data(kernels ${PROJECT_SOURCE_DIR}/kernels/*)
 
 if(GPULEASH_WINDOW)

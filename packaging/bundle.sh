@@ -9,9 +9,12 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 root=$stage/gpuleash
 
-programs=(bin/gpuleash bin/gpuleash-bench bin/gpuleash-fuzz
-          libexec/gpuleash/gpuleash-worker libexec/gpuleash/gpuleash-kernel-tool)
-mkdir -p "$root"/{bin,lib,libexec/gpuleash,share/doc}
+programs=(bin/gpuleash bin/gpuleash-bench bin/gpuleash-fuzz bin/gpuleash-client bin/gpuleash-workloads
+          libexec/gpuleash/{gpuleash-{worker,kernel-tool,builder,wrapper},libgpuleash-layer.so})
+mkdir -p "$root"/{bin,lib,libexec/gpuleash/loader,share/doc}
+for name in libOpenCL.so libOpenCL.so.1; do
+    ln -s ../../../lib/libOpenCL.so.1 "$root/libexec/gpuleash/loader/$name"
+done
 cp -r "$build/share/gpuleash" "$root/share/"
 cp "$(dirname "$0")/../LICENSE" "$root/"
 
@@ -31,7 +34,7 @@ for program in "${programs[@]}"; do
         cp "/usr/share/doc/$package/copyright" "$root/share/doc/$package.copyright"
     done
     lib=\$ORIGIN/$(realpath --relative-to="$(dirname "$root/$program")" "$root/lib")
-    [[ $program == *-worker ]] || lib=$lib:$lib/without-driver
+    [[ $program =~ -(worker|builder|layer|client|workloads) ]] || lib=$lib:$lib/without-driver
     patchelf --set-rpath "$lib" "$root/$program"
 done
 cp /usr/share/doc/libclang-19-dev/copyright "$root/share/doc/clang.copyright"

@@ -62,7 +62,7 @@ JobDetails::JobDetails()
     tabBar()->setDrawBase(false);
     new HeadlineHighlighter(m_summary->document());
     m_summary->setPlaceholderText(tr("Select a job to see how it is doing."));
-    m_output->setPlaceholderText(tr("What the kernel prints appears here."));
+    m_output->setPlaceholderText(tr("What the kernel or the program prints appears here."));
     m_output->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
     m_output->setLineWrapMode(QPlainTextEdit::NoWrap);
 }

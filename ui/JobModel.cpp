@@ -40,8 +40,9 @@ QString cellText(const JobView& job, int section)
     case JobModel::NameSection: return qtText(job.record.request.name());
     case JobModel::StateSection: return qtText(job.activity());
     case JobModel::ProgressSection:
-        return job.stage == Stage::Running || job.progress() > 0 ? QString("%1 %").arg(std::floor(job.progress() * 100))
-                                                                 : QString();
+        return (job.stage == Stage::Running && job.record.request.program.empty()) || job.progress() > 0
+            ? QString("%1 %").arg(std::floor(job.progress() * 100))
+            : QString();
     case JobModel::TimeSection: return timeText(job);
     default: return protectionText(job);
     }
@@ -50,7 +51,9 @@ QString cellText(const JobView& job, int section)
 QString cellToolTip(const JobView& job, int section)
 {
     switch (section) {
-    case JobModel::NameSection: return qtText(job.record.request.file.string());
+    case JobModel::NameSection:
+        return qtText(job.record.request.program.empty() ? job.record.request.file.string()
+                                                         : job.record.request.commandLine());
     case JobModel::StateSection: return job.record.report ? qtText(job.record.report->message.value_or("")) : QString();
     case JobModel::ProtectionSection: return reasonsOf(job).join('\n');
     default: return {};

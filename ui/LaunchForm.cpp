@@ -21,6 +21,7 @@ LaunchForm::LaunchForm(const Monitor& monitor)
     , m_errors(new Label({}, Tone::Bad))
     , m_arguments(new ArgumentFields)
     , m_options(new OptionFields)
+    , m_program(new ProgramDialog(this, [this](JobRequest& request) { m_options->applyTo(request); }))
     , m_runButton(new AccentButton(tr("&Run")))
 {
     auto* openAction = addFormAction("open", tr("&Open…"), {QKeySequence::Open}, &LaunchForm::chooseFile);
@@ -28,15 +29,17 @@ LaunchForm::LaunchForm(const Monitor& monitor)
     m_run = addFormAction("run", tr("&Run"), {tr("Ctrl+Return"), tr("Ctrl+Enter")}, &LaunchForm::run);
     m_copyButton =
         buttonFor(addFormAction("copy", tr("&Copy command"), {tr("Ctrl+Shift+C")}, &LaunchForm::copyCommand));
+    auto* programAction = addFormAction("program", tr("Run a &program…"), {tr("Ctrl+P")}, &LaunchForm::chooseProgram);
 
     for (const auto& example : examples()) {
         m_chooser->addItem(qtText(example.title), qtText(example.path.string()));
         m_chooser->setItemData(m_chooser->count() - 1, capitalized(qtText(example.summary)), summaryRole);
     }
-    layOut(openAction);
+    layOut(openAction, programAction);
     settle();
 
     connect(m_runButton, &QPushButton::clicked, m_run, &QAction::trigger);
+    connect(m_program, &ProgramDialog::runRequested, this, &LaunchForm::runRequested);
     connect(m_chooser, &QComboBox::activated, this, [this] {
         if (const fs::path path = m_chooser->currentData(pathRole).toString().toStdString(); path != m_path)
             open(path);
@@ -58,7 +61,7 @@ QAction* LaunchForm::addFormAction(const char* name, const QString& text, const 
     return action;
 }
 
-void LaunchForm::layOut(QAction* openAction)
+void LaunchForm::layOut(QAction* openAction, QAction* programAction)
 {
     m_chooser->setAccessibleName(tr("Job"));
     m_chooser->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
@@ -88,6 +91,7 @@ void LaunchForm::layOut(QAction* openAction)
     for (auto* part : QWidgetList{m_summary, m_arguments, m_options})
         fields->addWidget(part);
     fields->addStretch();
+    fields->addWidget(m_programButton = buttonFor(programAction), 0, Qt::AlignLeft);
     auto* scroller = new QScrollArea;
     scroller->setWidget(body);
     scroller->setWidgetResizable(true);
@@ -110,7 +114,7 @@ void LaunchForm::layOut(QAction* openAction)
 void LaunchForm::orderTabs()
 {
     const auto order = QWidgetList{m_editButton} + m_arguments->tabOrder() + m_options->tabOrder()
-        + QWidgetList{m_runButton, m_copyButton};
+        + QWidgetList{m_programButton, m_runButton, m_copyButton};
     for (qsizetype i = 1; i < order.size(); ++i)
         setTabOrder(order[i - 1], order[i]);
 }
@@ -242,11 +246,13 @@ void LaunchForm::save(QSettings& settings) const
     settings.setValue("job/path", qtText(m_path.string()));
     settings.setValue("job/edits", edits);
     m_options->save(settings);
+    m_program->save(settings);
 }
 
 void LaunchForm::restore(const QSettings& settings)
 {
     m_options->restore(settings);
+    m_program->restore(settings);
     const auto path = settings.value("job/path").toString();
     if (!QFileInfo::exists(path)) {
         openFirstExample();

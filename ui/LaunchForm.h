@@ -4,6 +4,7 @@
 #include "ui/ArgumentFields.h"
 #include "ui/Monitor.h"
 #include "ui/OptionFields.h"
+#include "ui/ProgramDialog.h"
 #include "ui/Widgets.h"
 
 #include <QFileSystemWatcher>
@@ -34,13 +35,14 @@ signals:
 private:
     QAction* addFormAction(const char* name, const QString& text, const QList<QKeySequence>& keys,
                            void (LaunchForm::*slot)());
-    void layOut(QAction* openAction);
+    void layOut(QAction* openAction, QAction* programAction);
     void orderTabs();
     void read();
     void settle();
     void showErrors(const std::vector<std::string>& errors);
     std::optional<JobRequest> request();
     void chooseFile();
+    void chooseProgram() { m_program->open(); }
     void editSource();
     void copyCommand();
 
@@ -50,8 +52,10 @@ private:
     Label* m_errors;
     ArgumentFields* m_arguments;
     OptionFields* m_options;
+    ProgramDialog* m_program;
     QPushButton* m_runButton;
     QToolButton* m_editButton = nullptr;
+    QToolButton* m_programButton = nullptr;
     QToolButton* m_copyButton = nullptr;
     QAction* m_run = nullptr;
     QFileSystemWatcher m_watcher;

@@ -42,5 +42,6 @@ struct LeashOptions {
 };
 
 void addJobCommands(CLI::App& app, Action& action);
+void addRunCommand(CLI::App& app, Action& action);
 
 } // namespace leash::cli

@@ -27,6 +27,7 @@ Json jsonOf(const JobView& job)
     return {{"id", numberOf(job.id())},
             {"name", job.record.request.name()},
             {"file", job.record.request.file},
+            {"command", job.record.request.commandLine()},
             {"status", job.state()},
             {"activity", job.activity()},
             {"device", unlessEmpty(report ? report->device : status.deviceName.str())},

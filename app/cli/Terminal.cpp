@@ -50,7 +50,7 @@ std::string printable(std::string_view text)
 
 std::string progressText(const JobView& job)
 {
-    if (job.stage != Stage::Running || job.status.phase != Phase::Dispatching)
+    if (job.stage != Stage::Running || job.status.phase != Phase::Dispatching || !job.record.request.program.empty())
         return "";
     const auto& left = job.status.timeLeft;
     return fmt::format("{:.0f} %{}", std::floor(job.progress() * 100),

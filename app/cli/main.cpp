@@ -111,6 +111,7 @@ ExitStatus run(int argc, char** argv)
     app.add_flag("--start", start, "Run it as the window opens");
     Action action = [&] { return openWindow(file, start); };
     addJobCommands(app, action);
+    addRunCommand(app, action);
     addSteeringCommands(app, action);
     addDeviceCommands(app, action);
 

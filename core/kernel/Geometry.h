@@ -16,6 +16,8 @@ struct Geometry {
     Size3 local{1, 1, 1};
     Size3 offset{};
 
+    bool operator==(const Geometry&) const = default;
+
     Size3 groups() const { return {global[0] / local[0], global[1] / local[1], global[2] / local[2]}; }
     std::uint64_t groupCount() const { return volumeOf(groups()); }
     std::uint64_t groupSize() const { return volumeOf(local); }

@@ -90,7 +90,7 @@ void from_json(const Json& json, Report& report)
 
 std::vector<std::string> summaryOf(const Report& report)
 {
-    std::vector<std::string> lines;
+    auto lines = report.notes;
     for (const auto& finding : report.findings) {
         if (report.message.value_or("").find(finding.remark.text) == std::string::npos)
             lines.push_back(finding.text());

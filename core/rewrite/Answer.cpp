@@ -27,7 +27,9 @@ ResumableTwin resumableTwinOf(const ToolRequest& request, const Source& source, 
 {
     checkCanCutInsideLoops(source, kernel, costs);
     const auto name = kernel->getNameAsString();
-    const auto normal = reread(request, inlineStops(source, kernel, costs));
+    const auto inlined = reread(request, inlineStops(source, kernel, costs));
+    const auto normal =
+        reread(request, inlined.edited(inlined.whole(), removalOfUnreachable(inlined, inlined.kernel(name))));
     if (contractsAtStartOf(normal.kernel(name)) != contractsAtStartOf(kernel))
         source.refuse(kernel->getLocation(), "FP_CONTRACT changes between the kernel and a helper that follows it");
 

@@ -50,6 +50,11 @@ T quantileOf(std::vector<T> values, double fraction)
         std::min(static_cast<std::size_t>(fraction * static_cast<double>(values.size())), values.size() - 1));
 }
 
+/// Prints the card's own figure and ours over a few seconds, and each job's if there are several.
+void showShare(Bench& bench, std::string_view label, const std::vector<std::string>& ids);
+
+void measureWrapping(unsigned runs);
+void measureWrappedShares(Bench& bench);
 void measureCutting(Bench& bench, const std::vector<std::string>& jobs, unsigned runs);
 void measureCaps(Bench& bench);
 void measureCapChanges(Bench& bench);

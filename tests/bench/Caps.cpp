@@ -19,26 +19,6 @@ double percentOf(const std::vector<DispatchRecord>& records, Span window, std::o
     return 100 * toSeconds(busy) / toSeconds(window.length());
 }
 
-void showShare(Bench& bench, std::string_view label, const std::vector<std::string>& ids)
-{
-    std::this_thread::sleep_for(settling);
-    DispatchFeed feed(bench.board());
-    const Span window{Clock::now(), Clock::now() + sampling};
-    double sum = 0;
-    int samples = 0;
-    for (bench.read(); Clock::now() < window.end; ++samples) {
-        std::this_thread::sleep_for(100ms);
-        sum += bench.read().busyPercent.value_or(0);
-    }
-    std::this_thread::sleep_for(50ms);
-    const auto records = feed.read();
-    fmt::print("{:34} {:8.1f} {:8.1f}", label, sum / samples, percentOf(records, window));
-    for (const auto& id : ids.size() > 1 ? ids : std::vector<std::string>{})
-        fmt::print(" {:6.1f}", percentOf(records, window, JobId{std::stoull(id)}));
-    fmt::print("\n");
-    std::fflush(stdout);
-}
-
 /// How long after `change` the dispatches come at the pace of the new cap for good. Lowering a cap has taken hold
 /// when the last dispatch that came too early has ended, and raising one when the last pause that was too long has.
 Duration timeToHold(const std::vector<DispatchRecord>& records, Instant change, Cap from, Cap to)
@@ -69,6 +49,26 @@ int parentOf(int pid)
 }
 
 } // namespace
+
+void showShare(Bench& bench, std::string_view label, const std::vector<std::string>& ids)
+{
+    std::this_thread::sleep_for(settling);
+    DispatchFeed feed(bench.board());
+    const Span window{Clock::now(), Clock::now() + sampling};
+    double sum = 0;
+    int samples = 0;
+    for (bench.read(); Clock::now() < window.end; ++samples) {
+        std::this_thread::sleep_for(100ms);
+        sum += bench.read().busyPercent.value_or(0);
+    }
+    std::this_thread::sleep_for(50ms);
+    const auto records = feed.read();
+    fmt::print("{:34} {:8.1f} {:8.1f}", label, sum / samples, percentOf(records, window));
+    for (const auto& id : ids.size() > 1 ? ids : std::vector<std::string>{})
+        fmt::print(" {:6.1f}", percentOf(records, window, JobId{std::stoull(id)}));
+    fmt::print("\n");
+    std::fflush(stdout);
+}
 
 void measureCaps(Bench& bench)
 {

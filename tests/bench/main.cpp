@@ -16,6 +16,8 @@ try {
         {"changes", measureCapChanges},
         {"cpu", measureHostCpu},
         {"cancel", measureCancelling},
+        {"run", [&](Bench&) { measureWrapping(runs); }},
+        {"run-caps", measureWrappedShares},
         {"neighbour", measureNeighbour},
         {"auto", measureAuto},
         {"ceilings", measureCeilings},

@@ -1,0 +1,84 @@
+#include "app/cli/Arguments.h"
+#include "app/cli/Terminal.h"
+#include "core/base/Text.h"
+#include "core/wrap/ChildProgram.h"
+#include "core/wrap/ProgramSupervisor.h"
+
+namespace leash::cli {
+namespace {
+
+/// As `timeout` has it.
+constexpr int timedOutStatus = 124;
+
+struct RunOptions : LeashOptions {
+    std::vector<std::string> program;
+    bool guardsBuilds = false;
+    bool isQuiet = false;
+};
+
+/// Kernels that were fully protected are only counted: a program can have hundreds.
+void printClosingSummary(const JobRecord& record, bool isQuiet)
+{
+    auto report = record.report.value();
+    const auto protectedCount =
+        std::erase_if(report.kernels, [](const KernelReport& kernel) { return !kernel.reason; });
+    auto lines = summaryOf(report);
+    if (protectedCount > 0 && report.kernels.empty())
+        lines.push_back(formatCount(protectedCount, "kernel", "kernels") + ", fully protected");
+    if (report.attached == true && lines.empty())
+        lines.emplace_back("no kernel was launched");
+    if (isQuiet)
+        lines.clear();
+    // The program's own status speaks for itself.
+    if (report.message
+        && (report.exitStatus != ExitStatus::RunFailed || report.programStatus == 0 || !report.attached.value_or(true)))
+        lines.insert(lines.begin(), *report.message);
+    for (const auto& line : lines)
+        fmt::print(stderr, "gpuleash: {}\n", printable(line));
+}
+
+ExitStatus runProgram(const RunOptions& options)
+{
+    options.checkCanReport();
+    JobRequest request{.program = options.program, .guardsBuilds = options.guardsBuilds};
+    try {
+        options.applyTo(request);
+    } catch (const Error& error) {
+        options.writeReport(Report::ofFailure(error.status(), error.what()));
+        throw;
+    }
+
+    Board board;
+    Jobs jobs(board);
+    const auto tenure = jobs.begin(request);
+    const auto [record, ending] = superviseProgram(board, jobs, tenure.record, tenure.claim.seat);
+    const auto& report = record.report.value();
+    printClosingSummary(record, options.isQuiet);
+    if (options.reportsToStandardOutput())
+        options.writeReport(report);
+
+    if (report.exitStatus == ExitStatus::TimedOut)
+        return static_cast<ExitStatus>(timedOutStatus);
+    if (report.exitStatus == ExitStatus::Cancelled || ending.succeeded())
+        return report.exitStatus;
+    if (ending.signal)
+        dieOf(*ending.signal);
+    return static_cast<ExitStatus>(ending.code.value_or(0));
+}
+
+} // namespace
+
+void addRunCommand(CLI::App& app, Action& action)
+{
+    auto [command, options] =
+        addCommand<RunOptions>(app, action, "run", "Run any OpenCL program under the leash", runProgram);
+    options.addTo(command, "Stop the program this long after it starts");
+    command.add_flag("--guard-builds", options.guardsBuilds, "Try each of the program's builds in a helper first");
+    command.add_flag("--quiet", options.isQuiet, "Leave out the closing summary");
+    command.add_option("PROGRAM", options.program, "The program and its arguments, after --")
+        ->required()
+        ->type_name("");
+    command.positionals_at_end();
+}
+
+} // namespace leash::cli

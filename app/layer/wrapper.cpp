@@ -1,0 +1,29 @@
+// gpuleash-wrapper ID SEAT: supervises a program that the window or the queue has started, as `gpuleash run` does.
+
+#include "core/wrap/ProgramSupervisor.h"
+
+#include <fcntl.h>
+#include <iostream>
+#include <unistd.h>
+
+int main(int argc, char** argv)
+try {
+    using namespace leash;
+    if (argc != 3) {
+        std::cerr << "gpuleash-wrapper is not for direct use; see gpuleash run --help\n";
+        return 2;
+    }
+    if (fork() != 0)
+        return 0;
+    for (const int descriptor : {Jobs::seatLockDescriptor, Jobs::runningLockDescriptor})
+        fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    closefrom(Jobs::runningLockDescriptor + 1);
+
+    Board board;
+    Jobs jobs(board);
+    superviseProgram(board, jobs, jobs.view(JobId{std::stoull(argv[1])}).record, std::stoul(argv[2]));
+    return 0;
+} catch (const std::exception& error) {
+    std::cerr << "gpuleash: " << error.what() << '\n';
+    return 1;
+}

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/kernel/Launch.h"
+#include "core/opencl/OpenCl.h"
+
+namespace leash::layer {
+
+/// What the program has set on a kernel. A copy freezes it for a launch that runs later.
+class Arguments {
+public:
+    void set(cl_uint position, std::size_t size, const void* value);
+    void setSvmPointer(cl_uint position, const void* pointer);
+    void setExecInfo(cl_kernel_exec_info name, std::size_t size, const void* value);
+
+    /// Whether they are all there, and of kinds that can be given to a twin.
+    bool suit(const Signature& kernel) const;
+    bool hasExecInfo() const { return !m_execInfo.empty(); }
+
+    /// Fills in the launch's scalars and the sizes of its local arguments.
+    void describeScalars(Launch& launch) const;
+    void describeLocals(Launch& launch) const;
+
+    /// Keeps the buffers, images and samplers among them alive for as long as this copy lasts.
+    void retain(const Signature& kernel);
+
+    void applyTo(const cl::Kernel& kernel) const;
+
+private:
+    struct Value {
+        enum class Kind { Unset, Bytes, Null, SvmPointer };
+
+        Kind kind = Kind::Unset;
+        std::size_t size = 0;
+        std::string bytes;
+
+        template <class T>
+        T as() const;
+    };
+
+    Value& at(cl_uint position);
+
+    std::vector<Value> m_values;
+    std::map<cl_kernel_exec_info, std::string> m_execInfo;
+    std::vector<cl::Memory> m_memories;
+    std::vector<cl::Sampler> m_samplers;
+};
+
+} // namespace leash::layer

@@ -1,0 +1,9 @@
+leash_library(layer
+    SOURCES Arguments.cpp CutLaunch.cpp CutterStore.cpp Driver.cpp Enqueue.cpp EventHooks.cpp Exit.cpp Guest.cpp
+            KernelHooks.cpp Lane.cpp LaunchCall.cpp Origin.cpp Pacer.cpp ProgramBuild.cpp ProgramHooks.cpp
+            QueueHooks.cpp Session.cpp Site.cpp Tally.cpp Twins.cpp WaitingRoom.cpp Wrapped.cpp
+    USES leash_cut leash_wrap
+    PRECOMPILE ${GPULEASH_COMMON_HEADERS} <CL/opencl.hpp> <CL/cl_icd.h> <future>)
+
+# Most of its time to compile would go on the same templates over and over.
+set_target_properties(leash_layer PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)

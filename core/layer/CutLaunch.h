@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/layer/LaunchCall.h"
+#include "core/layer/Wrapped.h"
+
+namespace leash::layer {
+
+/// What the event that the program holds for a cut launch is made to say. In truth it is a marker's.
+struct CutTimes {
+    std::atomic<bool> hasStarted = false;
+    std::atomic<cl_ulong> start = 0; // of the first dispatch, on the device's clock
+    std::atomic<cl_ulong> end = 0;   // of the last
+};
+
+/// Answers a valid call by handing the launch to the Dispatcher, which runs it on a queue of ours. On the program's
+/// queue two markers take its place: one tells us when it may start, and the other waits until we say that it has
+/// ended.
+///
+/// The call is left unanswered if the driver rejects its wait list.
+void sendCut(LaunchCall& call, WrappedQueue& queue, std::shared_ptr<KernelOnDevice> kernel, Launch launch,
+             Arguments arguments, std::optional<Extent> extent);
+
+/// Says once, for each kernel, that a loop which nothing bounds is about to go to the device uncut.
+void declare(KernelOnDevice& kernel, const KernelReport& report);
+
+} // namespace leash::layer

@@ -1,0 +1,96 @@
+#include "core/layer/CutLaunch.h"
+#include "core/layer/Exit.h"
+#include "core/layer/Hooks.h"
+#include "core/layer/Session.h"
+
+namespace leash::layer {
+namespace {
+
+using EventCallback = void(CL_CALLBACK*)(cl_event, cl_int, void*);
+
+cl_int getEventInfo(cl_event event, cl_event_info name, std::size_t room, void* value, std::size_t* sizeReturn)
+{
+    resumeIfExiting();
+    if (name == CL_EVENT_REFERENCE_COUNT)
+        session().settle();
+    const auto result = driver.clGetEventInfo(event, name, room, value, sizeReturn);
+    const auto cut = result == CL_SUCCESS && value ? session().cutEvents.find(event) : nullptr;
+    if (cut && name == CL_EVENT_COMMAND_TYPE)
+        *static_cast<cl_command_type*>(value) = CL_COMMAND_NDRANGE_KERNEL;
+    if (cut && name == CL_EVENT_COMMAND_EXECUTION_STATUS && cut->hasStarted)
+        *static_cast<cl_int*>(value) = std::min(*static_cast<cl_int*>(value), CL_RUNNING);
+    return result;
+}
+
+cl_int getProfilingInfo(cl_event event, cl_profiling_info name, std::size_t room, void* value, std::size_t* sizeReturn)
+{
+    cl_command_queue queue = nullptr;
+    driver.clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), static_cast<void*>(&queue), nullptr);
+    if (queue && hidesProfiling(queue))
+        return CL_PROFILING_INFO_NOT_AVAILABLE;
+
+    const auto result = driver.clGetEventProfilingInfo(event, name, room, value, sizeReturn);
+    const auto cut = result == CL_SUCCESS && value ? session().cutEvents.find(event) : nullptr;
+    if (!cut || cut->end == 0)
+        return result;
+    auto& time = *static_cast<cl_ulong*>(value);
+    if (name == CL_PROFILING_COMMAND_END || name == CL_PROFILING_COMMAND_COMPLETE)
+        time = cut->end;
+    else
+        time = name == CL_PROFILING_COMMAND_START ? cut->start.load() : std::min(time, cut->start.load());
+    return result;
+}
+
+/// A callback may ask about its event after the program has released it, so it holds on to our record.
+cl_int setEventCallback(cl_event event, cl_int status, EventCallback callback, void* data)
+{
+    if (!callback || !session().cutEvents.retain(event))
+        return driver.clSetEventCallback(event, status, callback, data);
+
+    using Theirs = std::pair<EventCallback, void*>;
+    const auto ours = [](cl_event fired, cl_int reached, void* pointer) {
+        const std::unique_ptr<Theirs> theirs(static_cast<Theirs*>(pointer));
+        theirs->first(fired, reached, theirs->second);
+        session().cutEvents.release(fired);
+    };
+    auto* theirs = new Theirs(callback, data);
+    const auto result = driver.clSetEventCallback(event, status, ours, theirs);
+    if (result != CL_SUCCESS) {
+        delete theirs;
+        session().cutEvents.release(event);
+    }
+    return result;
+}
+
+} // namespace
+
+void hookEvents(cl_icd_dispatch& table)
+{
+    table.clGetEventInfo = getEventInfo;
+    table.clGetEventProfilingInfo = getProfilingInfo;
+    table.clSetEventCallback = setEventCallback;
+    table.clRetainEvent = [](cl_event event) {
+        session().cutEvents.retain(event);
+        return driver.clRetainEvent(event);
+    };
+    table.clReleaseEvent = [](cl_event event) {
+        session().cutEvents.release(event);
+        return driver.clReleaseEvent(event);
+    };
+    table.clWaitForEvents = [](cl_uint count, const cl_event* events) {
+        resumeIfExiting();
+        return driver.clWaitForEvents(count, events);
+    };
+    table.clCreateUserEvent = [](cl_context context, cl_int* error) {
+        auto* event = driver.clCreateUserEvent(context, error);
+        session().openUserEvents += event != nullptr;
+        return event;
+    };
+    table.clSetUserEventStatus = [](cl_event event, cl_int status) {
+        const auto result = driver.clSetUserEventStatus(event, status);
+        session().openUserEvents -= result == CL_SUCCESS;
+        return result;
+    };
+}
+
+} // namespace leash::layer

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+/// Good manners inside somebody else's process.
+namespace leash::layer {
+
+/// Does `work` with every signal blocked, so that a thread which it starts never takes one that is meant for the
+/// program.
+void withSignalsBlocked(const std::function<void()>& work);
+
+/// Does `work`, which may start helpers, in such a way that they are not the program's children: it gets no SIGCHLD
+/// for them, and its wait() does not find them.
+void withUnseenChildren(const std::function<void()>& work);
+
+/// Writes a line to standard error, past the program's own buffers.
+void warn(std::string_view text);
+
+} // namespace leash::layer

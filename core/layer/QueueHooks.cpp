@@ -1,0 +1,141 @@
+#include "core/layer/Exit.h"
+#include "core/layer/Hooks.h"
+#include "core/layer/LaunchCall.h"
+#include "core/layer/Session.h"
+
+namespace leash::layer {
+namespace {
+
+using Properties = std::vector<cl_queue_properties>;
+
+void addQueue(cl_command_queue handle, std::optional<Properties> asked)
+{
+    session().attempt([&] {
+        session().askedProperties.add(handle, asked ? std::make_shared<Properties>(*asked) : nullptr);
+        session().queues.add(handle, std::make_shared<WrappedQueue>(handle));
+    });
+}
+
+cl_command_queue createQueue(cl_context context, cl_device_id device, cl_command_queue_properties flags, cl_int* error)
+{
+    auto* handle = driver.clCreateCommandQueue(context, device, flags | CL_QUEUE_PROFILING_ENABLE, error);
+    if (handle)
+        addQueue(handle, flags & CL_QUEUE_PROFILING_ENABLE ? std::nullopt : std::optional(Properties{}));
+    return handle;
+}
+
+cl_command_queue createQueueWithProperties(cl_context context, cl_device_id device, const cl_queue_properties* list,
+                                           cl_int* error)
+{
+    Properties asked;
+    for (const auto* pair = list; pair && *pair != 0; pair += 2)
+        asked.insert(asked.end(), pair, pair + 2);
+    auto ours = asked;
+    std::size_t at = 0;
+    while (at < ours.size() && ours[at] != CL_QUEUE_PROPERTIES)
+        at += 2;
+    if (at == ours.size())
+        ours.insert(ours.end(), {CL_QUEUE_PROPERTIES, 0});
+    const bool addsProfiling = !(ours[at + 1] & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE));
+    ours[at + 1] |= CL_QUEUE_PROFILING_ENABLE;
+    ours.push_back(0);
+    if (list)
+        asked.push_back(0);
+
+    auto* handle =
+        driver.clCreateCommandQueueWithProperties(context, device, addsProfiling ? ours.data() : list, error);
+    if (handle)
+        addQueue(handle, addsProfiling ? std::optional(asked) : std::nullopt);
+    return handle;
+}
+
+cl_int getQueueInfo(cl_command_queue handle, cl_command_queue_info name, std::size_t room, void* value,
+                    std::size_t* sizeReturn)
+{
+    const auto asked = session().askedProperties.find(handle);
+    if (name == CL_QUEUE_REFERENCE_COUNT)
+        session().settle();
+    if (asked && name == CL_QUEUE_PROPERTIES_ARRAY
+        && driver.clGetCommandQueueInfo(handle, name, 0, nullptr, nullptr) == CL_SUCCESS)
+        return answerQuery(asked->data(), asked->size() * sizeof(cl_queue_properties), room, value, sizeReturn);
+
+    const auto result = driver.clGetCommandQueueInfo(handle, name, room, value, sizeReturn);
+    if (asked && name == CL_QUEUE_PROPERTIES && value && result == CL_SUCCESS)
+        *static_cast<cl_command_queue_properties*>(value) &= ~cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE};
+    return result;
+}
+
+cl_int releaseQueue(cl_command_queue handle)
+{
+    resumeIfExiting();
+    if (session().queues.release(handle))
+        session().settle();
+    return driver.clReleaseCommandQueue(handle);
+}
+
+constexpr std::size_t neverBlocks = SIZE_MAX;
+
+/// Keeps another thread's command from landing between the two markers of a cut launch, where it would run beside it.
+/// `Blocking` is the place, after the queue, of the parameter that makes a call block: it must not hold the lock then.
+template <auto Entry, std::size_t Blocking, class Result, class... Parameters>
+Result inTurn(cl_command_queue handle, Parameters... parameters)
+{
+    resumeIfExiting();
+    const auto queue = session().queues.find(handle);
+    auto order = queue ? std::unique_lock(queue->order) : std::unique_lock<std::recursive_mutex>();
+    if constexpr (Blocking != neverBlocks) {
+        if (order && std::get<Blocking>(std::tie(parameters...)))
+            order.unlock();
+    }
+    return (driver.*Entry)(handle, parameters...);
+}
+
+template <std::size_t Blocking, auto... Entries>
+void hookInTurn(cl_icd_dispatch& table)
+{
+    ((table.*Entries = inTurn<Entries, Blocking>), ...);
+}
+
+} // namespace
+
+bool hidesProfiling(cl_command_queue queue)
+{
+    return session().askedProperties.find(queue) != nullptr;
+}
+
+std::shared_ptr<WrappedQueue> wrappedQueue(cl_command_queue handle)
+{
+    if (auto known = session().queues.find(handle))
+        return known;
+    // An extension can make queues too.
+    const bool isValid = clGetCommandQueueInfo(handle, CL_QUEUE_CONTEXT, 0, nullptr, nullptr) == CL_SUCCESS;
+    return isValid ? std::make_shared<WrappedQueue>(handle) : nullptr;
+}
+
+void hookQueues(cl_icd_dispatch& table)
+{
+    table.clCreateCommandQueue = createQueue;
+    table.clCreateCommandQueueWithProperties = createQueueWithProperties;
+    table.clGetCommandQueueInfo = getQueueInfo;
+    table.clRetainCommandQueue = [](cl_command_queue handle) {
+        session().queues.retain(handle);
+        return driver.clRetainCommandQueue(handle);
+    };
+    table.clReleaseCommandQueue = releaseQueue;
+    table.clFinish = [](cl_command_queue handle) {
+        resumeIfExiting();
+        return driver.clFinish(handle);
+    };
+
+    using T = cl_icd_dispatch;
+    hookInTurn<0, &T::clEnqueueSVMMemcpy, &T::clEnqueueSVMMap>(table);
+    hookInTurn<1, &T::clEnqueueReadBuffer, &T::clEnqueueWriteBuffer, &T::clEnqueueReadBufferRect,
+               &T::clEnqueueWriteBufferRect, &T::clEnqueueReadImage, &T::clEnqueueWriteImage, &T::clEnqueueMapBuffer,
+               &T::clEnqueueMapImage>(table);
+    hookInTurn<neverBlocks, &T::clEnqueueCopyBuffer, &T::clEnqueueCopyBufferRect, &T::clEnqueueCopyImage,
+               &T::clEnqueueCopyImageToBuffer, &T::clEnqueueCopyBufferToImage, &T::clEnqueueFillBuffer,
+               &T::clEnqueueFillImage, &T::clEnqueueUnmapMemObject, &T::clEnqueueMigrateMemObjects,
+               &T::clEnqueueNativeKernel, &T::clEnqueueSVMFree, &T::clEnqueueSVMMemFill, &T::clEnqueueSVMUnmap>(table);
+}
+
+} // namespace leash::layer

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "core/layer/Registry.h"
+#include "core/layer/Site.h"
+#include "core/wrap/Attachment.h"
+#include "core/wrap/Journal.h"
+
+#include <set>
+
+namespace leash::layer {
+
+class Lane;
+struct CutTimes;
+struct WrappedKernel;
+struct WrappedProgram;
+struct WrappedQueue;
+
+/// All that the layer holds in one process. It is never destroyed: its threads run until the process is gone.
+class Session {
+public:
+    /// Again after a fork, which leaves the child none of our threads.
+    static void begin(Attachment attachment);
+    static Session& current() { return *instance; }
+
+    const Attachment& attachment() const { return m_attachment; }
+
+    void report(const JournalEntry& entry) const { Journal::append(m_attachment.journal, entry); }
+
+    /// Adds a line to the closing summary, once.
+    void note(const std::string& text);
+
+    /// Does work of our own, in which a fault must not reach the program. Returns whether there was none.
+    template <class Work>
+    bool attempt(const Work& work) noexcept
+    {
+        try {
+            work();
+            return true;
+        } catch (...) {
+            noteFault();
+            return false;
+        }
+    }
+
+    Lane& laneOf(cl_device_id device);
+    std::shared_ptr<Site> siteOf(cl_context context, cl_device_id device);
+
+    /// Lets go of the events of launches that have ended.
+    void settle();
+
+    /// Tells the supervisor all that it has not yet heard.
+    void flush();
+
+    Registry<cl_program, WrappedProgram> programs;
+    Registry<cl_kernel, WrappedKernel> kernels;
+    Registry<cl_command_queue, WrappedQueue> queues;
+    Registry<cl_event, CutTimes> cutEvents;
+
+    /// What the program asked for, for each queue to which we have added profiling. An entry outlasts its queue, since
+    /// events do, and goes when the handle is used again.
+    Registry<cl_command_queue, std::vector<cl_queue_properties>> askedProperties;
+
+    /// While the program has one to complete, it must not be kept waiting for anything.
+    std::atomic<long> openUserEvents = 0;
+
+    /// Whether the program has asked for an extension's call that sets arguments behind our back.
+    std::atomic<bool> missesArguments = false;
+
+private:
+    explicit Session(Attachment attachment);
+    void noteFault() noexcept;
+    std::vector<Lane*> lanes();
+
+    static inline Session* instance = nullptr;
+
+    Attachment m_attachment;
+    std::mutex m_notesMutex;
+    std::set<std::string> m_notes;
+    std::mutex m_mutex;
+    std::map<cl_device_id, std::unique_ptr<Lane>> m_lanes;
+    std::map<std::pair<cl_context, cl_device_id>, std::weak_ptr<Site>> m_sites;
+};
+
+inline Session& session()
+{
+    return Session::current();
+}
+
+/// What the exception that is being handled says.
+std::string describeFault();
+
+} // namespace leash::layer

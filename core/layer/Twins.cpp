@@ -1,0 +1,131 @@
+#include "core/layer/Twins.h"
+
+#include "core/base/Cache.h"
+#include "core/base/Folders.h"
+#include "core/base/Text.h"
+#include "core/kernel/BuildOptions.h"
+#include "core/kernel/KernelTool.h"
+#include "core/layer/Guest.h"
+#include "core/layer/Session.h"
+#include "core/opencl/Compiler.h"
+#include "core/wrap/TrialBuild.h"
+
+namespace leash::layer {
+namespace {
+
+/// Changes with every build of ours, which a version number does not.
+const std::string& toolStamp()
+{
+    static const auto stamp =
+        fmt::format("{} {}", GPULEASH_VERSION,
+                    fs::last_write_time(folders::helper("gpuleash-kernel-tool")).time_since_epoch().count());
+    return stamp;
+}
+
+std::string firstErrorIn(std::string_view log)
+{
+    const auto lines = split(log, '\n');
+    const auto error =
+        std::ranges::find_if(lines, [](std::string_view line) { return line.find("error") != std::string_view::npos; });
+    return std::string(trimmed(error == lines.end() ? lines.front() : *error));
+}
+
+cl::Program programFrom(const Device& device, const TrialBuild::Result& trial)
+{
+    cl::Program program(device.context, {device.handle}, {{trial.binary.begin(), trial.binary.end()}});
+    program.build({device.handle}, trial.report.options.c_str());
+    return program;
+}
+
+} // namespace
+
+Twins::Twins(std::shared_ptr<Site> site, cl_program original, const Origin& origin, const std::string& name)
+    : m_site(std::move(site))
+    , m_original(original)
+{
+    const auto key = cacheKey(fmt::format("analysis of {} in {}", name, origin.identity()));
+    ToolReply reply;
+    if (const auto cached = cache::find(key)) {
+        const auto conversation = Json::from_msgpack(*cached);
+        m_request = decodeRequest(conversation.at(0).get<std::string>());
+        reply = decodeReply(conversation.at(1).get<std::string>());
+    } else {
+        m_request = origin.request(*m_site);
+        m_request.rewrite = true;
+        m_request.kernels = {name};
+        reply = askWithMacros(*m_site, m_request);
+        std::erase_if(reply.signatures, [&](const Signature& signature) { return signature.name != name; });
+        // An error without a line is the tool's own, and may not recur.
+        if (reply.errors.empty() || reply.errors.front().where.line > 0)
+            cache::store(key, pack(Json::array({encode(m_request), encode(reply)})));
+    }
+    if (!reply.errors.empty())
+        throw unreadable(reply.errors.front());
+    if (reply.signatures.empty())
+        throw unreadable({.text = "Clang does not find the kernel"});
+    m_signature = reply.signatures.front();
+    m_analysis = reply.analyses.at(name);
+}
+
+std::optional<cl::Kernel> Twins::kernel(const std::string& name, Protection protection)
+{
+    if (protection == Protection::Whole)
+        return cl::Kernel(cl::Program(m_original, true), name.c_str());
+    try {
+        if (const auto [twin, isNew] = m_programs.try_emplace(protection); isNew)
+            twin->second = build(protection);
+        const auto& program = m_programs.at(protection);
+        return program ? std::optional(cl::Kernel(*program, name.c_str())) : std::nullopt;
+    } catch (const std::exception&) {
+        m_lastComplaint = describeFault();
+        return std::nullopt;
+    }
+}
+
+std::optional<cl::Program> Twins::build(Protection protection)
+{
+    const auto& device = m_site->device();
+    const bool isResumable = protection == Protection::Resumable;
+    TrialBuild trial{device.info, isResumable ? m_analysis.resumableTwin.value().source : m_analysis.rangeTwin.value(),
+                     BuildOptions(m_request.options).compilerFlags, isResumable};
+    // Warnings about code that the user did not write must not become errors.
+    std::erase(trial.options, "-Werror");
+
+    const auto limit = session().attachment().buildTimeout;
+    const auto key =
+        cacheKey(fmt::format("twin within {} {} {}", limit.count(), fmt::join(trial.options, " "), trial.source));
+    std::optional<TrialBuild::Result> result;
+    if (const auto cached = cache::find(key)) {
+        result = Json::from_msgpack(*cached);
+    } else {
+        withUnseenChildren([&] { result = trial.run(limit); });
+        if (result) {
+            session().report({.builds = {result->report}});
+            cache::store(key, pack(*result));
+        }
+    }
+
+    if (!result) {
+        const auto built = Compiler(device, [](const std::string&) {}).build(trial.source, trial.options);
+        m_lastComplaint = firstErrorIn(built.log);
+        return built.program;
+    }
+    if (result->report.outcome == BuildReport::Outcome::Ok)
+        return programFrom(device, *result);
+    m_lastComplaint = firstErrorIn(result->log);
+    return std::nullopt;
+}
+
+/// Drivers and other layers take orders from the environment too.
+std::string Twins::cacheKey(std::string_view subject) const
+{
+    const auto& info = m_site->device().info;
+    auto key = fmt::format("{}\n{}\n{}\n{}\n", toolStamp(), info.platform, info.name, info.driverVersion);
+    for (const auto& [name, value] : withoutLayer(currentEnvironment())) {
+        if (name == "OPENCL_LAYERS" || name.find("BUILD_OPTIONS") != std::string::npos || name.ends_with("BUILD_FLAGS"))
+            key += fmt::format("{}={}\n", name, value);
+    }
+    return key += subject;
+}
+
+} // namespace leash::layer

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "core/layer/Arguments.h"
+#include "core/layer/CutterStore.h"
+#include "core/layer/KernelCosts.h"
+#include "core/layer/Tally.h"
+#include "core/layer/Twins.h"
+
+/// Our records of the program's programs and kernels, which themselves are never touched.
+namespace leash::layer {
+
+class Lane;
+struct WrappedProgram;
+
+/// All of a program's kernel objects of one name, on one device.
+struct KernelOnDevice {
+    KernelOnDevice(const WrappedProgram& program, const Origin& origin, const std::string& name, cl_device_id device);
+
+    Lane& lane;
+    std::optional<Twins> twins; // absent if the source is unknown or unreadable
+    KernelReport report;        // the protection that it gets, as far as its source alone can say
+    Tally::Counts& counts;
+    std::shared_ptr<KernelCosts> costs;
+    std::atomic<bool> isDeclared = false;
+
+    std::vector<std::shared_ptr<PreparedCut>> prepared; // for the Dispatcher's thread only
+};
+
+struct WrappedProgram {
+    cl_program handle = nullptr;
+    cl_context context = nullptr;
+    std::optional<std::string> source;
+
+    Origin originOn(cl_device_id device) const;
+    void setOrigin(cl_device_id device, Origin origin);
+    std::shared_ptr<KernelOnDevice> kernelOn(cl_device_id device, const std::string& name);
+
+private:
+    mutable std::recursive_mutex m_mutex;
+    std::map<cl_device_id, Origin> m_origins;
+    std::map<std::pair<cl_device_id, std::string>, std::shared_ptr<KernelOnDevice>> m_kernels;
+};
+
+struct WrappedKernel {
+    std::shared_ptr<WrappedProgram> program;
+    std::string name;
+    Arguments arguments;
+
+    /// Its last launch. Most are like the one before, and working them out afresh would slow a stream of tiny ones.
+    struct Last {
+        cl_device_id device = nullptr;
+        std::shared_ptr<KernelOnDevice> onDevice;
+        std::optional<Geometry> asked;
+        Launch launch;
+        std::optional<Extent> extent;
+        bool hasNewArguments = true;
+    } last;
+
+    /// Threads may launch one kernel at once, though not while one sets an argument.
+    std::mutex launching;
+};
+
+/// The device that this one is a part of, or else itself.
+cl_device_id rootOf(cl_device_id device);
+
+} // namespace leash::layer

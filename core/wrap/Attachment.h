@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/base/Process.h"
+#include "core/board/Seat.h"
+#include "core/sizing/CutOptions.h"
+
+namespace leash {
+
+/// What `run` tells the layer, through the environment that a program and all of its children inherit.
+struct Attachment {
+    JobId job{};
+    Cap cap;
+    CutOptions cut;
+    Duration buildTimeout{};
+    bool guardsBuilds = false;
+
+    // A program may point the XDG variables elsewhere.
+    fs::path journal; // the board is beside it
+    fs::path configFolder;
+
+    /// `environment`, changed so that a program started with it loads the layer, last, through a loader that has
+    /// layers.
+    Environment addedTo(Environment environment) const;
+
+    /// Nothing if this process is not under `run`.
+    static std::optional<Attachment> ofThisProcess();
+};
+
+/// ocl-icd cuts OPENCL_LAYERS short as it reads it, which would leave a program's children with only the first layer.
+void mendLayerList();
+
+/// For our own helpers, which must not be put on the leash themselves.
+Environment withoutLayer(Environment environment);
+
+} // namespace leash

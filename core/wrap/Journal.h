@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/base/Files.h"
+#include "core/queue/Report.h"
+
+namespace leash {
+
+/// What one of a wrapped program's processes has to add to the job's report.
+struct JournalEntry {
+    std::optional<std::string> device;
+    Duration slice{}; // on that device
+    bool usedHostClock = false;
+    std::vector<KernelReport> kernels; // their counts are since the process's last entry
+    std::vector<std::string> notes;
+
+    /// A build of the program's own has a number, so that one that has not ended can be noticed.
+    std::optional<std::uint64_t> buildBegun;
+    std::optional<std::uint64_t> buildEnded;
+    std::vector<BuildReport> builds;
+};
+
+/// A file to which the processes of a wrapped program append, and which its supervisor reads. Writing never waits,
+/// and it works whether or not the supervisor is still there.
+class Journal {
+public:
+    /// For the supervisor: creates the file, empty.
+    explicit Journal(const fs::path& path);
+
+    /// Opens the file each time, since the program may close descriptors that it does not know.
+    static void append(const fs::path& path, const JournalEntry& entry);
+
+    /// Those that have come since the last call.
+    std::vector<JournalEntry> read();
+
+private:
+    FileDescriptor m_file;
+    std::string m_unread;
+};
+
+} // namespace leash

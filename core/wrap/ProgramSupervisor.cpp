@@ -1,0 +1,214 @@
+#include "core/wrap/ProgramSupervisor.h"
+
+#include "core/base/Folders.h"
+#include "core/board/DispatchFeed.h"
+#include "core/throttle/DispatchStatistics.h"
+#include "core/wrap/Attachment.h"
+#include "core/wrap/ChildProgram.h"
+#include "core/wrap/Journal.h"
+
+#include <set>
+
+namespace leash {
+namespace {
+
+constexpr Duration lookEvery = 20ms;
+
+/// From SIGTERM to SIGKILL.
+constexpr Duration timeToQuit = 2s;
+
+/// A program can go on building for ever.
+constexpr std::size_t mostBuildsReported = 1000;
+
+class ProgramSupervisor {
+public:
+    ProgramSupervisor(Board& board, const JobRecord& record, std::size_t seat)
+        : m_board(board)
+        , m_id(record.id)
+        , m_request(record.request)
+        , m_seat(board.seat(seat))
+        , m_feed(board, DispatchFeed::From::Now)
+        , m_journal(Jobs::journalOf(m_id))
+        , m_program(m_request.program, environment(), m_request.outFolder)
+    {
+        m_report.attached = false;
+        m_status.pid = m_program.pid();
+        if (m_request.timeout)
+            m_status.deadline = m_start + *m_request.timeout;
+    }
+
+    std::pair<Report, Ending> run()
+    {
+        std::optional<Ending> ending;
+        while (!ending && !m_seat.cancelled && !hasTimedOut()) {
+            gather();
+            ending = m_program.waitFor(lookEvery);
+        }
+        if (ending)
+            concludeFrom(*ending);
+        else if (m_seat.cancelled)
+            conclude(ExitStatus::Cancelled, "cancelled");
+        else
+            conclude(ExitStatus::TimedOut, "timed out after " + formatDuration(m_request.timeout.value_or(0ns)));
+        if (!ending)
+            ending = stop();
+        gather();
+
+        m_report.programStatus = ending->code.value_or(128 + ending->signal.value_or(0));
+        m_report.wall = Clock::now() - m_start;
+        m_report.jobCap = m_seat.cap;
+        m_report.deviceCap = m_status.device ? m_board.cap(*m_status.device) : Cap::off();
+        m_report.setDispatches(m_statistics);
+        m_report.dispatches = 0;
+        for (const auto& kernel : m_report.kernels)
+            m_report.dispatches += kernel.dispatches;
+        if (m_report.attached == false && !m_program.whyNotStarted())
+            m_report.notes.emplace_back(
+                "the layer was never attached, so nothing was on the leash: the program either did not use OpenCL, or "
+                "has a loader of its own that ignores layers; `gpuleash doctor` can tell more");
+        return {m_report, *ending};
+    }
+
+private:
+    Environment environment() const
+    {
+        const Attachment attachment{m_id,
+                                    m_request.cap,
+                                    m_request.cut,
+                                    m_request.buildTimeout,
+                                    m_request.guardsBuilds,
+                                    Jobs::journalOf(m_id),
+                                    folders::config()};
+        return attachment.addedTo(currentEnvironment());
+    }
+
+    bool hasTimedOut() const { return m_status.deadline && Clock::now() >= *m_status.deadline; }
+
+    /// A launch that is cut off never completes, so a program that outlives SIGTERM cannot read half a result.
+    Ending stop()
+    {
+        m_seat.cancelled = true;
+        m_seat.bell.ring();
+        m_program.signalAll(SIGTERM);
+        m_program.signalAll(SIGCONT);
+        const auto limit = Clock::now() + timeToQuit;
+        for (;;) {
+            const auto ending = m_program.waitFor(lookEvery);
+            const auto now = Clock::now();
+            const bool areAnyLeft = m_program.signalAll(now < limit ? 0 : SIGKILL);
+            // One that is stuck in a driver may never go.
+            if ((ending && !areAnyLeft) || now > limit + timeToQuit)
+                return ending.value_or(Ending{.signal = SIGKILL});
+        }
+    }
+
+    void conclude(ExitStatus status, std::optional<std::string> message)
+    {
+        m_report.exitStatus = status;
+        m_report.message = std::move(message);
+    }
+
+    void concludeFrom(const Ending& ending)
+    {
+        if (ending.succeeded())
+            conclude(ExitStatus::Done, std::nullopt);
+        else
+            conclude(ExitStatus::RunFailed,
+                     m_program.whyNotStarted().value_or(fmt::format("the program ended: {}", ending.describe())));
+    }
+
+    void gather()
+    {
+        for (const auto& entry : m_journal.read())
+            take(entry);
+        for (const auto& record : m_feed.read()) {
+            if (record.job != m_id)
+                continue;
+            m_statistics.add(record.span);
+            m_status.device = record.device;
+        }
+        for (auto& [number, begun] : m_builds) {
+            if (begun && Clock::now() - *begun > m_request.buildTimeout && !m_request.guardsBuilds) {
+                begun.reset();
+                warnOfSlowBuild();
+            }
+        }
+        m_status.phase = !m_builds.empty() ? Phase::Building : Phase::Dispatching;
+        m_seat.status.update(0, [&](JobStatus& status) { status = m_status; });
+    }
+
+    void take(const JournalEntry& entry)
+    {
+        m_report.attached = true;
+        m_report.usedHostClock |= entry.usedHostClock;
+        if (entry.device && m_deviceNames.insert(*entry.device).second) {
+            m_status.deviceName = m_report.device += (m_report.device.empty() ? "" : " and ") + *entry.device;
+            m_status.slice = entry.slice;
+        }
+        for (const auto& kernel : entry.kernels)
+            take(kernel);
+        for (const auto& note : entry.notes) {
+            if (std::ranges::count(m_report.notes, note) == 0)
+                m_report.notes.push_back(note);
+        }
+        if (entry.buildBegun)
+            m_builds[*entry.buildBegun] = Clock::now();
+        if (entry.buildEnded)
+            m_builds.erase(*entry.buildEnded);
+        if (m_report.builds.size() < mostBuildsReported)
+            m_report.builds.insert(m_report.builds.end(), entry.builds.begin(), entry.builds.end());
+    }
+
+    /// A kernel is reported once, at the least protection that it had.
+    void take(const KernelReport& news)
+    {
+        auto known = std::ranges::find(m_report.kernels, news.name, &KernelReport::name);
+        if (known == m_report.kernels.end())
+            known = m_report.kernels.insert(known, {.name = news.name, .protection = news.protection});
+        if (news.protection < known->protection)
+            known->protection = news.protection;
+        if (news.reason && (news.protection == known->protection || !known->reason))
+            known->reason = news.reason;
+        known->exact &= news.exact;
+        known->launches += news.launches;
+        known->dispatches += news.dispatches;
+
+        m_status.kernel = known->name;
+        m_status.protection = known->protection;
+        m_status.reason = known->reason.value_or("");
+    }
+
+    void warnOfSlowBuild()
+    {
+        const auto& note = m_report.notes.emplace_back(
+            fmt::format("one of the program's builds took over {}; if the driver's compiler hangs, try --guard-builds",
+                        formatDuration(m_request.buildTimeout)));
+        fmt::print(stderr, "gpuleash: warning: {}\n", note);
+    }
+
+    Board& m_board;
+    JobId m_id;
+    const JobRequest& m_request;
+    Seat& m_seat;
+    DispatchFeed m_feed;
+    Journal m_journal;
+    Instant m_start = Clock::now();
+    ChildProgram m_program;
+
+    Report m_report;
+    JobStatus m_status;
+    DispatchStatistics m_statistics;
+    std::set<std::string> m_deviceNames;
+    std::map<std::uint64_t, std::optional<Instant>> m_builds; // under way, and since when, until warned of
+};
+
+} // namespace
+
+ProgramOutcome superviseProgram(Board& board, Jobs& jobs, const JobRecord& record, std::size_t seat)
+{
+    auto [report, ending] = ProgramSupervisor(board, record, seat).run();
+    jobs.finish(record, std::move(report));
+    return {jobs.view(record.id).record, ending};
+}
+
+} // namespace leash

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/queue/Jobs.h"
+
+namespace leash {
+
+struct ProgramOutcome {
+    JobRecord record; // with its report
+    Ending ending;    // of the program itself
+};
+
+/// Runs a job that is a wrapped program, from its start to its report. This process loads no driver: it gathers what
+/// the layer says in each of the program's processes, and stops them if the job is cancelled or times out.
+ProgramOutcome superviseProgram(Board& board, Jobs& jobs, const JobRecord& record, std::size_t seat);
+
+} // namespace leash

@@ -1,0 +1,253 @@
+#include "core/base/Folders.h"
+#include "core/base/Text.h"
+#include "tests/e2e/JobTest.h"
+
+#include <csignal>
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace leash::test {
+namespace {
+
+using testing::Not;
+
+const fs::path piglit = "/usr/lib/x86_64-linux-gnu/piglit";
+
+std::string besideUs(const char* name)
+{
+    return Sandbox::program().replace_filename(name);
+}
+
+Words client(const std::string& scenario)
+{
+    return {besideUs("gpuleash-client"), scenario};
+}
+
+class RunTest : public JobTest {
+protected:
+    static Outcome natively(const Words& program)
+    {
+        const auto result = capture({program.front(), {program.begin() + 1, program.end()}}, "", 10min);
+        return {result.ending.value().code.value_or(-1), result.output, result.errors};
+    }
+
+    Outcome run(const Words& options, const Words& program) const
+    {
+        auto outcome = gpuleash(Words{"run", "--report", path() / "report.json"} + options + Words{"--"} + program);
+        outcome.report = Json::parse(readFile(path() / "report.json"));
+        return outcome;
+    }
+
+    /// At the default slice and at the finest. Returns the latter's outcome.
+    Outcome expectSame(const Words& program) const
+    {
+        const auto native = natively(program);
+        EXPECT_EQ(native.status, 0) << native.output << native.errors;
+        Outcome wrapped;
+        for (const auto& options : {Words{}, Words{"--slice", "min"}}) {
+            wrapped = run(options, program);
+            EXPECT_EQ(wrapped.status, 0) << wrapped.errors;
+            EXPECT_EQ(wrapped.output, native.output);
+            EXPECT_EQ(wrapped.report.at("notes"), Json::array());
+        }
+        return wrapped;
+    }
+
+    static void expectFullyProtected(const Outcome& outcome)
+    {
+        EXPECT_FALSE(outcome.report.at("kernels").empty());
+        for (const auto& kernel : outcome.report.at("kernels"))
+            EXPECT_EQ(kernel.at("reason"), nullptr) << kernel;
+    }
+
+    /// Starts an endless kernel as job 1.
+    std::unique_ptr<Process> startEndless(const Words& options = {}) const
+    {
+        const auto output = FileDescriptor::open("output", O_WRONLY | O_CREAT);
+        auto process = std::make_unique<Process>(
+            Command{.program = program(),
+                    .arguments = Words{"run"} + options + Words{"--"} + client("endless"),
+                    .descriptors = {{STDOUT_FILENO, output.number()}, {STDERR_FILENO, output.number()}}});
+        EXPECT_TRUE(eventually([] { return readFile("output").starts_with("running"); }));
+        return process;
+    }
+};
+
+struct Scenario : RunTest, testing::WithParamInterface<const char*> {};
+
+TEST_P(Scenario, LooksTheSameToTheProgram)
+{
+    const auto finest = expectSame(client(GetParam()));
+    expectFullyProtected(finest);
+    EXPECT_GT(finest.report.at("dispatches"), 100);
+}
+
+INSTANTIATE_TEST_SUITE_P(Run, Scenario,
+                         testing::Values("events", "userEvents", "outOfOrder", "errors", "threads", "memories",
+                                         "linking", "rebuilds", "forks", "finishesInExitHandler"),
+                         [](const auto& test) { return test.param; });
+
+TEST_F(RunTest, ALaunchMayWaitForAnotherDevice)
+{
+    const auto outcome = expectSame(Words{"env", "POCL_DEVICES=pthread pthread"} + client("devices"));
+    EXPECT_THAT(outcome.output, HasSubstr("result: 2 "));
+    expectFullyProtected(outcome);
+}
+
+TEST_F(RunTest, CutsAPlainCProgramsSineChain)
+{
+    const auto outcome = expectSame({besideUs("gpuleash-workloads"), "chain", "64", "3000", "1"});
+    EXPECT_EQ(outcome.protection(), "resumable");
+    EXPECT_GE(outcome.report.at("dispatches"), 3000);
+    EXPECT_THAT(outcome.errors, HasSubstr("longest"));
+}
+
+TEST_F(RunTest, ShortLaunchesGoAsTheyAre)
+{
+    const Words stream{besideUs("gpuleash-workloads"), "tiny", "64", "0", "5000"};
+    const auto outcome = run({"--cap", "5"}, stream);
+    EXPECT_EQ(outcome.output, natively(stream).output);
+    EXPECT_EQ(outcome.report.at("kernels").at(0).at("launches"), 5000);
+    EXPECT_EQ(outcome.report.at("builds").size(), 1) << "no twin was needed";
+}
+
+TEST_F(RunTest, HavingBeenShortProvesNothing)
+{
+    const auto outcome = run({"--slice", "1ms"}, client("cheapThenCostly"));
+    EXPECT_EQ(outcome.output, natively(client("cheapThenCostly")).output);
+    EXPECT_GT(outcome.report.at("dispatches"), 10);
+}
+
+TEST_F(RunTest, ACachedBinaryStaysProtected)
+{
+    const auto first = run({}, client("binaries"));
+    const auto second = run({"--slice", "min"}, client("binaries"));
+    EXPECT_EQ(second.protection(), "resumable");
+    EXPECT_EQ(second.output, first.output);
+    EXPECT_EQ(natively(client("binaries")).output, first.output);
+}
+
+TEST_F(RunTest, ABinaryNeverSeenIsPacedWhole)
+{
+    const auto native = natively(client("binaries"));
+    const auto outcome = run({}, client("binaries"));
+    EXPECT_EQ(outcome.output, native.output);
+    EXPECT_EQ(outcome.protection(), "whole");
+    EXPECT_THAT(outcome.errors, HasSubstr("mix_in: whole (it came as a binary whose source was never seen)"));
+}
+
+TEST_F(RunTest, WarnsBeforeAnUnboundedLoopGoesWhole)
+{
+    const auto outcome = run({"--protection", "whole", "--timeout", "20s"}, client("exitsInFlight"));
+    EXPECT_THAT(outcome.errors, HasSubstr("warning: endless goes to the device whole"));
+}
+
+TEST_F(RunTest, ExitsWithWorkInFlight)
+{
+    const auto outcome = run({}, client("exitsInFlight"));
+    EXPECT_EQ(outcome.status, 7);
+    EXPECT_EQ(outcome.report.at("status"), "failed");
+    EXPECT_EQ(outcome.report.at("program_status"), 7);
+}
+
+TEST_F(RunTest, IsAJobLikeAnyOther)
+{
+    const auto process = startEndless({"--cap", "20"});
+    EXPECT_TRUE(eventually([] { return describe("1").at("protection") == "resumable"; }));
+    EXPECT_EQ(describe("1").at("name"), "gpuleash-client");
+    EXPECT_EQ(describe("1").at("cap_percent"), 20);
+    EXPECT_EQ(gpuleash({"pause", "1"}).status, 0);
+    EXPECT_EQ(describe("1").at("status"), "paused");
+
+    // It ignores SIGTERM, and is waiting to read what the launch writes.
+    EXPECT_EQ(gpuleash({"cancel", "1"}).status, 0);
+    EXPECT_EQ(process->wait().code, 130);
+    EXPECT_EQ(describe("1").at("report").at("program_status"), 128 + SIGKILL);
+    EXPECT_THAT(readFile("output"), Not(HasSubstr("half a result")));
+}
+
+TEST_F(RunTest, PassesSignalsOnAndDiesOfThem)
+{
+    const auto process = startEndless();
+    process->signal(SIGUSR1);
+    EXPECT_EQ(process->wait().signal, SIGUSR1);
+    EXPECT_EQ(describe("1").at("report").at("program_status"), 128 + SIGUSR1);
+}
+
+TEST_F(RunTest, ATimeoutStopsEveryDescendant)
+{
+    const auto outcome = run({"--timeout", "1s"}, {"sh", "-c", "(setsid sleep 600 & echo $!); sleep 600"});
+    EXPECT_EQ(outcome.status, 124);
+    EXPECT_EQ(outcome.report.at("status"), "timed-out");
+    EXPECT_FALSE(fs::exists(fs::path("/proc") / trimmed(outcome.output)));
+}
+
+TEST_F(RunTest, PassesOnStreamsAndStatuses)
+{
+    const auto echo =
+        capture({program(), {"run", "--", "sh", "-c", "cat; echo \"$1\" >&2; exit 5", "sh", "--cap"}}, "in", 1min);
+    EXPECT_EQ(echo.output, "in");
+    EXPECT_EQ(echo.ending.value().code, 5);
+    EXPECT_THAT(echo.errors, testing::StartsWith("--cap\n"));
+    EXPECT_THAT(echo.errors, HasSubstr("never attached"));
+
+    EXPECT_EQ(run({}, {write("text", "")}).status, 126);
+    const auto missing = run({}, {"no-such-program"});
+    EXPECT_EQ(missing.status, 127);
+    EXPECT_THAT(missing.errors, HasSubstr("cannot run no-such-program: not found"));
+    EXPECT_EQ(gpuleash({"run"}).status, 2);
+}
+
+TEST_F(RunTest, AttachesPastALoaderThatIgnoresLayers)
+{
+    auto loader = readFile(folders::helper("loader") / "libOpenCL.so.1");
+    for (std::size_t at = 0; (at = loader.find("OPENCL_LAYERS")) != std::string::npos;)
+        loader[at] = 'X';
+    write("cuda/libOpenCL.so", loader);
+    write("cuda/libOpenCL.so.1", loader);
+    const auto python =
+        Words{"/usr/bin/python3", "-c",
+              "import ctypes; ctypes.CDLL('libOpenCL.so').clGetPlatformIDs(0, None, (ctypes.c_uint * 1)())"};
+    for (const auto& wrapped : {client("linking"), python}) {
+        natively(
+            Words{"env", "LD_LIBRARY_PATH=" + (path() / "cuda").string(), program(), "run", "--report", "r.json", "--"}
+            + wrapped);
+        EXPECT_EQ(Json::parse(readFile("r.json")).at("attached"), true) << wrapped[0];
+    }
+}
+
+TEST_F(RunTest, TheLayerIsAQuietGuest)
+{
+    const auto layer = folders::helper("libgpuleash-layer.so");
+    EXPECT_EQ(natively({"nm", "-D", "--defined-only", "--format=just-symbols", layer}).output,
+              "clDeinitLayer\nclGetLayerInfo\nclInitLayer\nclInitLayerWithProperties\n");
+    EXPECT_THAT(natively({"ldd", layer}).output, Not(testing::ContainsRegex("Qt|LLVM|clang|OpenCL|drm|udev")));
+}
+
+TEST_F(RunTest, AFaultOfOurOwnLetsTheLaunchThrough)
+{
+    write(folders::config() / "caps.json", "{");
+    const auto outcome = run({}, client("linking"));
+    EXPECT_EQ(outcome.output, natively(client("linking")).output);
+    EXPECT_THAT(outcome.errors, HasSubstr("had a fault of its own"));
+}
+
+TEST_F(RunTest, PiglitPassesAsItDoesNatively)
+{
+    const auto tester = piglit / "bin/cl-program-tester";
+    const auto execute = piglit / "tests/cl/program/execute";
+    for (const auto& test :
+         {Words{piglit / "bin/cl-api-enqueue-copy-buffer"}, Words{piglit / "bin/cl-api-link-program"},
+          Words{piglit / "bin/cl-custom-run-simple-kernel"}, Words{tester, execute / "get-group-id.cl"},
+          Words{tester, execute / "local-memory.cl"}, Words{tester, execute / "pyrit-wpa-psk.cl"}})
+        expectSame(test);
+}
+
+TEST_F(RunTest, PyopenclReducesScansAndSorts)
+{
+    expectFullyProtected(
+        expectSame({"/usr/bin/python3", fs::path(GPULEASH_SOURCE) / "tests/layer/pyopencl_client.py"}));
+}
+
+} // namespace
+} // namespace leash::test

@@ -1,0 +1,7 @@
+enable_language(C)
+add_executable(gpuleash-workloads workloads.c)
+target_link_libraries(gpuleash-workloads PRIVATE OpenCL::OpenCL)
+set_target_properties(gpuleash-workloads PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${GPULEASH_BIN})
+leash_program(gpuleash-client ${GPULEASH_BIN} SOURCES client.cpp USES opencl fmt::fmt Threads::Threads)
+target_compile_options(gpuleash-client PRIVATE -O0)
+target_link_libraries(gpuleash-tests PRIVATE leash_wrap)
