@@ -1,12 +1,12 @@
 // gpuleash-builder: does one TrialBuild, from standard input to standard output.
 
 #include "core/base/Files.h"
+#include "core/kernel/BuildSteps.h"
 #include "core/opencl/Compiler.h"
 #include "core/wrap/TrialBuild.h"
 
 #include <csignal>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <thread>
 #include <unistd.h>
 
@@ -17,8 +17,7 @@ using namespace leash;
 /// Drivers reserve far more address space than they use, so a resource limit would stop them from starting.
 void watchMemory()
 {
-    constexpr long mostKibibytes = 4 << 20;
-    for (rusage usage{}; getrusage(RUSAGE_SELF, &usage) == 0 && usage.ru_maxrss < mostKibibytes;)
+    for (const auto limit = memoryHeldBy(getpid()) + buildMemoryLimit(); memoryHeldBy(getpid()) < limit;)
         std::this_thread::sleep_for(20ms);
     _exit(TrialBuild::outOfMemory);
 }
@@ -36,6 +35,25 @@ try {
     _exit(TrialBuild::cannotReachDevice);
 }
 
+/// Some drivers compile when a kernel is enqueued. It waits for an event that never comes, so any arguments will do.
+void enqueueNeverToRun(cl::Program program, const Device& device)
+{
+    std::vector<cl::Kernel> kernels;
+    program.createKernels(&kernels);
+    const auto& kernel = kernels.at(0);
+    const std::array<char, 128> zeroes{};
+    for (cl_uint position = 0; position < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++position) {
+        auto size = zeroes.size();
+        while (size > 0 && clSetKernelArg(kernel(), position, size, zeroes.data()) != CL_SUCCESS)
+            size /= 2;
+        if (size == 0 && clSetKernelArg(kernel(), position, 1, nullptr) != CL_SUCCESS)
+            return;
+    }
+    const std::size_t one = 1;
+    auto* never = clCreateUserEvent(device.context(), nullptr);
+    clEnqueueNDRangeKernel(device.queue(), kernel(), 1, nullptr, &one, nullptr, 1, &never, nullptr);
+}
+
 TrialBuild::Result build(const TrialBuild& trial, const Device& device)
 {
     const Compiler compiler(device, [](const std::string&) {});
@@ -46,6 +64,8 @@ TrialBuild::Result build(const TrialBuild& trial, const Device& device)
         return {{built.options, BuildReport::Outcome::Error, built.took}, built.log};
     // Drivers that leave their compiling to the first launch do it for this too.
     const auto binary = built.program->getInfo<CL_PROGRAM_BINARIES>().at(0);
+    if (trial.triesLaunch)
+        enqueueNeverToRun(*built.program, device);
     return {{built.options, BuildReport::Outcome::Ok, Clock::now() - start}, built.log, {binary.begin(), binary.end()}};
 }
 

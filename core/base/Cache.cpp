@@ -41,6 +41,11 @@ void forgetLeastUsed(const fs::path& folder)
 
 } // namespace
 
+std::string digest(std::string_view bytes)
+{
+    return fmt::format("{} {:x} {:x}", bytes.size(), hashOf(bytes), hashOf(bytes.substr(bytes.size() / 3)));
+}
+
 std::optional<std::string> find(std::string_view key)
 try {
     const auto path = entryFor(key);

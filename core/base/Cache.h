@@ -6,6 +6,9 @@
 /// written only makes things slower.
 namespace leash::cache {
 
+/// A short stand-in, in a key, for bytes that are too many to keep.
+std::string digest(std::string_view bytes);
+
 std::optional<std::string> find(std::string_view key);
 void store(std::string_view key, std::string_view value);
 

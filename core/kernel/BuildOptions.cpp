@@ -28,4 +28,12 @@ bool BuildOptions::has(std::string_view flag) const
     return std::ranges::find(compilerFlags, flag) != compilerFlags.end();
 }
 
+std::string optionLine(const std::vector<std::string>& words)
+{
+    std::string line;
+    for (const auto& word : words)
+        line += (line.empty() ? "" : " ") + (word.find(' ') == std::string::npos ? word : '"' + word + '"');
+    return line;
+}
+
 } // namespace leash

@@ -22,4 +22,7 @@ struct BuildOptions {
     std::vector<std::string> compilerFlags; // all that is left to say once the source has been preprocessed
 };
 
+/// As a driver takes them.
+std::string optionLine(const std::vector<std::string>& words);
+
 } // namespace leash

@@ -40,6 +40,14 @@ ToolReply askKernelTool(const ToolRequest& request)
     return {.errors = {{.text = fmt::format("Clang could not read the source ({})", cause)}}, .hasLoops = true};
 }
 
+const std::string& kernelToolStamp()
+{
+    static const auto stamp =
+        fmt::format("{} {}", GPULEASH_VERSION,
+                    fs::last_write_time(folders::helper("gpuleash-kernel-tool")).time_since_epoch().count());
+    return stamp;
+}
+
 std::string encode(const ToolRequest& request)
 {
     return pack(request);

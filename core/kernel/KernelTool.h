@@ -8,6 +8,9 @@ namespace leash {
 /// If it does, the reply says so as an error.
 ToolReply askKernelTool(const ToolRequest& request);
 
+/// Changes with every build of the tool, which a version number does not.
+const std::string& kernelToolStamp();
+
 /// The conversation's bytes.
 std::string encode(const ToolRequest& request);
 std::string encode(const ToolReply& reply);

@@ -53,6 +53,11 @@ void Arguments::setExecInfo(cl_kernel_exec_info name, std::size_t size, const vo
     m_execInfo[name].assign(value ? static_cast<const char*>(value) : "", value ? size : 0);
 }
 
+bool Arguments::areSet(std::size_t count) const
+{
+    return m_values.size() >= count && std::ranges::count(m_values, Value::Kind::Unset, &Value::kind) == 0;
+}
+
 bool Arguments::suit(const Signature& kernel) const
 {
     return std::ranges::equal(m_values, kernel.parameters, [](const Value& value, const Parameter& parameter) {
@@ -88,6 +93,18 @@ void Arguments::describeLocals(Launch& launch) const
     for (std::size_t position = 0; position < m_values.size(); ++position) {
         if (launch.kernel.parameters.at(position).kind == ParameterKind::Local)
             launch.localBytes[position] = m_values[position].size;
+    }
+}
+
+void Arguments::describeBuffers(Launch& launch) const
+{
+    for (std::size_t position = 0; position < m_values.size(); ++position) {
+        const auto& value = m_values[position];
+        if (launch.kernel.parameters.at(position).kind != ParameterKind::Buffer || value.kind != Value::Kind::Bytes
+            || !value.as<cl_mem>())
+            continue;
+        const std::uint64_t firstUse = std::ranges::find(m_values, value.bytes, &Value::bytes) - m_values.begin();
+        launch.buffers[position] = {firstUse, cl::Memory(value.as<cl_mem>(), true).getInfo<CL_MEM_SIZE>()};
     }
 }
 

@@ -12,13 +12,16 @@ public:
     void setSvmPointer(cl_uint position, const void* pointer);
     void setExecInfo(cl_kernel_exec_info name, std::size_t size, const void* value);
 
+    bool areSet(std::size_t count) const;
+
     /// Whether they are all there, and of kinds that can be given to a twin.
     bool suit(const Signature& kernel) const;
     bool hasExecInfo() const { return !m_execInfo.empty(); }
 
-    /// Fills in the launch's scalars and the sizes of its local arguments.
+    /// These fill in the launch's maps.
     void describeScalars(Launch& launch) const;
     void describeLocals(Launch& launch) const;
+    void describeBuffers(Launch& launch) const;
 
     /// Keeps the buffers, images and samplers among them alive for as long as this copy lasts.
     void retain(const Signature& kernel);

@@ -7,6 +7,7 @@ namespace leash::layer {
 
 /// What the event that the program holds for a cut launch is made to say. In truth it is a marker's.
 struct CutTimes {
+    cl_command_type type = CL_COMMAND_NDRANGE_KERNEL;
     std::atomic<bool> hasStarted = false;
     std::atomic<cl_ulong> start = 0; // of the first dispatch, on the device's clock
     std::atomic<cl_ulong> end = 0;   // of the last

@@ -39,6 +39,12 @@ void describe(WrappedKernel& kernel, const LaunchCall& call, cl_device_id device
         last.extent = {items, items / static_cast<double>(launch.geometry.groupSize()),
                        std::max(work->bounds(launch.facts()).most, 1.0)};
     }
+    if (isNewShape && kernel.arguments.suit(launch.kernel) && last.onDevice->isFirstOfShape(asked)) {
+        auto whole = launch;
+        kernel.arguments.describeLocals(whole);
+        kernel.arguments.describeBuffers(whole);
+        twins->check(whole);
+    }
 }
 
 /// Why a launch cannot be cut although its kernel can. Mostly it is invalid, and the driver will say so.
@@ -62,7 +68,6 @@ std::optional<std::string> obstacleTo(const LaunchCall& call, const Arguments& a
     }
 
     // NVIDIA's driver names a limit for each kernel that it does not keep to.
-    constexpr std::uint32_t nvidia = 0x10de;
     const cl::Kernel kernel(call.kernel, true);
     const auto largestGroup = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.handle);
     if (!call.local && !required && geometry.groupSize() > largestGroup)
@@ -74,7 +79,7 @@ std::optional<std::string> obstacleTo(const LaunchCall& call, const Arguments& a
             || (device.info.addressBits < 64 && geometry.global[d] + geometry.offset[d] > UINT32_MAX))
             return "its sizes pass the device's limits";
     }
-    if (geometry.groupSize() > (device.info.vendorId == nvidia ? device.info.largestGroup : largestGroup)
+    if (geometry.groupSize() > (device.info.vendorId == nvidiaVendor ? device.info.largestGroup : largestGroup)
         || required.value_or(geometry.local) != geometry.local
         || kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device.handle) > device.info.localBytes)
         return "its work-groups pass the kernel's limits";
@@ -93,6 +98,11 @@ void route(LaunchCall& call, WrappedQueue& queue, WrappedKernel& kernel, const G
     const auto& costs = onDevice->costs;
     const bool canBeCut = onDevice->report.protection != Protection::Whole;
     const bool mayGoUncut = extent && !(canBeCut && session().attachment().cut.finest);
+    if (!kernel.arguments.areSet(kernel.argumentCount) && !session().missesArguments) {
+        // NVIDIA's driver does not notice that in a queue that is held up, and runs the kernel.
+        lane.waitingRoom().awaitClear(call.queue);
+        return;
+    }
     lane.waitingRoom().awaitRoom(call.queue, !canBeCut || (mayGoUncut && costs->mayBeShort(*extent)));
     const auto quote = mayGoUncut ? costs->ifShort(*extent) : std::nullopt;
 
@@ -108,7 +118,9 @@ void route(LaunchCall& call, WrappedQueue& queue, WrappedKernel& kernel, const G
         if (!obstacle) {
             sendCut(call, queue, onDevice, std::move(launch), kernel.arguments, extent);
             onDevice->counts.launches += call.result == CL_SUCCESS;
-            return;
+            if (call.result)
+                return;
+            obstacle = "the driver would not take its wait list for a marker";
         }
     } else if (!onDevice->isDeclared && !canBeCut) {
         // The warning has to come first.

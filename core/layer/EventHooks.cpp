@@ -16,7 +16,7 @@ cl_int getEventInfo(cl_event event, cl_event_info name, std::size_t room, void* 
     const auto result = driver.clGetEventInfo(event, name, room, value, sizeReturn);
     const auto cut = result == CL_SUCCESS && value ? session().cutEvents.find(event) : nullptr;
     if (cut && name == CL_EVENT_COMMAND_TYPE)
-        *static_cast<cl_command_type*>(value) = CL_COMMAND_NDRANGE_KERNEL;
+        *static_cast<cl_command_type*>(value) = cut->type;
     if (cut && name == CL_EVENT_COMMAND_EXECUTION_STATUS && cut->hasStarted)
         *static_cast<cl_int*>(value) = std::min(*static_cast<cl_int*>(value), CL_RUNNING);
     return result;

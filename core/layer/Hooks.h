@@ -10,6 +10,9 @@ void hookKernels(cl_icd_dispatch& table);
 void hookQueues(cl_icd_dispatch& table);
 void hookEvents(cl_icd_dispatch& table);
 
+/// The program that has been built for this one: its stand-in, or else itself.
+cl_program builtFor(cl_program handle);
+
 /// Whether a queue has profiling only because we asked for it.
 bool hidesProfiling(cl_command_queue queue);
 

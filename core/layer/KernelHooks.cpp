@@ -13,6 +13,7 @@ void addKernel(cl_kernel handle, cl_program programHandle, const Arguments& argu
     session().attempt([&] {
         const auto kernel = std::make_shared<WrappedKernel>();
         kernel->name = cl::Kernel(handle, true).getInfo<CL_KERNEL_FUNCTION_NAME>();
+        kernel->argumentCount = cl::Kernel(handle, true).getInfo<CL_KERNEL_NUM_ARGS>();
         kernel->arguments = arguments;
         if (!session().programs.retain(programHandle)) {
             const auto sourceless = std::make_shared<WrappedProgram>();
@@ -21,6 +22,8 @@ void addKernel(cl_kernel handle, cl_program programHandle, const Arguments& argu
             session().programs.add(programHandle, sourceless);
         }
         kernel->program = session().programs.find(programHandle);
+        if (kernel->program->standIn())
+            kernel->standsInFor = cl::Program(programHandle, true);
         session().kernels.add(handle, kernel);
     });
 }
@@ -28,7 +31,8 @@ void addKernel(cl_kernel handle, cl_program programHandle, const Arguments& argu
 cl_int createKernelsInProgram(cl_program program, cl_uint room, cl_kernel* kernels, cl_uint* countReturn)
 {
     cl_uint count = 0;
-    const auto result = driver.clCreateKernelsInProgram(program, room, kernels, countReturn ? countReturn : &count);
+    const auto result =
+        driver.clCreateKernelsInProgram(builtFor(program), room, kernels, countReturn ? countReturn : &count);
     for (cl_uint i = 0; result == CL_SUCCESS && kernels && i < std::min(room, countReturn ? *countReturn : count); ++i)
         addKernel(kernels[i], program);
     return result;
@@ -47,6 +51,15 @@ cl_int releaseKernel(cl_kernel handle)
     if (const auto gone = session().kernels.release(handle))
         session().programs.release(gone->program->handle);
     return driver.clReleaseKernel(handle);
+}
+
+cl_int getKernelInfo(cl_kernel handle, cl_kernel_info name, std::size_t room, void* value, std::size_t* sizeReturn)
+{
+    const auto kernel = name == CL_KERNEL_PROGRAM ? session().kernels.find(handle) : nullptr;
+    if (kernel && kernel->standsInFor())
+        return answerQuery(static_cast<const void*>(&kernel->standsInFor()), sizeof(cl_program), room, value,
+                           sizeReturn);
+    return driver.clGetKernelInfo(handle, name, room, value, sizeReturn);
 }
 
 /// For the calls that set something on a kernel.
@@ -77,12 +90,13 @@ void hookKernels(cl_icd_dispatch& table)
 {
     using Table = cl_icd_dispatch;
     table.clCreateKernel = [](cl_program program, const char* name, cl_int* error) {
-        auto* handle = driver.clCreateKernel(program, name, error);
+        auto* handle = driver.clCreateKernel(builtFor(program), name, error);
         if (handle)
             addKernel(handle, program);
         return handle;
     };
     table.clCreateKernelsInProgram = createKernelsInProgram;
+    table.clGetKernelInfo = getKernelInfo;
     table.clCloneKernel = cloneKernel;
     table.clRetainKernel = [](cl_kernel handle) {
         session().kernels.retain(handle);

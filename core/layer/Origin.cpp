@@ -12,7 +12,7 @@
 
 namespace leash::layer {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origin::Unit, source, options)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origin::Unit, source, options, written)
 
 namespace {
 
@@ -21,7 +21,7 @@ constexpr auto sourceName = "<source>";
 ToolRequest requestFor(const Site& site, const Origin::Unit& unit)
 {
     const auto& info = site.device().info;
-    return {.path = fs::path("/") / sourceName,
+    return {.path = sourceName,
             .source = unit.source,
             .options = unit.options,
             .addressBits = info.addressBits,
@@ -35,14 +35,12 @@ Origin::Unit preprocessed(const Site& site, ToolRequest request)
     const auto reply = askWithMacros(site, request);
     if (!reply.errors.empty())
         throw unreadable(reply.errors.front());
-    return {reply.preprocessed, BuildOptions(request.options).compilerFlags};
+    return {reply.preprocessed, BuildOptions(request.options).compilerFlags, request.source};
 }
 
 std::string keyOfBinary(std::string_view binary)
 {
-    // Two hashes, so that no two binaries will ever share a source.
-    const std::hash<std::string_view> hash;
-    return fmt::format("origin of {} {:x} {:x}", binary.size(), hash(binary), hash(binary.substr(binary.size() / 3)));
+    return "origin of " + cache::digest(binary);
 }
 
 } // namespace
@@ -50,9 +48,9 @@ std::string keyOfBinary(std::string_view binary)
 Origin Origin::ofSource(const std::function<std::shared_ptr<Site>()>& site, const std::string& source,
                         std::string_view options, const std::map<std::string, std::string>& headers)
 {
-    Unit unit{source, optionWords(options)};
+    Unit unit{source, splitWords(options)};
     const auto isForeign = [](const std::string& flag) { return flag.starts_with("-i") || flag.starts_with("-x"); };
-    if (options.find('\\') != std::string_view::npos
+    if (options.find_first_of("\\'") != std::string_view::npos
         || std::ranges::any_of(BuildOptions(unit.options).compilerFlags, isForeign))
         return unknown("drivers differ in how they read its build options");
     if (source.find("include") == std::string::npos)
@@ -60,7 +58,6 @@ Origin Origin::ofSource(const std::function<std::shared_ptr<Site>()>& site, cons
 
     const auto place = site();
     auto request = requestFor(*place, unit);
-    request.path = fs::current_path() / sourceName;
     request.headers = headers;
     try {
         return {{preprocessed(*place, request)}};
@@ -77,7 +74,7 @@ Origin Origin::ofLink(const std::vector<Origin>& parts, std::string_view options
             return part;
         whole.units.insert(whole.units.end(), part.units.begin(), part.units.end());
     }
-    for (const auto& word : optionWords(options)) {
+    for (const auto& word : splitWords(options)) {
         const auto hasWord = [&](const Unit& unit) { return std::ranges::count(unit.options, word) > 0; };
         if (word.starts_with("-cl-") && word != "-cl-kernel-arg-info" && !std::ranges::all_of(whole.units, hasWord))
             return unknown(fmt::format("drivers differ in what {} does when linking", word));
@@ -106,12 +103,17 @@ ToolRequest Origin::request(const Site& site) const
 
     auto linked = requestFor(site, {.options = BuildOptions(units.at(0).options).compilerFlags});
     for (const auto& unit : units) {
-        auto [source, flags] = preprocessed(site, requestFor(site, unit));
+        auto [source, flags, written] = preprocessed(site, requestFor(site, unit));
         if (std::multiset(flags.begin(), flags.end()) != std::multiset(linked.options.begin(), linked.options.end()))
             throw Error(ExitStatus::BuildFailed, "its parts were compiled with different options");
         linked.linkedSources.push_back(std::move(source));
     }
     return linked;
+}
+
+Origin::Unit Origin::asOneUnit(const Site& site) const
+{
+    return units.size() == 1 ? units.front() : preprocessed(site, request(site));
 }
 
 std::string Origin::identity() const
@@ -133,14 +135,6 @@ ToolReply askWithMacros(const Site& site, ToolRequest& request)
             return reply;
         request.macros.merge(compiler.macros(reply.macroQuestions, BuildOptions(request.options).compilerFlags));
     }
-}
-
-std::vector<std::string> optionWords(std::string_view options)
-{
-    std::string escaped;
-    for (const char c : options)
-        escaped += c == '\'' ? std::string("\\'") : std::string(1, c);
-    return splitWords(escaped);
 }
 
 } // namespace leash::layer

@@ -11,6 +11,7 @@ struct Origin {
     struct Unit {
         std::string source;
         std::vector<std::string> options;
+        std::string written; // where `source` has been preprocessed
     };
 
     std::vector<Unit> units;
@@ -30,6 +31,8 @@ struct Origin {
     /// Equal for equal origins.
     std::string identity() const;
 
+    Unit asOneUnit(const Site& site) const;
+
     /// The request for the kernel tool that stands for this. It throws if there is none.
     ToolRequest request(const Site& site) const;
 };
@@ -39,8 +42,5 @@ Error unreadable(const Remark& error);
 
 /// Asks the kernel tool, and the device's compiler about the macros that the tool needs, which go into the request.
 ToolReply askWithMacros(const Site& site, ToolRequest& request);
-
-/// Splits build options as drivers do, for whom only double quotes mean anything.
-std::vector<std::string> optionWords(std::string_view options);
 
 } // namespace leash::layer

@@ -155,7 +155,8 @@ std::optional<Span> Pacer::spanOf(const Batch& batch)
     auto span = m_timer.place({sent, sent, Clock::now()}, profileOf(batch.last));
     m_usesHostClock = m_timer.usesHostClock();
     batch.lastCosts->add(batch.lastExtent, span.length());
-    span.start -= batch.untimed;
+    // Timing a tiny launch makes it several times longer, but the batch cannot have taken more time than has passed.
+    span.start = std::max(span.start - batch.untimed, std::min(span.start, issued));
     return span;
 }
 

@@ -1,34 +1,15 @@
 #include "core/layer/Twins.h"
 
 #include "core/base/Cache.h"
-#include "core/base/Folders.h"
-#include "core/base/Text.h"
+#include "core/check/Conversation.h"
 #include "core/kernel/BuildOptions.h"
 #include "core/kernel/KernelTool.h"
-#include "core/layer/Guest.h"
 #include "core/layer/Session.h"
+#include "core/layer/Trial.h"
 #include "core/opencl/Compiler.h"
-#include "core/wrap/TrialBuild.h"
 
 namespace leash::layer {
 namespace {
-
-/// Changes with every build of ours, which a version number does not.
-const std::string& toolStamp()
-{
-    static const auto stamp =
-        fmt::format("{} {}", GPULEASH_VERSION,
-                    fs::last_write_time(folders::helper("gpuleash-kernel-tool")).time_since_epoch().count());
-    return stamp;
-}
-
-std::string firstErrorIn(std::string_view log)
-{
-    const auto lines = split(log, '\n');
-    const auto error =
-        std::ranges::find_if(lines, [](std::string_view line) { return line.find("error") != std::string_view::npos; });
-    return std::string(trimmed(error == lines.end() ? lines.front() : *error));
-}
 
 cl::Program programFrom(const Device& device, const TrialBuild::Result& trial)
 {
@@ -42,8 +23,9 @@ cl::Program programFrom(const Device& device, const TrialBuild::Result& trial)
 Twins::Twins(std::shared_ptr<Site> site, cl_program original, const Origin& origin, const std::string& name)
     : m_site(std::move(site))
     , m_original(original)
+    , m_written(origin.units.size() == 1 ? origin.units.front().written : "")
 {
-    const auto key = cacheKey(fmt::format("analysis of {} in {}", name, origin.identity()));
+    const auto key = cacheKeyFor(m_site->device().info, fmt::format("analysis of {} in {}", name, origin.identity()));
     ToolReply reply;
     if (const auto cached = cache::find(key)) {
         const auto conversation = Json::from_msgpack(*cached);
@@ -65,6 +47,15 @@ Twins::Twins(std::shared_ptr<Site> site, cl_program original, const Origin& orig
         throw unreadable({.text = "Clang does not find the kernel"});
     m_signature = reply.signatures.front();
     m_analysis = reply.analyses.at(name);
+}
+
+void Twins::check(const Launch& launch) const
+{
+    const CheckOrder order{encode(CheckRequest{m_request, {{launch}}}), m_signature, m_site->device().info, m_written};
+    if (const auto findings = order.recall(); !findings)
+        session().report({.checks = {order}});
+    else if (!findings->empty())
+        session().report({.findings = *findings});
 }
 
 std::optional<cl::Kernel> Twins::kernel(const std::string& name, Protection protection)
@@ -91,20 +82,10 @@ std::optional<cl::Program> Twins::build(Protection protection)
     // Warnings about code that the user did not write must not become errors.
     std::erase(trial.options, "-Werror");
 
-    const auto limit = session().attachment().buildTimeout;
-    const auto key =
-        cacheKey(fmt::format("twin within {} {} {}", limit.count(), fmt::join(trial.options, " "), trial.source));
-    std::optional<TrialBuild::Result> result;
-    if (const auto cached = cache::find(key)) {
-        result = Json::from_msgpack(*cached);
-    } else {
-        withUnseenChildren([&] { result = trial.run(limit); });
-        if (result) {
-            session().report({.builds = {result->report}});
-            cache::store(key, pack(*result));
-        }
-    }
+    trial.triesLaunch = std::ranges::all_of(
+        m_signature.parameters, [](const Parameter& parameter) { return parameter.kind <= ParameterKind::Local; });
 
+    const auto result = resultOf(trial);
     if (!result) {
         const auto built = Compiler(device, [](const std::string&) {}).build(trial.source, trial.options);
         m_lastComplaint = firstErrorIn(built.log);
@@ -114,18 +95,6 @@ std::optional<cl::Program> Twins::build(Protection protection)
         return programFrom(device, *result);
     m_lastComplaint = firstErrorIn(result->log);
     return std::nullopt;
-}
-
-/// Drivers and other layers take orders from the environment too.
-std::string Twins::cacheKey(std::string_view subject) const
-{
-    const auto& info = m_site->device().info;
-    auto key = fmt::format("{}\n{}\n{}\n{}\n", toolStamp(), info.platform, info.name, info.driverVersion);
-    for (const auto& [name, value] : withoutLayer(currentEnvironment())) {
-        if (name == "OPENCL_LAYERS" || name.find("BUILD_OPTIONS") != std::string::npos || name.ends_with("BUILD_FLAGS"))
-            key += fmt::format("{}={}\n", name, value);
-    }
-    return key += subject;
 }
 
 } // namespace leash::layer

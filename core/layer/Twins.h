@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/cut/Builds.h"
+#include "core/kernel/Launch.h"
 #include "core/layer/Origin.h"
 
 namespace leash::layer {
@@ -16,16 +17,19 @@ public:
     const Signature& signature() const { return m_signature; }
     const Analysis& analysis() const { return m_analysis; }
 
+    /// Has the supervisor check a launch, unless an earlier run has.
+    void check(const Launch& launch) const;
+
     const Analysis& analysisOf(const std::string& /*kernel*/) const override { return m_analysis; }
     std::optional<cl::Kernel> kernel(const std::string& name, Protection protection) override;
     const std::string& lastComplaint() const override { return m_lastComplaint; }
 
 private:
     std::optional<cl::Program> build(Protection protection);
-    std::string cacheKey(std::string_view subject) const;
 
     std::shared_ptr<Site> m_site;
     cl_program m_original; // alive for as long as one of its launches is
+    std::string m_written;
     ToolRequest m_request;
     Signature m_signature;
     Analysis m_analysis;

@@ -67,6 +67,12 @@ void WaitingRoom::awaitRoom(cl_command_queue queue, bool mayBeShort)
         m_changed.wait_until(lock, m_lastProgress + stall);
 }
 
+void WaitingRoom::awaitClear(cl_command_queue queue)
+{
+    std::unique_lock lock(m_mutex);
+    m_changed.wait(lock, [&] { return !m_lines.contains(queue) || session().openUserEvents > 0; });
+}
+
 void WaitingRoom::wake()
 {
     const std::scoped_lock lock(m_mutex);

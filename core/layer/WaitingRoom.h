@@ -40,6 +40,8 @@ public:
     /// clear, which lets them be measured and then go straight to the driver.
     void awaitRoom(cl_command_queue queue, bool mayBeShort);
 
+    void awaitClear(cl_command_queue queue);
+
     /// Has the chore done now.
     void wake();
 

@@ -32,11 +32,21 @@ KernelOnDevice::KernelOnDevice(const WrappedProgram& program, const Origin& orig
     try {
         if (origin.unknownBecause)
             throw Error(ExitStatus::BuildFailed, "{}", *origin.unknownBecause);
-        twins.emplace(session().siteOf(program.context, device), program.handle, origin, name);
+        twins.emplace(session().siteOf(program.context, device), program.built(), origin, name);
         report = protectionFor(name, twins->analysis(), session().attachment().cut.mostProtection);
     } catch (const std::exception&) {
         report.reason = describeFault();
     }
+}
+
+bool KernelOnDevice::isFirstOfShape(const Geometry& geometry)
+{
+    constexpr std::size_t shapesChecked = 4;
+    const std::scoped_lock lock(shapesMutex);
+    if (shapes.size() == shapesChecked || std::ranges::count(shapes, geometry) > 0)
+        return false;
+    shapes.push_back(geometry);
+    return true;
 }
 
 Origin WrappedProgram::originOn(cl_device_id device) const

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/kernel/BuildSteps.h"
 #include "core/layer/Arguments.h"
 #include "core/layer/CutterStore.h"
 #include "core/layer/KernelCosts.h"
@@ -23,6 +24,11 @@ struct KernelOnDevice {
     std::shared_ptr<KernelCosts> costs;
     std::atomic<bool> isDeclared = false;
 
+    /// Whether this is the first launch of its shape, among the first few shapes: those are checked.
+    bool isFirstOfShape(const Geometry& geometry);
+    std::mutex shapesMutex;
+    std::vector<Geometry> shapes;
+
     std::vector<std::shared_ptr<PreparedCut>> prepared; // for the Dispatcher's thread only
 };
 
@@ -30,6 +36,13 @@ struct WrappedProgram {
     cl_program handle = nullptr;
     cl_context context = nullptr;
     std::optional<std::string> source;
+
+    /// Under --guard-builds, where the driver's compiler failed on the source: a variant that answers for this
+    /// program, if there is one, and the log that explains.
+    cl::Program standIn;
+    std::optional<std::string> rescueLog;
+
+    cl_program built() const { return standIn() ? standIn() : handle; }
 
     Origin originOn(cl_device_id device) const;
     void setOrigin(cl_device_id device, Origin origin);
@@ -43,7 +56,9 @@ private:
 
 struct WrappedKernel {
     std::shared_ptr<WrappedProgram> program;
+    cl::Program standsInFor; // the program that its own is a stand-in for
     std::string name;
+    cl_uint argumentCount = 0;
     Arguments arguments;
 
     /// Its last launch. Most are like the one before, and working them out afresh would slow a stream of tiny ones.

@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 #include "core/base/Folders.h"
 #include "core/base/Text.h"
+#include "core/kernel/BuildOptions.h"
 
 namespace leash {
 namespace {
@@ -79,11 +80,7 @@ Compiler::Compiler(const Device& device, std::function<void(const std::string&)>
 
 Compiler::Build Compiler::build(const std::string& source, const std::vector<std::string>& options) const
 {
-    Build build;
-    for (const auto& option : options)
-        build.options +=
-            fmt::format(option.find(' ') == std::string::npos ? fmt::runtime("{}{}") : fmt::runtime("{}\"{}\""),
-                        build.options.empty() ? "" : " ", option);
+    Build build{.options = optionLine(options)};
     m_onBuild(build.options);
 
     const auto start = Clock::now();
@@ -212,6 +209,14 @@ DeviceMacros Compiler::probe(const std::vector<std::string>& names, const std::v
         answers[names[i]] = answer.starts_with('=') ? std::optional(expansion) : std::nullopt;
     }
     return answers;
+}
+
+std::string firstErrorIn(std::string_view log)
+{
+    const auto lines = split(log, '\n');
+    const auto error =
+        std::ranges::find_if(lines, [](std::string_view line) { return line.find("error") != std::string_view::npos; });
+    return std::string(trimmed(error == lines.end() ? lines.front() : *error));
 }
 
 std::vector<Signature> signaturesOf(cl::Program program, const cl::Device& device)

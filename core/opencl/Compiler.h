@@ -45,6 +45,8 @@ private:
     std::function<void(const std::string&)> m_onBuild;
 };
 
+std::string firstErrorIn(std::string_view log);
+
 /// For source that Clang cannot read. The program must have been built with -cl-kernel-arg-info.
 std::vector<Signature> signaturesOf(cl::Program program, const cl::Device& device);
 

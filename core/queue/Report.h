@@ -76,7 +76,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(BuildReport::Outcome,
                               {BuildReport::Outcome::Crash, "crash"},
                               {BuildReport::Outcome::Memory, "memory"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelReport, name, launches, dispatches, protection, exact, reason)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildReport, options, outcome, took)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildReport, options, outcome, took, step)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CutOptions, slice, finest, exact, force, mostProtection)
 
 /// A few lines for people: share, dispatch times, protection, what was checked and saved, and the findings that

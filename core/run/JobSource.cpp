@@ -27,14 +27,6 @@ Remark located(const std::string& error, const fs::path& source)
 
 } // namespace
 
-std::string firstErrorIn(std::string_view log)
-{
-    const auto lines = split(log, '\n');
-    const auto error =
-        std::ranges::find_if(lines, [](std::string_view line) { return line.find("error") != std::string_view::npos; });
-    return std::string(trimmed(error == lines.end() ? lines.front() : *error));
-}
-
 JobSource::JobSource(const JobFile& job, const DeviceInfo& device)
     : request{.path = job.source.lexically_normal(),
               .source = readTextFile(job.source),

@@ -28,6 +28,4 @@ struct JobSource {
     ToolReply reply;
 };
 
-std::string firstErrorIn(std::string_view log);
-
 } // namespace leash

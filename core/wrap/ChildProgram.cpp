@@ -100,7 +100,7 @@ bool ChildProgram::signalAll(int signal)
 void ChildProgram::reap()
 {
     int status = 0;
-    for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+    for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG | __WNOTHREAD)) > 0;) {
         if (pid == m_pid)
             m_ending = Ending::ofWaitStatus(status);
     }

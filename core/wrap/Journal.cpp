@@ -3,11 +3,12 @@
 #include "core/base/Text.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 namespace leash {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JournalEntry, device, slice, usedHostClock, kernels, notes, buildBegun, buildEnded,
-                                   builds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JournalEntry, device, slice, usedHostClock, kernels, notes, findings, checks,
+                                   buildBegun, buildEnded, builds)
 
 Journal::Journal(const fs::path& path)
     : m_file(FileDescriptor::open(path, O_RDWR | O_CREAT | O_TRUNC))
@@ -25,6 +26,9 @@ void Journal::append(const fs::path& path, const JournalEntry& entry)
 std::vector<JournalEntry> Journal::read()
 {
     m_unread += m_file.readRest().value_or("");
+    // It is in memory, and can hold whole sources.
+    if (!m_unread.empty())
+        fallocate(m_file.number(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, lseek(m_file.number(), 0, SEEK_CUR));
     std::vector<JournalEntry> entries;
     std::string_view rest = m_unread;
     for (auto line = rest.find('\n'); line != std::string_view::npos; line = rest.find('\n')) {

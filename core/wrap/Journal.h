@@ -2,6 +2,7 @@
 
 #include "core/base/Files.h"
 #include "core/queue/Report.h"
+#include "core/wrap/Checker.h"
 
 namespace leash {
 
@@ -12,6 +13,8 @@ struct JournalEntry {
     bool usedHostClock = false;
     std::vector<KernelReport> kernels; // their counts are since the process's last entry
     std::vector<std::string> notes;
+    std::vector<Finding> findings;
+    std::vector<CheckOrder> checks;
 
     /// A build of the program's own has a number, so that one that has not ended can be noticed.
     std::optional<std::uint64_t> buildBegun;

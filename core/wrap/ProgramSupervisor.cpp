@@ -1,6 +1,7 @@
 #include "core/wrap/ProgramSupervisor.h"
 
 #include "core/base/Folders.h"
+#include "core/base/Text.h"
 #include "core/board/DispatchFeed.h"
 #include "core/throttle/DispatchStatistics.h"
 #include "core/wrap/Attachment.h"
@@ -16,6 +17,9 @@ constexpr Duration lookEvery = 20ms;
 
 /// From SIGTERM to SIGKILL.
 constexpr Duration timeToQuit = 2s;
+
+/// How long the checks may go on after the program has ended.
+constexpr Duration timeToCheck = 3s;
 
 /// A program can go on building for ever.
 constexpr std::size_t mostBuildsReported = 1000;
@@ -56,6 +60,10 @@ public:
 
         m_report.programStatus = ending->code.value_or(128 + ending->signal.value_or(0));
         m_report.wall = Clock::now() - m_start;
+        const auto [findings, unchecked] = m_checker.finish(timeToCheck);
+        addFindings(findings);
+        if (unchecked > 0)
+            m_report.notes.push_back(formatCount(unchecked, "launch was", "launches were") + " not checked in time");
         m_report.jobCap = m_seat.cap;
         m_report.deviceCap = m_status.device ? m_board.cap(*m_status.device) : Cap::off();
         m_report.setDispatches(m_statistics);
@@ -151,6 +159,9 @@ private:
             if (std::ranges::count(m_report.notes, note) == 0)
                 m_report.notes.push_back(note);
         }
+        addFindings(entry.findings);
+        for (const auto& order : entry.checks)
+            m_checker.add(order);
         if (entry.buildBegun)
             m_builds[*entry.buildBegun] = Clock::now();
         if (entry.buildEnded)
@@ -178,6 +189,17 @@ private:
         m_status.reason = known->reason.value_or("");
     }
 
+    /// One for each cause, however many launches show it.
+    void addFindings(const std::vector<Finding>& findings)
+    {
+        for (const auto& finding : findings) {
+            if (std::ranges::none_of(m_report.findings, [&](const Finding& known) {
+                    return known.id == finding.id && known.remark.where.text() == finding.remark.where.text();
+                }))
+                m_report.findings.push_back(finding);
+        }
+    }
+
     void warnOfSlowBuild()
     {
         const auto& note = m_report.notes.emplace_back(
@@ -194,6 +216,7 @@ private:
     Journal m_journal;
     Instant m_start = Clock::now();
     ChildProgram m_program;
+    Checker m_checker;
 
     Report m_report;
     JobStatus m_status;

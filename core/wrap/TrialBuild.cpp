@@ -1,6 +1,7 @@
 #include "core/wrap/TrialBuild.h"
 
 #include "core/base/Folders.h"
+#include "core/kernel/BuildOptions.h"
 #include "core/wrap/Attachment.h"
 
 #include <csignal>
@@ -23,7 +24,7 @@ std::optional<TrialBuild::Result> TrialBuild::run(Duration limit) const
         throw Error(ExitStatus::BuildFailed, "its compiler was stopped");
 
     const auto failure = [&](BuildReport::Outcome outcome, std::string log) {
-        return Result{{fmt::format("{}", fmt::join(options, " ")), outcome, Clock::now() - start}, std::move(log)};
+        return Result{{optionLine(options), outcome, Clock::now() - start}, std::move(log)};
     };
     if (!ending)
         return failure(BuildReport::Outcome::Timeout, "its compiler did not finish within " + formatDuration(limit));

@@ -10,7 +10,9 @@ struct TrialBuild {
     DeviceInfo device;
     std::string source;
     std::vector<std::string> options;
-    bool isLean = false; // see Compiler::buildLean
+    bool isLean = false;      // see Compiler::buildLean
+    bool triesLaunch = false; // its one kernel takes only values and pointers, so it can be enqueued, never to run
+    std::string step = BuildReport().step;
 
     struct Result {
         BuildReport report;
@@ -26,7 +28,7 @@ struct TrialBuild {
     std::optional<Result> run(Duration limit) const;
 };
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialBuild, device, source, options, isLean)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialBuild, device, source, options, isLean, triesLaunch, step)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialBuild::Result, report, log, binary)
 
 } // namespace leash

@@ -232,6 +232,79 @@ TEST_F(RunTest, AFaultOfOurOwnLetsTheLaunchThrough)
     EXPECT_THAT(outcome.errors, HasSubstr("had a fault of its own"));
 }
 
+/// Under the layer of tests/checks/FaultyCompiler.cpp, which the user has set before `run`.
+class FaultyCompilerRunTest : public RunTest {
+protected:
+    static Outcome runUnder(const Words& faults, const Words& options, const Words& wrapped = chain())
+    {
+        auto outcome =
+            natively(Words{"env", "OPENCL_LAYERS=" + folders::helper("libfaulty-compiler.so").string()} + faults
+                     + Words{program(), "run", "--report", "report.json"} + options + Words{"--"} + wrapped);
+        outcome.report = Json::parse(readFile("report.json"));
+        return outcome;
+    }
+
+    static Words chain() { return {besideUs("gpuleash-workloads"), "chain", "64", "3000", "1"}; }
+};
+
+TEST_F(FaultyCompilerRunTest, ATwinThatCrashesOrHangsStepsDown)
+{
+    for (const auto& fault : {Words{"OPENCL_FAULT=crash"}, Words{"OPENCL_FAULT=abort", "OPENCL_FAULT_AT=launch"},
+                              Words{"OPENCL_FAULT=hang"}}) {
+        const auto outcome = runUnder(fault + Words{"OPENCL_FAULT_IF=leash_control"}, {"--build-timeout", "8s"});
+        EXPECT_EQ(outcome.output, natively(chain()).output) << outcome.errors;
+        EXPECT_EQ(outcome.protection(), "range");
+        EXPECT_THAT(outcome.errors, HasSubstr("its compiler"));
+    }
+}
+
+TEST_F(FaultyCompilerRunTest, TheUsersLayerStaysNearerTheDriverInChildrenToo)
+{
+    const auto outcome = runUnder({}, {},
+                                  {"/usr/bin/python3", "-c",
+                                   "import ctypes, os; ctypes.CDLL('libOpenCL.so.1').clGetPlatformIDs(0, None, "
+                                   "(ctypes.c_uint * 1)()); os.system('echo $OPENCL_LAYERS')"});
+    EXPECT_THAT(outcome.output, testing::ContainsRegex("faulty-compiler.so:.*gpuleash-layer.so"));
+}
+
+TEST_F(FaultyCompilerRunTest, WarnsOfABuildThatDoesNotEnd)
+{
+    const auto outcome = runUnder({"OPENCL_FAULT=hang"}, {"--build-timeout", "100ms", "--timeout", "4s"});
+    EXPECT_THAT(outcome.errors, HasSubstr("warning: one of the program's builds took over 100 ms"));
+}
+
+TEST_F(FaultyCompilerRunTest, AGuardedBuildGetsTheVariantThatWorks)
+{
+    const Words fault{"OPENCL_FAULT=crash", "OPENCL_FAULT_IF=mix_in", "OPENCL_FAULT_UNLESS=-cl-opt-disable"};
+    const auto outcome = runUnder(fault, {"--guard-builds"}, client("events"));
+    EXPECT_EQ(outcome.output, natively(client("events")).output) << outcome.errors;
+    EXPECT_THAT(outcome.errors, HasSubstr("built with -cl-opt-disable, and may round differently"));
+    expectFullyProtected(outcome);
+
+    for (const auto& build : runUnder(fault, {"--guard-builds"}, client("events")).report.at("builds"))
+        EXPECT_EQ(build.at("outcome"), "ok") << "the failures are remembered";
+}
+
+TEST_F(FaultyCompilerRunTest, AGuardedBuildThatCannotWorkFailsWithALog)
+{
+    const auto outcome =
+        runUnder({"OPENCL_FAULT=crash", "OPENCL_FAULT_IF=mix_in"}, {"--guard-builds"}, client("events"));
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.errors, HasSubstr("clBuildProgram: -11"));
+    EXPECT_THAT(outcome.errors, HasSubstr("with -cl-opt-disable: its compiler crashed"));
+}
+
+TEST_F(RunTest, FindingsAreReportedAndStopNothing)
+{
+    for (int round = 0; round < 2; ++round) {
+        const auto outcome = run({}, client("races"));
+        EXPECT_EQ(outcome.status, 0);
+        ASSERT_EQ(outcome.report.at("findings").size(), 1);
+        EXPECT_EQ(outcome.report.at("findings").at(0).at("line"), 2);
+        EXPECT_THAT(outcome.errors, HasSubstr("[race]"));
+    }
+}
+
 TEST_F(RunTest, PiglitPassesAsItDoesNatively)
 {
     const auto tester = piglit / "bin/cl-program-tester";

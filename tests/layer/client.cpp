@@ -23,7 +23,14 @@ const std::string mixSource = R"(kernel void mix_in(global uint *v, uint rounds)
     v[get_global_id(0)] = h;
 }
 kernel void bump(global uint *v) { v[get_global_id(0)] += 1; }
-kernel void endless(global uint *v) { uint h = 1; while (h != v[0]) h = h * 5 + 2 | 1; v[1] = h; })";
+kernel void races()
+{
+    const Client client;
+    const auto program = client.build("kernel void sum(global uint *v) {\n v[0] += get_global_id(0);\n}");
+    client.launch({program, "sum"}, {}, client.iota()).wait();
+}
+
+void endless(global uint *v) { uint h = 1; while (h != v[0]) h = h * 5 + 2 | 1; v[1] = h; })";
 
 constexpr std::size_t items = 64;
 
@@ -302,7 +309,7 @@ void rebuilds()
                               "i < rounds; i++) v[get_global_id(0)] += STEP * SIGN; }");
     for (const int step : {3, 5}) {
         std::ofstream("headers/step.h") << "#define STEP " << step << '\n';
-        program.build(step == 3 ? "-I headers -DSIGN='a'" : "-Iheaders -D SIGN=-1");
+        program.build(step == 3 ? "-I headers -DSIGN=7" : "-Iheaders -D SIGN=-1");
         std::ofstream("headers/step.h") << "#define STEP 1000\n";
         show("result", client.mixed(program));
         client.queue.finish();
@@ -356,6 +363,13 @@ void cheapThenCostly()
     show("result", client.digest(buffer));
 }
 
+void races()
+{
+    const Client client;
+    const auto program = client.build("kernel void sum(global uint *v) {\n v[0] += get_global_id(0);\n}");
+    client.launch({program, "sum"}, {}, client.iota()).wait();
+}
+
 void endless(bool waits)
 {
     const Client client;
@@ -397,12 +411,16 @@ try {
                                                                  {"rebuilds", rebuilds},
                                                                  {"binaries", binaries},
                                                                  {"forks", forks},
+                                                                 {"races", races},
                                                                  {"cheapThenCostly", cheapThenCostly},
                                                                  {"finishesInExitHandler", finishesInExitHandler},
                                                                  {"exitsInFlight", [] { endless(false); }},
                                                                  {"endless", [] { endless(true); }}};
     scenarios.at(argc == 2 ? argv[1] : "")();
     return 0;
+} catch (const cl::BuildError& error) {
+    fmt::print(stderr, "{}: {}\n{}", error.what(), error.err(), error.getBuildLog().at(0).second);
+    return 1;
 } catch (const cl::Error& error) {
     fmt::print(stderr, "{}: {}\n", error.what(), error.err());
     return 1;

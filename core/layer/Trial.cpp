@@ -1,0 +1,39 @@
+#include "core/layer/Trial.h"
+
+#include "core/base/Cache.h"
+#include "core/kernel/KernelTool.h"
+#include "core/layer/Guest.h"
+#include "core/layer/Session.h"
+
+namespace leash::layer {
+
+std::optional<TrialBuild::Result> resultOf(const TrialBuild& trial)
+{
+    const auto limit = session().attachment().buildTimeout;
+    const auto key = cacheKeyFor(trial.device, fmt::format("trial within {} of {}", limit.count(), pack(trial)));
+    if (const auto cached = cache::find(key))
+        return Json::from_msgpack(*cached).get<TrialBuild::Result>();
+
+    std::optional<TrialBuild::Result> result;
+    withUnseenChildren([&] { result = trial.run(limit); });
+    if (result) {
+        result->report.step = trial.step;
+        session().report({.builds = {result->report}});
+        cache::store(key, pack(*result));
+    }
+    return result;
+}
+
+std::string cacheKeyFor(const DeviceInfo& device, std::string_view subject)
+{
+    auto key = fmt::format("{}\n{}\n{}\n{}\n", kernelToolStamp(), device.platform, device.name, device.driverVersion);
+    // Drivers and other layers take orders from the environment too.
+    for (const auto& [name, value] : withoutLayer(currentEnvironment())) {
+        if (name.starts_with("OPENCL_") || name.find("BUILD_OPTIONS") != std::string::npos
+            || name.ends_with("BUILD_FLAGS"))
+            key += fmt::format("{}={}\n", name, value);
+    }
+    return key += subject;
+}
+
+} // namespace leash::layer

@@ -1,0 +1,89 @@
+#include "core/wrap/Checker.h"
+
+#include "core/base/Cache.h"
+#include "core/check/Conversation.h"
+#include "core/check/Silence.h"
+#include "core/kernel/KernelTool.h"
+
+namespace leash {
+
+std::optional<std::vector<Finding>> CheckOrder::recall() const
+{
+    const auto stored = cache::find(cacheKey());
+    return stored ? std::optional(Json::from_msgpack(*stored).get<std::vector<Finding>>()) : std::nullopt;
+}
+
+std::vector<Finding> CheckOrder::carryOut() const
+{
+    auto [source, launches, localBytes] = decodeCheckRequest(request);
+    launches.at(0).kernel = kernel;
+    auto findings = checkLaunch(source, launches[0], device);
+    dropSilenced(findings, {.path = source.path, .source = written});
+    cache::store(cacheKey(), pack(findings));
+    return findings;
+}
+
+std::string CheckOrder::cacheKey() const
+{
+    return fmt::format("findings of {} on {} by {}", cache::digest(request + written), device.name, kernelToolStamp());
+}
+
+void to_json(Json& json, const CheckOrder& order)
+{
+    json = {
+        order.request, order.kernel.name, order.kernel.where.file, order.kernel.where.line, order.kernel.requiredLocal,
+        order.device,  order.written};
+}
+
+void from_json(const Json& json, CheckOrder& order)
+{
+    order.request = json.at(0);
+    order.kernel = {.name = json.at(1), .where = {json.at(2), json.at(3)}};
+    json.at(4).get_to(order.kernel.requiredLocal);
+    order.device = json.at(5);
+    order.written = json.at(6);
+}
+
+void Checker::add(CheckOrder order)
+{
+    constexpr std::size_t mostWaiting = 64;
+    const std::scoped_lock lock(m_mutex);
+    ++m_outcome.unchecked;
+    if (m_orders.size() < mostWaiting)
+        m_orders.push_back(std::move(order));
+    if (!m_thread.joinable())
+        m_thread = std::jthread([this](const std::stop_token& stop) { serve(stop); });
+    m_changed.notify_all();
+}
+
+Checker::Outcome Checker::finish(Duration limit)
+{
+    std::unique_lock lock(m_mutex);
+    m_changed.wait_for(lock, limit, [&] { return m_orders.empty(); });
+    m_thread.request_stop();
+    return m_outcome;
+}
+
+void Checker::serve(const std::stop_token& stop)
+{
+    std::unique_lock lock(m_mutex);
+    while (m_changed.wait(lock, stop, [&] { return !m_orders.empty(); }) && !stop.stop_requested()) {
+        const auto& order = m_orders.front();
+        lock.unlock();
+        std::optional<std::vector<Finding>> findings;
+        try {
+            findings = order.carryOut();
+        } catch (const std::exception&) {
+            findings.reset();
+        }
+        lock.lock();
+        if (findings) {
+            std::ranges::move(*findings, std::back_inserter(m_outcome.findings));
+            --m_outcome.unchecked;
+        }
+        m_orders.pop_front();
+        m_changed.notify_all();
+    }
+}
+
+} // namespace leash

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/check/Check.h"
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+namespace leash {
+
+/// A launch of a wrapped program's, for its supervisor to check.
+struct CheckOrder {
+    std::string request; // an encoded CheckRequest of one launch
+    Signature kernel;
+    DeviceInfo device;
+    std::string written; // the source with its comments, which can silence a finding
+
+    /// What an earlier run found.
+    std::optional<std::vector<Finding>> recall() const;
+    std::vector<Finding> carryOut() const;
+
+private:
+    std::string cacheKey() const;
+};
+
+void to_json(Json& json, const CheckOrder& order);
+void from_json(const Json& json, CheckOrder& order);
+
+/// Checks launches beside the program, which never waits for that.
+class Checker {
+public:
+    void add(CheckOrder order);
+
+    struct Outcome {
+        std::vector<Finding> findings;
+        std::size_t unchecked = 0;
+    };
+
+    /// Gives what is left a little time, and abandons the rest.
+    Outcome finish(Duration limit);
+
+private:
+    void serve(const std::stop_token& stop);
+
+    std::mutex m_mutex;
+    std::condition_variable_any m_changed;
+    std::deque<CheckOrder> m_orders;
+    Outcome m_outcome;
+    std::jthread m_thread;
+};
+
+} // namespace leash
