@@ -31,6 +31,7 @@ void attach()
     pthread_atfork(nullptr, nullptr, [] { Session::begin(session().attachment()); });
 
     hookPrograms(table);
+    hookBuilds(table);
     hookKernels(table);
     hookQueues(table);
     hookEvents(table);

@@ -285,6 +285,16 @@ TEST_F(FaultyCompilerRunTest, AGuardedBuildGetsTheVariantThatWorks)
         EXPECT_EQ(build.at("outcome"), "ok") << "the failures are remembered";
 }
 
+TEST_F(FaultyCompilerRunTest, CompilingAndLinkingAreGuardedToo)
+{
+    const auto outcome =
+        runUnder({"OPENCL_FAULT=crash", "OPENCL_FAULT_IF=while ( rounds", "OPENCL_FAULT_UNLESS=-cl-opt-disable"},
+                 {"--guard-builds"}, client("linking"));
+    EXPECT_EQ(outcome.output, natively(client("linking")).output) << outcome.errors;
+    EXPECT_THAT(outcome.errors, HasSubstr("built with -cl-opt-disable"));
+    expectFullyProtected(outcome);
+}
+
 TEST_F(FaultyCompilerRunTest, AGuardedBuildThatCannotWorkFailsWithALog)
 {
     const auto outcome =

@@ -23,14 +23,7 @@ const std::string mixSource = R"(kernel void mix_in(global uint *v, uint rounds)
     v[get_global_id(0)] = h;
 }
 kernel void bump(global uint *v) { v[get_global_id(0)] += 1; }
-kernel void races()
-{
-    const Client client;
-    const auto program = client.build("kernel void sum(global uint *v) {\n v[0] += get_global_id(0);\n}");
-    client.launch({program, "sum"}, {}, client.iota()).wait();
-}
-
-void endless(global uint *v) { uint h = 1; while (h != v[0]) h = h * 5 + 2 | 1; v[1] = h; })";
+kernel void endless(global uint *v) { uint h = 1; while (h != v[0]) h = h * 5 + 2 | 1; v[1] = h; })";
 
 constexpr std::size_t items = 64;
 
