@@ -10,7 +10,7 @@ trap 'rm -rf "$stage"' EXIT
 root=$stage/gpuleash
 
 programs=(bin/gpuleash bin/gpuleash-bench bin/gpuleash-fuzz bin/gpuleash-client bin/gpuleash-workloads
-          libexec/gpuleash/{gpuleash-{worker,kernel-tool,builder,wrapper},libgpuleash-layer.so})
+          libexec/gpuleash/{gpuleash-{worker,keeper,kernel-tool,checker,builder,wrapper},libgpuleash-layer.so})
 mkdir -p "$root"/{bin,lib,libexec/gpuleash/loader,share/doc}
 for name in libOpenCL.so libOpenCL.so.1; do
     ln -s ../../../lib/libOpenCL.so.1 "$root/libexec/gpuleash/loader/$name"
@@ -34,7 +34,7 @@ for program in "${programs[@]}"; do
         cp "/usr/share/doc/$package/copyright" "$root/share/doc/$package.copyright"
     done
     lib=\$ORIGIN/$(realpath --relative-to="$(dirname "$root/$program")" "$root/lib")
-    [[ $program =~ -(worker|builder|layer|client|workloads) ]] || lib=$lib:$lib/without-driver
+    [[ $program =~ -(worker|checker|builder|layer|client|workloads) ]] || lib=$lib:$lib/without-driver
     patchelf --set-rpath "$lib" "$root/$program"
 done
 cp /usr/share/doc/libclang-19-dev/copyright "$root/share/doc/clang.copyright"

@@ -39,7 +39,7 @@ configure() {
 build_product() {
     install "${product[@]}"
     configure
-    ninja -C "$build" gpuleash gpuleash-{worker,kernel-tool,layer,builder,wrapper,window} >&2
+    ninja -C "$build" gpuleash gpuleash-{worker,keeper,kernel-tool,checker,layer,builder,wrapper,window} >&2
 }
 
 configure_tests() {
@@ -71,7 +71,7 @@ case $command in
         ;;
     bundle)
         configure_tests "${bundling[@]}"
-        ninja -C "$build" gpuleash gpuleash-{worker,kernel-tool,layer,builder,wrapper,bench,fuzz,client,workloads} >&2
+        ninja -C "$build" gpuleash gpuleash-{worker,keeper,kernel-tool,checker,layer,builder,wrapper,bench,fuzz,client,workloads} >&2
         "$root/packaging/bundle.sh" "$build" "$build/gpuleash.tar.xz"
         ;;
     *)

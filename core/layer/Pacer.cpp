@@ -33,7 +33,7 @@ std::optional<Pacer::Place> Pacer::join(cl_command_queue queue, const Quote& quo
 
 Pacer::Place Pacer::begin(cl_command_queue queue, const Quote& quote, bool mayBeJoined)
 {
-    const auto reserved = quote.wantsTiming ? quote.expected : std::max(quote.expected, m_slice / 2);
+    const auto reserved = quote.wantsTiming ? quote.expected : std::max(quote.expected, m_throttle.slice() / 2);
     const auto batch = std::make_shared<Batch>(Batch{queue, quote.isShort, reserved});
     const std::scoped_lock lock(m_mutex);
     return placeIn(m_batches.emplace_back(batch), quote, mayBeJoined);
@@ -86,7 +86,8 @@ std::optional<Duration> Pacer::backlogBefore(const Batch& batch)
         // One that has never been measured may be as long as you like.
         unknown += other->isShort ? 0 : other->reserved == 0ns ? 2 : 1;
     }
-    const bool isTooMuch = unknown >= 2 || batches >= mostBatches || (batches >= 2 && backlog > 3 * m_slice / 2);
+    const bool isTooMuch =
+        unknown >= 2 || batches >= mostBatches || (batches >= 2 && backlog > 3 * m_throttle.slice() / 2);
     return isTooMuch ? std::optional(backlog) : std::nullopt;
 }
 

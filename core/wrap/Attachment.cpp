@@ -3,6 +3,7 @@
 #include "core/base/Folders.h"
 #include "core/base/Json.h"
 #include "core/base/Text.h"
+#include "core/board/CapJson.h"
 #include "core/queue/Report.h"
 
 namespace leash {
@@ -38,11 +39,8 @@ std::string joinedPaths(const std::string& first, const std::string& second)
 Environment Attachment::addedTo(Environment environment) const
 {
     environment = withoutLayer(std::move(environment));
-    environment["GPULEASH_RUN_OPTIONS"] = dump({{"job", job},
-                                                {"cap", cap.percent()},
-                                                {"cut", cut},
-                                                {"buildTimeout", buildTimeout},
-                                                {"guardsBuilds", guardsBuilds}});
+    environment["GPULEASH_RUN_OPTIONS"] = dump(
+        {{"job", job}, {"cap", cap}, {"cut", cut}, {"buildTimeout", buildTimeout}, {"guardsBuilds", guardsBuilds}});
     environment["GPULEASH_RUN_JOURNAL"] = journal;
     environment["GPULEASH_RUN_CONFIG"] = configFolder;
 
@@ -60,7 +58,7 @@ std::optional<Attachment> Attachment::ofThisProcess()
         return std::nullopt;
     const auto options = Json::parse(environment.at("GPULEASH_RUN_OPTIONS"));
     return Attachment{options.at("job"),
-                      Cap::nearest(options.at("cap")),
+                      options.at("cap").get<Cap>(),
                       options.at("cut"),
                       options.at("buildTimeout").get<Duration>(),
                       options.at("guardsBuilds"),

@@ -3,6 +3,7 @@
 #include "core/base/Folders.h"
 #include "core/base/Text.h"
 #include "core/board/DispatchFeed.h"
+#include "core/keeper/CapKeeper.h"
 #include "core/throttle/DispatchStatistics.h"
 #include "core/wrap/Attachment.h"
 #include "core/wrap/ChildProgram.h"
@@ -34,6 +35,7 @@ public:
         , m_feed(board, DispatchFeed::From::Now)
         , m_journal(Jobs::journalOf(m_id))
         , m_program(m_request.program, environment(), m_request.outFolder)
+        , m_keeper(board, seat)
     {
         m_report.attached = false;
         m_status.pid = m_program.pid();
@@ -216,6 +218,7 @@ private:
     Journal m_journal;
     Instant m_start = Clock::now();
     ChildProgram m_program;
+    CapKeeper m_keeper;
     Checker m_checker;
 
     Report m_report;

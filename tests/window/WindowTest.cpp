@@ -1,7 +1,9 @@
 #include "core/base/Folders.h"
+#include "core/base/Text.h"
 #include "tests/support/Sandbox.h"
 #include "ui/CardTree.h"
 #include "ui/Dashboard.h"
+#include "ui/JobDetails.h"
 #include "ui/JobTable.h"
 #include "ui/MainWindow.h"
 #include "ui/SharePlot.h"
@@ -97,6 +99,24 @@ protected:
 private:
     std::unique_ptr<MainWindow> m_window;
 };
+
+TEST_F(Window, StartsAProgramAndShowsItsOutput)
+{
+    open(sandbox.write("scale.cl", scaleKernel));
+    find<QAction>("program").trigger();
+    QTest::keyClick(&find<QLineEdit>("programCommand"), Qt::Key_Return);
+    EXPECT_TRUE(find<QLabel>("programError").text().contains("Type the program"));
+
+    const auto workloads = test::Sandbox::program().replace_filename("gpuleash-workloads");
+    find<QLineEdit>("programCommand").setText(qtText(shellQuoted(workloads.string()) + " chain 64 3000 1"));
+    QTest::keyClick(&find<QLineEdit>("programCommand"), Qt::Key_Return);
+    ASSERT_TRUE(jobEnds());
+    EXPECT_EQ(listing(), "1 done");
+    EXPECT_TRUE(soon([&] { return details().contains("chain: resumable"); }));
+    auto& output = find<QPlainTextEdit>("output");
+    find<JobDetails>().setCurrentWidget(&output);
+    EXPECT_TRUE(soon([&] { return output.toPlainText().contains("0.03"); }));
+}
 
 TEST_F(Window, MakesTheFormFromABareKernelAndRunsIt)
 {
