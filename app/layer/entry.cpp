@@ -28,7 +28,10 @@ void attach()
     mendLayerList();
     Session::begin(*attachment);
     session().report({});
-    pthread_atfork(nullptr, nullptr, [] { Session::begin(session().attachment()); });
+    pthread_atfork(nullptr, nullptr, [] {
+        forgetOurThreads();
+        Session::begin(session().attachment());
+    });
 
     hookPrograms(table);
     hookBuilds(table);

@@ -43,6 +43,11 @@ void adoptThisThread()
     isOurThread = true;
 }
 
+void forgetOurThreads()
+{
+    ourCallsUnderWay = 0;
+}
+
 void parkOurThreads()
 {
     areParked = true;

@@ -16,6 +16,9 @@ extern cl_icd_dispatch driver;
 /// Marks this thread as one of the layer's own, which must keep out of the driver while it is being torn down.
 void adoptThisThread();
 
+/// For the child of a fork, which has none of them.
+void forgetOurThreads();
+
 /// Holds our threads at their next call of the driver, and returns once none is in one.
 void parkOurThreads();
 

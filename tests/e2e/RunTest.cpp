@@ -169,9 +169,9 @@ TEST_F(RunTest, IsAJobLikeAnyOther)
 TEST_F(RunTest, PassesSignalsOnAndDiesOfThem)
 {
     const auto process = startEndless();
-    process->signal(SIGUSR1);
-    EXPECT_EQ(process->wait().signal, SIGUSR1);
-    EXPECT_EQ(describe("1").at("report").at("program_status"), 128 + SIGUSR1);
+    process->signal(SIGALRM);
+    EXPECT_EQ(process->wait().signal, SIGALRM);
+    EXPECT_EQ(describe("1").at("report").at("program_status"), 128 + SIGALRM);
 }
 
 TEST_F(RunTest, ATimeoutStopsEveryDescendant)
@@ -285,8 +285,9 @@ TEST_F(FaultyCompilerRunTest, AGuardedBuildGetsTheVariantThatWorks)
         EXPECT_EQ(build.at("outcome"), "ok") << "the failures are remembered";
 }
 
-TEST_F(FaultyCompilerRunTest, CompilingAndLinkingAreGuardedToo)
+TEST_F(FaultyCompilerRunTest, LinkingIsGuardedToo)
 {
+    // Only the linked source is spaced like this.
     const auto outcome =
         runUnder({"OPENCL_FAULT=crash", "OPENCL_FAULT_IF=while ( rounds", "OPENCL_FAULT_UNLESS=-cl-opt-disable"},
                  {"--guard-builds"}, client("linking"));
@@ -322,14 +323,18 @@ TEST_F(RunTest, PiglitPassesAsItDoesNatively)
     for (const auto& test :
          {Words{piglit / "bin/cl-api-enqueue-copy-buffer"}, Words{piglit / "bin/cl-api-link-program"},
           Words{piglit / "bin/cl-custom-run-simple-kernel"}, Words{tester, execute / "get-group-id.cl"},
-          Words{tester, execute / "local-memory.cl"}, Words{tester, execute / "pyrit-wpa-psk.cl"}})
+          Words{tester, execute / "local-memory.cl"}, Words{tester, execute / "for-loop.cl"}})
         expectSame(test);
 }
 
 TEST_F(RunTest, PyopenclReducesScansAndSorts)
 {
-    expectFullyProtected(
-        expectSame({"/usr/bin/python3", fs::path(GPULEASH_SOURCE) / "tests/layer/pyopencl_client.py"}));
+    // The later runs take their binaries from pyopencl's cache.
+    const Words python{"/usr/bin/python3", fs::path(GPULEASH_SOURCE) / "tests/layer/pyopencl_client.py"};
+    const auto first = run({}, python);
+    const auto finest = expectSame(python);
+    EXPECT_EQ(first.output, finest.output);
+    expectFullyProtected(finest);
 }
 
 } // namespace

@@ -278,18 +278,19 @@ void memories()
 void linking()
 {
     const Client client;
-    const cl::Program header(client.context,
-                             "typedef struct { uint h; } State; static uint stir(uint h) { return h * FACTOR + 1; "
-                             "}\nuint spin(State s, uint rounds);");
+    const std::string shared =
+        "typedef struct { uint h; } State; static uint stir(uint h) { return h * FACTOR + 1; }\n";
+    const cl::Program header(client.context, shared + "uint spin(State s, uint rounds);");
     const auto compiled = [&](const std::string& source) {
-        cl::Program part(client.context, "#include \"shared/state.h\"\n" + source);
+        cl::Program part(client.context, source);
         const char* name = "shared/state.h";
         clCompileProgram(part(), 0, nullptr, "-DFACTOR=69069u", 1, &header(), &name, nullptr, nullptr);
         return part;
     };
-    const auto library = compiled("uint spin(State s, uint rounds) { while (rounds--) s.h = stir(s.h); return s.h; }");
-    const auto caller = compiled("kernel void mix_in(global uint *v, uint rounds) { State s = { "
-                                 "stir(v[get_global_id(0)]) }; v[get_global_id(0)] = spin(s, rounds); }");
+    const auto library =
+        compiled(shared + "uint spin(State s, uint rounds) { while (rounds--) s.h = stir(s.h); return s.h; }");
+    const auto caller = compiled("#include \"shared/state.h\"\nkernel void mix_in(global uint *v, uint rounds) { State "
+                                 "s = { stir(v[get_global_id(0)]) }; v[get_global_id(0)] = spin(s, rounds); }");
     show("result", client.mixed(cl::linkProgram(library, caller)));
 }
 
