@@ -5,7 +5,7 @@ add_subdirectory(worker)
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 leash_program(gpuleash ${GPULEASH_BIN}
     SOURCES ${commands}
-    USES leash_queue leash_telemetry CLI11::CLI11
+    USES leash_doctor leash_telemetry leash_wrap CLI11::CLI11
     PRECOMPILE ${GPULEASH_COMMON_HEADERS} <CLI/CLI.hpp>)
 add_dependencies(gpuleash gpuleash-checker)
 

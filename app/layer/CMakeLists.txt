@@ -15,4 +15,3 @@ endforeach()
 
 leash_program(gpuleash-builder ${GPULEASH_LIBEXEC} SOURCES builder.cpp USES leash_wrap leash_opencl)
 leash_program(gpuleash-wrapper ${GPULEASH_LIBEXEC} SOURCES wrapper.cpp USES leash_wrap)
-target_link_libraries(gpuleash PRIVATE leash_wrap)

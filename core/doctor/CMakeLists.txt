@@ -4,5 +4,3 @@ leash_library(doctor
 leash_library(selftest
     SOURCES SelfTest.cpp
     USES leash_opencl)
-
-cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR} CALL target_link_libraries gpuleash PUBLIC leash_doctor)

@@ -1,6 +1,7 @@
 #include "core/queue/Report.h"
 
 #include "core/base/Text.h"
+#include "core/board/CapJson.h"
 
 namespace leash {
 
@@ -38,6 +39,8 @@ void to_json(Json& json, const Report& report)
             {"share_percent", report.share * 100},
             {"device_cap_percent", report.deviceCap.percent()},
             {"job_cap_percent", report.jobCap.percent()},
+            {"device_cap_setting", report.deviceCap},
+            {"job_cap_setting", report.jobCap},
             {"dispatches", report.dispatches},
             {"dispatch_ms",
              {{"p50", toMilliseconds(report.median)},
@@ -66,8 +69,8 @@ void from_json(const Json& json, Report& report)
     json.at("wall_s").get_to(report.wall);
     json.at("dispatching_s").get_to(report.elapsed);
     report.share = json.at("share_percent").get<double>() / 100;
-    report.deviceCap = Cap::nearest(json.at("device_cap_percent"));
-    report.jobCap = Cap::nearest(json.at("job_cap_percent"));
+    json.value("device_cap_setting", json.at("device_cap_percent")).get_to(report.deviceCap);
+    json.value("job_cap_setting", json.at("job_cap_percent")).get_to(report.jobCap);
     json.at("dispatches").get_to(report.dispatches);
     report.median = milliseconds("p50");
     report.p99 = milliseconds("p99");
@@ -101,7 +104,9 @@ std::vector<std::string> summaryOf(const Report& report)
     lines.push_back(fmt::format(
         "share {:.1f} % of {} for {}, {}", report.share * 100, report.device, formatDuration(report.elapsed),
         cap.isOff() ? "with the cap off"
-                    : fmt::format("under the {} cap of {}", cap < report.deviceCap ? "job's" : "device", cap.text())));
+            : cap.isAuto()
+            ? "under the automatic cap"
+            : fmt::format("under the {} cap of {}", cap < report.deviceCap ? "job's" : "device", cap.text())));
     lines.push_back(
         fmt::format("{}: p50 {}, p99 {}, longest {}{}", formatCount(report.dispatches, "dispatch", "dispatches"),
                     formatDuration(report.median), formatDuration(report.p99), formatDuration(report.longest),

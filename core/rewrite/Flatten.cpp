@@ -74,6 +74,23 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> filesFor(const ToolRequest& requ
     return files;
 }
 
+/// Drivers differ in whether they look for a header in the current folder before those that -I names.
+std::optional<std::string> ambiguousHeader(const clang::SourceManager& sources, const ToolRequest& request)
+{
+    for (auto file = sources.fileinfo_begin(); file != sources.fileinfo_end(); ++file) {
+        const auto name = fs::path(file->first.getName().str()).lexically_normal();
+        const auto text = name.is_relative() && *name.begin() != ".." ? tryReadFile(name) : std::nullopt;
+        for (const auto& folder : text ? BuildOptions(request.options).includeFolders : std::vector<std::string>{}) {
+            const auto other = tryReadFile(folder / name);
+            if (other == text)
+                break;
+            if (other)
+                return name;
+        }
+    }
+    return std::nullopt;
+}
+
 /// Notes the undefined names that conditions ask about.
 class QuestionCollector : public clang::PPCallbacks {
 public:
@@ -278,6 +295,8 @@ FlatSource flatten(const ToolRequest& request)
     printer.printAll(request.mostMacroTokens);
 
     flat.errors.insert(flat.errors.end(), diagnoses.errors.begin(), diagnoses.errors.end());
+    if (const auto header = folder.empty() ? ambiguousHeader(compiler.getSourceManager(), request) : std::nullopt)
+        flat.errors.push_back({{request.path, 1}, fmt::format("there are two headers named {}", *header)});
     for (const auto& [name, where] : diagnoses.unknownInConditions) {
         asked.insert(questionFor(name));
         const auto known = request.macros.find(name);

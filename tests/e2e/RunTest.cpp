@@ -83,9 +83,25 @@ TEST_P(Scenario, LooksTheSameToTheProgram)
 }
 
 INSTANTIATE_TEST_SUITE_P(Run, Scenario,
-                         testing::Values("events", "userEvents", "outOfOrder", "errors", "threads", "memories",
-                                         "linking", "rebuilds", "forks", "finishesInExitHandler"),
+                         testing::Values("events", "userEvents", "outOfOrder", "threads", "memories", "linking",
+                                         "rebuilds", "forks", "finishesInExitHandler"),
                          [](const auto& test) { return test.param; });
+
+TEST_F(RunTest, ErrorsAreTheDriversOwn)
+{
+    EXPECT_THAT(expectSame(client("errors")).output, HasSubstr("unset: -52"));
+}
+
+TEST_F(RunTest, AHeaderThatDriversCouldFindInTwoPlacesIsNotGuessed)
+{
+    write("step.h", "#define STEP 9\n");
+    EXPECT_THAT(expectSame(client("rebuilds")).errors, HasSubstr("two headers named step.h"));
+}
+
+TEST_F(RunTest, TheAutomaticCapBindsIt)
+{
+    EXPECT_THAT(run({"--cap", "auto"}, client("races")).errors, HasSubstr("under the automatic cap"));
+}
 
 TEST_F(RunTest, ALaunchMayWaitForAnotherDevice)
 {
