@@ -80,6 +80,9 @@ int main()
     dup2(STDERR_FILENO, STDOUT_FILENO);
 
     const TrialBuild trial = Json::from_msgpack(FileDescriptor(STDIN_FILENO).readRest().value_or(""));
+    if (trial.localSize)
+        setenv("POCL_BINARY_SPECIALIZE_WG",
+               fmt::format("{}-goffs0-smallgrid", fmt::join(*trial.localSize, "-")).c_str(), 1);
     const auto device = openLike(trial.device);
     std::thread(watchMemory).detach();
     // Drivers can hang or crash as they unload.

@@ -39,6 +39,7 @@ public:
 private:
     std::optional<cl_int> dispatchAtBestLevel()
     {
+        m_kernel->twins->expect(m_launch.geometry.local);
         const auto prepared = prepare();
         auto& cut = prepared->kernel.value();
         for (;;) {

@@ -25,7 +25,7 @@ std::optional<Rescue> guardBuild(const Site& site, const Origin::Unit& unit)
     for (const auto& variant : buildVariants(unit.source, unit.options)) {
         const auto step = describe(variant.step);
         const auto result =
-            resultOf({site.device().info, variant.source, variant.options, false, false, std::string(step)});
+            resultOf({site.device().info, variant.source, variant.options, false, false, {}, std::string(step)});
         const auto outcome = result ? result->report.outcome : BuildReport::Outcome::Ok;
         if (variant.step == BuildStep::AsWritten && outcome <= BuildReport::Outcome::Error)
             return std::nullopt;

@@ -49,6 +49,13 @@ Twins::Twins(std::shared_ptr<Site> site, cl_program original, const Origin& orig
     m_analysis = reply.analyses.at(name);
 }
 
+void Twins::expect(const Size3& local)
+{
+    // PoCL compiles again for each local size, and can abort on one alone.
+    if (m_site->device().info.platform == "Portable Computing Language")
+        m_localSize = local;
+}
+
 void Twins::check(const Launch& launch) const
 {
     const CheckOrder order{encode(CheckRequest{m_request, {{launch}}}), m_signature, m_site->device().info, m_written};
@@ -63,9 +70,9 @@ std::optional<cl::Kernel> Twins::kernel(const std::string& name, Protection prot
     if (protection == Protection::Whole)
         return cl::Kernel(cl::Program(m_original, true), name.c_str());
     try {
-        if (const auto [twin, isNew] = m_programs.try_emplace(protection); isNew)
+        if (const auto [twin, isNew] = m_programs.try_emplace({protection, m_localSize}); isNew)
             twin->second = build(protection);
-        const auto& program = m_programs.at(protection);
+        const auto& program = m_programs.at({protection, m_localSize});
         return program ? std::optional(cl::Kernel(*program, name.c_str())) : std::nullopt;
     } catch (const std::exception&) {
         m_lastComplaint = describeFault();
@@ -84,6 +91,7 @@ std::optional<cl::Program> Twins::build(Protection protection)
 
     trial.triesLaunch = std::ranges::all_of(
         m_signature.parameters, [](const Parameter& parameter) { return parameter.kind <= ParameterKind::Local; });
+    trial.localSize = m_localSize;
 
     const auto result = resultOf(trial);
     if (!result) {

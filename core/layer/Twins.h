@@ -17,6 +17,9 @@ public:
     const Signature& signature() const { return m_signature; }
     const Analysis& analysis() const { return m_analysis; }
 
+    /// Says which local size the twins that are asked for next will run with.
+    void expect(const Size3& local);
+
     /// Has the supervisor check a launch, unless an earlier run has.
     void check(const Launch& launch) const;
 
@@ -33,7 +36,8 @@ private:
     ToolRequest m_request;
     Signature m_signature;
     Analysis m_analysis;
-    std::map<Protection, std::optional<cl::Program>> m_programs;
+    std::optional<Size3> m_localSize;
+    std::map<std::pair<Protection, std::optional<Size3>>, std::optional<cl::Program>> m_programs;
     std::string m_lastComplaint;
 };
 

@@ -255,6 +255,8 @@ void Jobs::start(const JobRecord& record)
     const bool isProgram = !record.request.program.empty();
     auto environment = currentEnvironment();
     std::erase_if(environment, concernsDrivers);
+    // A job that a wrapped program starts has a leash of its own.
+    environment.erase("GPULEASH_RUN_OPTIONS");
     environment.insert(record.driverEnvironment.begin(), record.driverEnvironment.end());
     const auto nothing = FileDescriptor::open("/dev/null", O_RDWR);
     const auto output = FileDescriptor::open(m_spool.outputOf(record.id), O_WRONLY | O_CREAT | O_APPEND);

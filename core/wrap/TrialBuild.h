@@ -12,6 +12,7 @@ struct TrialBuild {
     std::vector<std::string> options;
     bool isLean = false;      // see Compiler::buildLean
     bool triesLaunch = false; // its one kernel takes only values and pointers, so it can be enqueued, never to run
+    std::optional<Size3> localSize; // to compile for as well, on a driver that does so for each
     std::string step = BuildReport().step;
 
     struct Result {
@@ -28,7 +29,7 @@ struct TrialBuild {
     std::optional<Result> run(Duration limit) const;
 };
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialBuild, device, source, options, isLean, triesLaunch, step)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialBuild, device, source, options, isLean, triesLaunch, localSize, step)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialBuild::Result, report, log, binary)
 
 } // namespace leash
