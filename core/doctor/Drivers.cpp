@@ -27,8 +27,13 @@ std::optional<fs::path> findLibrary(const std::string& name)
     }
     // Its lines read "libOpenCL.so.1 (libc6,x86-64) => /lib/libOpenCL.so.1".
     static const auto cache = capture({.program = "/sbin/ldconfig", .arguments = {"-p"}}, "", 10s).output;
-    const auto entry = fieldOf(cache, '\t' + name + " (");
-    return entry ? std::optional<fs::path>(trimmed(entry->substr(entry->find("=>") + 2))) : std::nullopt;
+    const auto cached = [](const std::string& soname) {
+        const auto entry = fieldOf(cache, '\t' + soname + " (");
+        return entry ? std::optional<fs::path>(trimmed(entry->substr(entry->find("=>") + 2))) : std::nullopt;
+    };
+    // The cache lists only sonames, and PoCL is registered under a longer name.
+    const auto besideLibc = cached("libc.so.6").value_or("/usr/lib/").replace_filename(name);
+    return !cached(name) && fs::exists(besideLibc, ignored) ? besideLibc : cached(name);
 }
 
 /// As ocl-icd reads OCL_ICD_VENDORS: a folder of .icd files, one such file, or a library.
