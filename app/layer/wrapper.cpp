@@ -1,4 +1,4 @@
-// gpuleash-wrapper ID SEAT: supervises a program that the window or the queue has started, as `gpuleash run` does.
+// gpuleash-wrapper job ID SEAT: supervises a program that the window or the queue has started, as `gpuleash run` does.
 
 #include "core/wrap/ProgramSupervisor.h"
 
@@ -9,7 +9,7 @@
 int main(int argc, char** argv)
 try {
     using namespace leash;
-    if (argc != 3) {
+    if (argc != 4) {
         std::cerr << "gpuleash-wrapper is not for direct use; see gpuleash run --help\n";
         return 2;
     }
@@ -21,7 +21,7 @@ try {
 
     Board board;
     Jobs jobs(board);
-    superviseProgram(board, jobs, jobs.view(JobId{std::stoull(argv[1])}).record, std::stoul(argv[2]));
+    superviseProgram(board, jobs, jobs.view(JobId{std::stoull(argv[2])}).record, std::stoul(argv[3]));
     return 0;
 } catch (const std::exception& error) {
     std::cerr << "gpuleash: " << error.what() << '\n';

@@ -34,7 +34,8 @@ void forgetLeastUsed(const fs::path& folder)
         newestFirst.emplace(entry.last_write_time(), entry);
     std::uintmax_t bytes = 0;
     for (const auto& [used, entry] : newestFirst) {
-        if ((bytes += entry.file_size()) > mostBytes)
+        bytes += entry.file_size();
+        if (bytes > mostBytes)
             fs::remove(entry);
     }
 }

@@ -16,8 +16,9 @@ void CutterStore::equip(const std::shared_ptr<PreparedCut>& prepared)
     auto total = bytes;
     std::size_t count = 0;
     dropIf([&](const PreparedCut& other, const Entry& entry) {
-        return &other == prepared.get() || ++count >= mostCutters
-            || (entry.bytes > 0 && (total += entry.bytes) > m_limit);
+        total += entry.bytes;
+        ++count;
+        return &other == prepared.get() || count >= mostCutters || (entry.bytes > 0 && total > m_limit);
     });
     prepared->cutter = prepared->kernel->makeCutter();
     m_entries.push_front({prepared, bytes});

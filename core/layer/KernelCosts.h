@@ -25,7 +25,7 @@ public:
     std::optional<Quote> ifShort(const Extent& extent)
     {
         // A kernel that never happens to end a batch must not go unmeasured.
-        constexpr unsigned timedEvery = 256;
+        constexpr unsigned timedEvery = 4096;
         const std::scoped_lock lock(m_mutex);
         const auto estimate = m_measurements.ifShort(extent);
         if (!estimate)

@@ -33,7 +33,10 @@ std::optional<Pacer::Place> Pacer::join(cl_command_queue queue, const Quote& quo
 
 Pacer::Place Pacer::begin(cl_command_queue queue, const Quote& quote, bool mayBeJoined)
 {
-    const auto reserved = quote.wantsTiming ? quote.expected : std::max(quote.expected, m_throttle.slice() / 2);
+    // Timing a batch costs as much as several tiny launches, which are also charged for more than they take.
+    constexpr Duration tiny = 20us;
+    const auto size = scaled(m_throttle.slice(), quote.expected < tiny ? 2 : 0.5);
+    const auto reserved = quote.wantsTiming ? quote.expected : std::max(quote.expected, size);
     const auto batch = std::make_shared<Batch>(Batch{queue, quote.isShort, reserved});
     const std::scoped_lock lock(m_mutex);
     return placeIn(m_batches.emplace_back(batch), quote, mayBeJoined);
@@ -60,9 +63,11 @@ bool Pacer::awaitTicket(Batch& batch, Duration patience)
             wake = now - start < worthYielding
                 ? now
                 : now + std::max(backlogBefore(batch).value_or(0ns) / 8, (now - start) / 8);
-        } else if (wake = tryTicket(batch); !wake) {
-            return true;
+        } else {
+            wake = tryTicket(batch);
         }
+        if (!wake)
+            return true;
         if (*wake >= start + patience)
             return false;
         bell.sleep(rings, *wake);

@@ -9,7 +9,7 @@ namespace leash::layer {
 
 /// Keeps launches that stay on the program's own queues under the cap.
 ///
-/// Short ones go in batches of half a slice. A batch takes one ticket before its first launch, and only its last
+/// Short ones go in batches of about a slice. A batch takes one ticket before its first launch, and only its last
 /// launch is timed; the others are charged at what they took when they last were. Any other launch is a batch alone.
 class Pacer {
 public:

@@ -58,7 +58,7 @@ void Twins::expect(const Size3& local)
 
 void Twins::check(const Launch& launch) const
 {
-    const CheckOrder order{encode(CheckRequest{m_request, {{launch}}}), m_signature, m_site->device().info, m_written};
+    const LaunchCheck order{encode(CheckRequest{m_request, {{launch}}}), m_signature, m_site->device().info, m_written};
     if (const auto findings = order.recall(); !findings)
         session().report({.checks = {order}});
     else if (!findings->empty())

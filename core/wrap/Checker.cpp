@@ -7,13 +7,13 @@
 
 namespace leash {
 
-std::optional<std::vector<Finding>> CheckOrder::recall() const
+std::optional<std::vector<Finding>> LaunchCheck::recall() const
 {
     const auto stored = cache::find(cacheKey());
     return stored ? std::optional(Json::from_msgpack(*stored).get<std::vector<Finding>>()) : std::nullopt;
 }
 
-std::vector<Finding> CheckOrder::carryOut() const
+std::vector<Finding> LaunchCheck::carryOut() const
 {
     auto [source, launches, localBytes] = decodeCheckRequest(request);
     launches.at(0).kernel = kernel;
@@ -23,19 +23,19 @@ std::vector<Finding> CheckOrder::carryOut() const
     return findings;
 }
 
-std::string CheckOrder::cacheKey() const
+std::string LaunchCheck::cacheKey() const
 {
     return fmt::format("findings of {} on {} by {}", cache::digest(request + written), device.name, kernelToolStamp());
 }
 
-void to_json(Json& json, const CheckOrder& order)
+void to_json(Json& json, const LaunchCheck& order)
 {
     json = {
         order.request, order.kernel.name, order.kernel.where.file, order.kernel.where.line, order.kernel.requiredLocal,
         order.device,  order.written};
 }
 
-void from_json(const Json& json, CheckOrder& order)
+void from_json(const Json& json, LaunchCheck& order)
 {
     order.request = json.at(0);
     order.kernel = {.name = json.at(1), .where = {json.at(2), json.at(3)}};
@@ -44,7 +44,7 @@ void from_json(const Json& json, CheckOrder& order)
     order.written = json.at(6);
 }
 
-void Checker::add(CheckOrder order)
+void Checker::add(LaunchCheck order)
 {
     constexpr std::size_t mostWaiting = 64;
     const std::scoped_lock lock(m_mutex);

@@ -10,7 +10,7 @@
 namespace leash {
 
 /// A launch of a wrapped program's, for its supervisor to check.
-struct CheckOrder {
+struct LaunchCheck {
     std::string request; // an encoded CheckRequest of one launch
     Signature kernel;
     DeviceInfo device;
@@ -24,13 +24,13 @@ private:
     std::string cacheKey() const;
 };
 
-void to_json(Json& json, const CheckOrder& order);
-void from_json(const Json& json, CheckOrder& order);
+void to_json(Json& json, const LaunchCheck& order);
+void from_json(const Json& json, LaunchCheck& order);
 
 /// Checks launches beside the program, which never waits for that.
 class Checker {
 public:
-    void add(CheckOrder order);
+    void add(LaunchCheck order);
 
     struct Outcome {
         std::vector<Finding> findings;
@@ -45,7 +45,7 @@ private:
 
     std::mutex m_mutex;
     std::condition_variable_any m_changed;
-    std::deque<CheckOrder> m_orders;
+    std::deque<LaunchCheck> m_orders;
     Outcome m_outcome;
     std::jthread m_thread;
 };

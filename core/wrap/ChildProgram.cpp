@@ -62,7 +62,8 @@ ChildProgram::ChildProgram(std::vector<std::string> words, const Environment& en
     if (pipe2(ends.data(), O_CLOEXEC) != 0)
         throw systemError("cannot start the program");
     const FileDescriptor failure(ends[0]);
-    if (const FileDescriptor toParent(ends[1]); (m_pid = fork()) == 0) {
+    m_pid = fork();
+    if (const FileDescriptor toParent(ends[1]); m_pid == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         std::signal(SIGCHLD, inheritedOnChild);
         sigprocmask(SIG_SETMASK, &inheritedMask, nullptr);

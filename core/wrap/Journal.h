@@ -14,7 +14,7 @@ struct JournalEntry {
     std::vector<KernelReport> kernels; // their counts are since the process's last entry
     std::vector<std::string> notes;
     std::vector<Finding> findings;
-    std::vector<CheckOrder> checks;
+    std::vector<LaunchCheck> checks;
 
     /// A build of the program's own has a number, so that one that has not ended can be noticed.
     std::optional<std::uint64_t> buildBegun;

@@ -100,6 +100,7 @@ TEST_F(RunTest, AHeaderThatDriversCouldFindInTwoPlacesIsNotGuessed)
 
 TEST_F(RunTest, TheAutomaticCapBindsIt)
 {
+    gpuleash({"cap", "off"});
     EXPECT_THAT(run({"--cap", "auto"}, client("races")).errors, HasSubstr("under the automatic cap"));
 }
 
