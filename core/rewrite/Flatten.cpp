@@ -78,7 +78,7 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> filesFor(const ToolRequest& requ
 std::optional<std::string> ambiguousHeader(const clang::SourceManager& sources, const ToolRequest& request)
 {
     for (auto file = sources.fileinfo_begin(); file != sources.fileinfo_end(); ++file) {
-        const auto name = fs::path(file->first.getName().str()).lexically_normal();
+        auto name = fs::path(file->first.getName().str()).lexically_normal();
         const auto text = name.is_relative() && *name.begin() != ".." ? tryReadFile(name) : std::nullopt;
         for (const auto& folder : text ? BuildOptions(request.options).includeFolders : std::vector<std::string>{}) {
             const auto other = tryReadFile(folder / name);
