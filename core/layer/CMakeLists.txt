@@ -4,6 +4,3 @@ leash_library(layer
             QueueHooks.cpp Session.cpp Site.cpp Tally.cpp Trial.cpp Twins.cpp WaitingRoom.cpp Wrapped.cpp
     USES leash_cut leash_wrap
     PRECOMPILE ${GPULEASH_COMMON_HEADERS} <CL/opencl.hpp> <CL/cl_icd.h> <future>)
-
-# Most of its time to compile would go on the same templates over and over.
-set_target_properties(leash_layer PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
