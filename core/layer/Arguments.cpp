@@ -1,5 +1,6 @@
 #include "core/layer/Arguments.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace leash::layer {
@@ -23,7 +24,8 @@ template <class T>
 T Arguments::Value::as() const
 {
     T value{};
-    std::memcpy(&value, bytes.data(), std::min(sizeof(T), bytes.size())); // NOLINT(bugprone-sizeof-expression)
+    std::memcpy(static_cast<void*>(&value), bytes.data(),
+                std::min(sizeof(T), bytes.size())); // NOLINT(bugprone-sizeof-expression)
     return value;
 }
 

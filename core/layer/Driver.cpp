@@ -2,6 +2,7 @@
 
 #include "core/base/Time.h"
 
+#include <atomic>
 #include <cstring>
 #include <thread>
 
@@ -81,7 +82,7 @@ cl_int answerQuery(const void* answer, std::size_t answerSize, std::size_t room,
     {                                                                                                                  \
         return forward<&cl_icd_dispatch::name>;                                                                        \
     }                                                                                                                  \
-    extern "C" decltype(::name) name __attribute__((ifunc("resolve_" #name)));
+    extern "C" decltype(::name)(name) __attribute__((ifunc("resolve_" #name)));
 
 LEASH_FORWARD(clBuildProgram)
 LEASH_FORWARD(clCreateBuffer)

@@ -9,7 +9,7 @@ namespace leash::layer {
 namespace {
 
 /// Brings the kernel's record of its last launch up to this one.
-void describe(WrappedKernel& kernel, const LaunchCall& call, cl_device_id device, const Geometry& asked)
+void updateLast(WrappedKernel& kernel, const LaunchCall& call, cl_device_id device, const Geometry& asked)
 {
     auto& last = kernel.last;
     if (last.device != device) {
@@ -89,7 +89,7 @@ std::optional<std::string> obstacleTo(const LaunchCall& call, const Arguments& a
 void route(LaunchCall& call, WrappedQueue& queue, WrappedKernel& kernel, const Geometry& asked)
 {
     std::unique_lock launching(kernel.launching);
-    describe(kernel, call, queue.device, asked);
+    updateLast(kernel, call, queue.device, asked);
     const auto onDevice = kernel.last.onDevice;
     const auto extent = kernel.last.extent;
     launching.unlock();
@@ -109,7 +109,7 @@ void route(LaunchCall& call, WrappedQueue& queue, WrappedKernel& kernel, const G
     std::optional<std::string> obstacle;
     if (!quote && canBeCut) {
         launching.lock();
-        describe(kernel, call, queue.device, asked);
+        updateLast(kernel, call, queue.device, asked);
         auto launch = kernel.last.launch;
         launching.unlock();
         obstacle = kernel.program->context != queue.context

@@ -2,6 +2,7 @@
 
 #include "core/queue/Report.h"
 
+#include <atomic>
 #include <mutex>
 
 namespace leash::layer {
