@@ -77,12 +77,14 @@ cl_int answerQuery(const void* answer, std::size_t answerSize, std::size_t room,
 
 // An indirect function takes its signature from the OpenCL headers. The layer is linked without the loader and may
 // leave nothing undefined, so a name that is missing here fails the build.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define LEASH_FORWARD(name)                                                                                            \
     extern "C" decltype(&::name) resolve_##name()                                                                      \
     {                                                                                                                  \
         return forward<&cl_icd_dispatch::name>;                                                                        \
     }                                                                                                                  \
-    extern "C" decltype(::name)(name) __attribute__((ifunc("resolve_" #name)));
+    extern "C" decltype(::name) name __attribute__((ifunc("resolve_" #name)));
+// NOLINTEND(bugprone-macro-parentheses)
 
 LEASH_FORWARD(clBuildProgram)
 LEASH_FORWARD(clCreateBuffer)
