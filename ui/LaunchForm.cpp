@@ -29,7 +29,8 @@ LaunchForm::LaunchForm(const Monitor& monitor)
     m_run = addFormAction("run", tr("&Run"), {tr("Ctrl+Return"), tr("Ctrl+Enter")}, &LaunchForm::run);
     m_copyButton =
         buttonFor(addFormAction("copy", tr("&Copy command"), {tr("Ctrl+Shift+C")}, &LaunchForm::copyCommand));
-    auto* programAction = addFormAction("program", tr("Run a &program…"), {tr("Ctrl+P")}, &LaunchForm::chooseProgram);
+    auto* programAction =
+        addFormAction("program", tr("Run a &program…"), {tr("Ctrl+Shift+O")}, &LaunchForm::chooseProgram);
 
     for (const auto& example : examples()) {
         m_chooser->addItem(qtText(example.title), qtText(example.path.string()));
@@ -114,7 +115,7 @@ void LaunchForm::layOut(QAction* openAction, QAction* programAction)
 void LaunchForm::orderTabs()
 {
     const auto order = QWidgetList{m_editButton} + m_arguments->tabOrder() + m_options->tabOrder()
-        + QWidgetList{m_programButton, m_runButton, m_copyButton};
+        + QWidgetList{m_runButton, m_copyButton, m_programButton};
     for (qsizetype i = 1; i < order.size(); ++i)
         setTabOrder(order[i - 1], order[i]);
 }
