@@ -9,8 +9,8 @@ product=(build-essential cmake ninja-build ccache mold pkgconf libfmt-dev nlohma
          libcli11-dev libmuparser-dev libxtensor-dev opencl-clhpp-headers ocl-icd-opencl-dev pocl-opencl-icd
          libdrm-dev libudev-dev oclgrind libclang-19-dev libclang-common-19-dev llvm-19-dev zlib1g-dev libzstd-dev
          qt6-base-dev qt6-qpa-plugins libqt6svg6 libqcustomplot-dev libgl-dev fonts-dejavu-core xdg-utils)
-testing=(libgtest-dev libgmock-dev librapidcheck-dev clang-19 llvm-19 piglit clpeak python3-pyopencl python3-mako
-         umockdev libumockdev-dev prometheus)
+testing=(libgtest-dev libgmock-dev librapidcheck-dev clang-19 llvm-19 piglit python3-pyopencl python3-mako
+         umockdev libumockdev-dev)
 linting=(python3 clang-format-19 clang-tidy-19)
 bundling=(patchelf xz-utils)
 
@@ -47,6 +47,13 @@ configure_tests() {
     configure -DGPULEASH_TESTS=ON -DGPULEASH_WERROR="${CI:-OFF}"
 }
 
+# It comes with Prometheus, whose server would start if the package were installed.
+unpack_promtool() {
+    PATH=$PATH:$build/prometheus/usr/bin
+    command -v promtool >/dev/null && return
+    (cd "$build" && apt-get download -qq prometheus && dpkg -x prometheus_*.deb prometheus && rm prometheus_*.deb) >&2
+}
+
 command=${1:-}
 shift || true
 case $command in
@@ -62,6 +69,7 @@ case $command in
         ;;
     test)
         configure_tests
+        unpack_promtool
         ninja -C "$build" >&2
         ctest --test-dir "$build" --output-on-failure --parallel "$(nproc)" "$@"
         ;;
