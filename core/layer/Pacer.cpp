@@ -44,7 +44,11 @@ Pacer::Place Pacer::begin(cl_command_queue queue, const Quote& quote, bool mayBe
 
 Pacer::Place Pacer::placeIn(const std::shared_ptr<Batch>& batch, const Quote& quote, bool mayBeJoined) const
 {
-    const bool isLast = !mayBeJoined || quote.wantsTiming || batch->untimed + 2 * quote.expected > batch->reserved;
+    // Each launch takes memory in the driver for as long as its batch is held back.
+    constexpr std::size_t mostLaunches = 1024;
+    ++batch->launches;
+    const bool isFull = batch->untimed + 2 * quote.expected > batch->reserved || batch->launches == mostLaunches;
+    const bool isLast = !mayBeJoined || quote.wantsTiming || isFull;
     if (isLast)
         batch->state = Batch::State::Closing;
     else

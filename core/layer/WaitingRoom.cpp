@@ -53,7 +53,7 @@ bool WaitingRoom::holdsAny(cl_command_queue queue)
 void WaitingRoom::awaitRoom(cl_command_queue queue, bool mayBeShort)
 {
     constexpr std::size_t stream = 16;
-    constexpr std::size_t most = 512;
+    constexpr std::size_t most = 128;
     constexpr Duration stall = 100ms;
     if (m_count < stream || session().openUserEvents > 0)
         return;
