@@ -7,6 +7,9 @@
 namespace leash::layer {
 namespace {
 
+/// Each launch takes memory in the driver for as long as its batch is held back.
+constexpr int mostLaunches = 1024;
+
 /// Sleeping takes longer than this to wake from.
 constexpr Duration worthYielding = 100us;
 
@@ -36,7 +39,8 @@ Pacer::Place Pacer::begin(cl_command_queue queue, const Quote& quote, bool mayBe
     // Timing a batch costs as much as several tiny launches, which are also charged for more than they take.
     constexpr Duration tiny = 20us;
     const auto size = scaled(m_throttle.slice(), quote.expected < tiny ? 2 : 0.5);
-    const auto reserved = quote.wantsTiming ? quote.expected : std::max(quote.expected, size);
+    const auto reserved =
+        quote.wantsTiming ? quote.expected : std::clamp(size, quote.expected, mostLaunches * quote.expected);
     const auto batch = std::make_shared<Batch>(Batch{queue, quote.isShort, reserved});
     const std::scoped_lock lock(m_mutex);
     return placeIn(m_batches.emplace_back(batch), quote, mayBeJoined);
@@ -44,8 +48,6 @@ Pacer::Place Pacer::begin(cl_command_queue queue, const Quote& quote, bool mayBe
 
 Pacer::Place Pacer::placeIn(const std::shared_ptr<Batch>& batch, const Quote& quote, bool mayBeJoined) const
 {
-    // Each launch takes memory in the driver for as long as its batch is held back.
-    constexpr std::size_t mostLaunches = 1024;
     ++batch->launches;
     const bool isFull = batch->untimed + 2 * quote.expected > batch->reserved || batch->launches == mostLaunches;
     const bool isLast = !mayBeJoined || quote.wantsTiming || isFull;

@@ -21,7 +21,7 @@ public:
         Duration reserved{};
         std::optional<Throttle::Ticket> ticket; // absent while it waits behind a gate
         State state = State::Open;
-        std::size_t launches = 0;
+        int launches = 0;
         Duration untimed{};
 
         cl::Event last;
