@@ -1,12 +1,11 @@
 find_package(Qt6 REQUIRED COMPONENTS Concurrent DBus)
+find_library(QSCINTILLA NAMES qscintilla2_qt6 REQUIRED)
 
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 leash_library(ui
-    SOURCES ArgumentFields.cpp CardTree.cpp Dashboard.cpp HistogramPlot.cpp JobDetails.cpp JobDraft.cpp JobModel.cpp
-            JobPanel.cpp JobTable.cpp LatencyPlot.cpp LaunchForm.cpp LimitFields.cpp MainWindow.cpp Monitor.cpp
-            OptionFields.cpp Plot.cpp ProgramDialog.cpp ResetNotice.cpp SensorPanel.cpp SharePlot.cpp StatusLine.cpp
-            Theme.cpp ThemeChooser.cpp TopBar.cpp Widgets.cpp
-    USES leash_queue leash_timeline QCustomPlotQt6::QCustomPlotQt6 Qt6::Widgets Qt6::PrintSupport Qt6::Concurrent
-         Qt6::DBus
+    SOURCES ${sources}
+    USES leash_queue leash_timeline QCustomPlotQt6::QCustomPlotQt6 ${QSCINTILLA} Qt6::Widgets Qt6::PrintSupport
+         Qt6::Concurrent Qt6::DBus
     PRECOMPILE ${GPULEASH_COMMON_HEADERS} <QtWidgets> <QtConcurrentRun> <qcustomplot.h>)
 set_target_properties(leash_ui PROPERTIES AUTOMOC ON)
 

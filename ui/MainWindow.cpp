@@ -1,13 +1,13 @@
 #include "ui/MainWindow.h"
 
 #include "core/base/Folders.h"
-#include "ui/CardTree.h"
-#include "ui/Dashboard.h"
-#include "ui/JobPanel.h"
-#include "ui/LaunchForm.h"
-#include "ui/ResetNotice.h"
-#include "ui/StatusLine.h"
-#include "ui/TopBar.h"
+#include "ui/device/CardTree.h"
+#include "ui/device/ResetNotice.h"
+#include "ui/device/StatusLine.h"
+#include "ui/device/TopBar.h"
+#include "ui/graphs/Dashboard.h"
+#include "ui/jobs/JobPanel.h"
+#include "ui/launch/LaunchForm.h"
 
 #include <QtWidgets>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ui/JobModel.h"
-#include "ui/Monitor.h"
-#include "ui/ThemeChooser.h"
+#include "ui/base/ThemeChooser.h"
+#include "ui/device/Monitor.h"
+#include "ui/jobs/JobModel.h"
 
 #include <QMainWindow>
 #include <QSettings>

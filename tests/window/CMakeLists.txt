@@ -1,9 +1,11 @@
 find_package(GTest REQUIRED)
 find_package(Qt6 REQUIRED COMPONENTS Test)
 
+file(GLOB tests CONFIGURE_DEPENDS *Test.cpp)
 leash_program(gpuleash-window-tests ${GPULEASH_BIN}
-    SOURCES TimelineTest.cpp WindowTest.cpp
-    USES leash_ui leash_test_support GTest::gtest Qt6::Test)
+    SOURCES ${tests} main.cpp
+    USES leash_ui leash_test_support GTest::gtest Qt6::Test
+    PRECOMPILE ${GPULEASH_COMMON_HEADERS} <QtWidgets> <QTest> <qcustomplot.h> <gtest/gtest.h>)
 leash_program(gpuleash-window-bench ${GPULEASH_BIN}
     SOURCES WindowBench.cpp
     USES leash_ui leash_test_support Qt6::Test)

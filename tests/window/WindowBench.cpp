@@ -2,8 +2,8 @@
 // It draws on the display if there is one, and otherwise off screen.
 
 #include "tests/support/Sandbox.h"
-#include "ui/Dashboard.h"
 #include "ui/MainWindow.h"
+#include "ui/graphs/Dashboard.h"
 
 #include <QTest>
 #include <QtWidgets>

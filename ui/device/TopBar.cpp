@@ -1,0 +1,157 @@
+#include "ui/device/TopBar.h"
+
+#include "ui/base/Widgets.h"
+#include "ui/device/LimitFields.h"
+
+#include <QtWidgets>
+
+namespace leash::ui {
+
+TopBar::TopBar(Monitor& monitor, JobModel& jobs)
+    : m_monitor(monitor)
+    , m_jobs(jobs)
+    , m_devices(new QComboBox)
+    , m_slider(new QSlider(Qt::Horizontal))
+    , m_number(new QSpinBox)
+    , m_pauseAll(makeAction(this, "pauseAll", tr("Pause &all"), {tr("Ctrl+Shift+P")}))
+{
+    m_devices->setAccessibleName(tr("Device"));
+    m_devices->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_devices->setMinimumContentsLength(12);
+    m_pauseAll->setToolTip(
+        tr("Pause or resume every job (%1)").arg(m_pauseAll->shortcut().toString(QKeySequence::NativeText)));
+    auto* title = Label::heading(tr("&Device"));
+    title->setBuddy(m_devices);
+    auto* pauseAll = buttonFor(m_pauseAll);
+    pauseAll->setMinimumWidth(fontMetrics().horizontalAdvance(tr("Resume all")) + 24);
+
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins({});
+    row->addWidget(title);
+    row->addWidget(m_devices, 2);
+    row->addSpacing(18);
+    row->addWidget(m_capControls = makeCapControls(), 4);
+    row->addSpacing(18);
+    row->addWidget(pauseAll);
+
+    connect(m_devices, &QComboBox::activated, this, &TopBar::chooseEntry);
+    connect(m_pauseAll, &QAction::triggered, this, [this] { m_jobs.setAllPaused(!m_jobs.areAllPaused()); });
+    connect(&monitor, &Monitor::deviceChanged, this, &TopBar::showDevices);
+    connect(&monitor, &Monitor::capChanged, this, &TopBar::showCap);
+    connect(&jobs, &JobModel::refreshed, this, &TopBar::showJobs);
+    showDevices();
+    showJobs();
+}
+
+QWidget* TopBar::makeCapControls()
+{
+    m_slider->setRange(1, 100);
+    m_slider->setAccessibleName(tr("Cap, in percent"));
+    m_number->setObjectName("cap");
+    m_number->setRange(1, 100);
+    m_number->setSuffix(" %");
+    m_number->setKeyboardTracking(false);
+    m_number->setAccessibleName(tr("Cap, in percent"));
+    showCap(Cap::initial());
+    auto* title = Label::heading(tr("&Cap"));
+    title->setBuddy(m_slider);
+
+    auto* controls = new QWidget;
+    auto* row = new QHBoxLayout(controls);
+    row->setContentsMargins({});
+    row->addWidget(title);
+    row->addWidget(m_slider, 1);
+    row->addWidget(m_number);
+    for (const auto cap : {Cap::nearest(25), Cap::nearest(50), Cap::nearest(75), Cap::off(), Cap::automatic()}) {
+        const auto text = capitalized(qtText(cap.word()));
+        auto* action = makeAction(controls, "preset", text, {QString("Alt+%1").arg(m_presets.size() + 1)});
+        action->setCheckable(true);
+        if (cap.isAuto())
+            action->setToolTip(tr("Take the whole device, and yield whenever others want it (Alt+5)"));
+        m_presets.emplace(cap, action);
+        auto* button = buttonFor(action);
+        button->setAccessibleName(tr("Cap %1").arg(qtText(cap.text())));
+        row->addWidget(button);
+        connect(action, &QAction::triggered, this, [this, cap] {
+            m_monitor.setCap(cap);
+            showCap(m_monitor.watched()->cap);
+        });
+    }
+    row->addWidget(makeLimitsButton());
+
+    connect(m_slider, &QSlider::valueChanged, this, [this](int percent) {
+        if (m_slider->isSliderDown())
+            m_monitor.applyCap(Cap::nearest(percent));
+        else
+            m_monitor.setCap(Cap::nearest(percent));
+    });
+    connect(m_slider, &QSlider::sliderReleased, this, [this] { m_monitor.setCap(Cap::nearest(m_slider->value())); });
+    connect(m_number, &QSpinBox::valueChanged, this, [this](int percent) { m_monitor.setCap(Cap::nearest(percent)); });
+    return controls;
+}
+
+QWidget* TopBar::makeLimitsButton()
+{
+    auto* button = new QPushButton(tr("L&imits"));
+    button->setToolTip(tr("The floor of the automatic cap, and ceilings for temperature and power"));
+    button->setMenu(new QMenu(button));
+    auto* fields = new QWidgetAction(button);
+    fields->setDefaultWidget(new LimitFields(m_monitor));
+    button->menu()->addAction(fields);
+    connect(button->menu(), &QMenu::aboutToShow, fields->defaultWidget(), qOverload<>(&QWidget::setFocus));
+    return button;
+}
+
+void TopBar::chooseEntry(int entry)
+{
+    if (entry < std::ssize(m_monitor.devices()))
+        m_monitor.choose(entry);
+    else
+        m_monitor.chooseCard(m_devices->itemData(entry).toString().toStdString());
+}
+
+void TopBar::showDevices()
+{
+    const auto* device = m_monitor.device();
+    const auto* watched = m_monitor.watched();
+    m_devices->setEnabled(watched != nullptr);
+    m_capControls->setEnabled(device != nullptr);
+    for (const auto& [cap, action] : m_presets)
+        action->setEnabled(device != nullptr);
+    m_devices->clear();
+    if (!watched) {
+        m_devices->addItem(m_monitor.isSearching() ? tr("Looking for devices…") : tr("No device"));
+        return;
+    }
+    // One card can appear under two platforms.
+    for (const auto& each : m_monitor.devices()) {
+        const bool isAmbiguous = std::ranges::count(m_monitor.devices(), each.name, &DeviceInfo::name) > 1;
+        m_devices->addItem(isAmbiguous ? Monitor::nameOf(each) : qtText(each.name));
+    }
+    for (const auto& [key, hardware] : m_monitor.hardware()) {
+        if (!hardware.hasOpenCl())
+            m_devices->addItem(tr("%1 (no OpenCL driver)").arg(qtText(hardware.card->name)), qtText(key));
+    }
+    m_devices->setCurrentIndex(device ? static_cast<int>(device->index) : m_devices->findData(qtText(watched->key)));
+    m_devices->setToolTip(device ? plainToolTip(Monitor::nameOf(*device))
+                                 : tr("It can be watched, but runs no jobs; see gpuleash doctor"));
+    showCap(watched->cap);
+}
+
+void TopBar::showCap(Cap cap)
+{
+    const QSignalBlocker sliderBlocker(m_slider);
+    const QSignalBlocker numberBlocker(m_number);
+    m_slider->setValue(qRound(cap.percent()));
+    m_number->setValue(qRound(cap.percent()));
+    for (const auto& [preset, action] : m_presets)
+        action->setChecked(preset == cap);
+}
+
+void TopBar::showJobs()
+{
+    m_pauseAll->setEnabled(m_jobs.hasLiveJobs());
+    m_pauseAll->setText(m_jobs.areAllPaused() ? tr("Resume &all") : tr("Pause &all"));
+}
+
+} // namespace leash::ui

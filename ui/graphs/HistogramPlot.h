@@ -1,0 +1,21 @@
+#pragma once
+
+#include "ui/graphs/Plot.h"
+
+namespace leash::ui {
+
+/// How the latencies of the dispatches in view are distributed, with their p50 and p99.
+class HistogramPlot : public Plot {
+public:
+    HistogramPlot();
+
+    void display(LatencyBins latencies);
+
+private:
+    void drawBars(QCPPainter& painter) const;
+    void drawQuantiles(QCPPainter& painter) const;
+
+    LatencyBins m_latencies;
+};
+
+} // namespace leash::ui

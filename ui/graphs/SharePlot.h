@@ -1,0 +1,50 @@
+#pragma once
+
+#include "ui/device/Monitor.h"
+#include "ui/graphs/Plot.h"
+
+namespace leash::ui {
+
+/// Our share, stacked by job, under others' use and the device's own load; the cap in force, whose line can be
+/// dragged, and the reasons for it; and resets.
+class SharePlot : public Plot {
+    Q_OBJECT
+
+public:
+    SharePlot();
+
+    void display(std::shared_ptr<const Frame> frame, const Watched& watched);
+
+signals:
+    void capDragged(leash::Cap cap);
+    void capDropped(leash::Cap cap);
+
+protected:
+    void recolor() override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+
+private:
+    void drawReasons(QCPPainter& painter) const;
+    void drawOthers(QCPPainter& painter) const;
+    void drawShares(QCPPainter& painter) const;
+    void drawResets(QCPPainter& painter) const;
+    void drawCapChanges(QCPPainter& painter) const;
+    void drawCapLine(QCPPainter& painter) const;
+    double capHeight() const;
+    bool isOnCapLine(QPointF position) const;
+
+    std::shared_ptr<const Frame> m_frame = std::make_shared<Frame>();
+    std::vector<CapChange> m_capChanges;                 // the newest first
+    std::vector<std::pair<Span, CapReason>> m_lowerings; // of the cap, below its setting
+    std::vector<Instant> m_resets;
+    std::optional<Cap> m_cap; // in force, if the card can run jobs
+    bool m_isAuto = false;
+    std::optional<double> m_grabOffset; // of the pointer from the line, during a drag
+    bool m_hasDragged = false;
+    QCPGraph* m_load = nullptr;
+    QCPGraph* m_capHistory = nullptr;
+};
+
+} // namespace leash::ui

@@ -1,0 +1,238 @@
+#include "ui/jobs/JobModel.h"
+
+#include "ui/base/Widgets.h"
+
+#include <QTimer>
+
+namespace leash::ui {
+namespace {
+
+constexpr auto pollPeriod = 250ms;
+constexpr Duration advancePeriod = 1s;
+
+bool isLive(const JobView& job)
+{
+    return job.stage != Stage::Ended;
+}
+
+QString timeText(const JobView& job)
+{
+    if (const auto& report = job.record.report)
+        return report->wall > 0ns ? JobModel::tr("took %1").arg(qtText(formatDuration(report->wall))) : QString();
+    if (job.status.timeLeft && job.activity() == "running")
+        return JobModel::tr("%1 left").arg(qtText(formatTimeLeft(*job.status.timeLeft)));
+    return {};
+}
+
+/// A pipeline is as well protected as its weakest kernel.
+QString protectionText(const JobView& job)
+{
+    auto protection = job.status.protection;
+    if (const auto& report = job.record.report; report && !report->kernels.empty())
+        protection = std::ranges::min(report->kernels, {}, &KernelReport::protection).protection;
+    return protection ? qtText(nameOf(*protection)) + (reasonsOf(job).empty() ? "" : " ⚠") : QString();
+}
+
+QString cellText(const JobView& job, int section)
+{
+    switch (section) {
+    case JobModel::IdSection: return QString::number(numberOf(job.id()));
+    case JobModel::NameSection: return qtText(job.record.request.name());
+    case JobModel::StateSection: return qtText(job.activity());
+    case JobModel::ProgressSection:
+        return (job.stage == Stage::Running && job.record.request.program.empty()) || job.progress() > 0
+            ? QString("%1 %").arg(std::floor(job.progress() * 100))
+            : QString();
+    case JobModel::TimeSection: return timeText(job);
+    default: return protectionText(job);
+    }
+}
+
+QString cellToolTip(const JobView& job, int section)
+{
+    switch (section) {
+    case JobModel::NameSection:
+        return qtText(job.record.request.program.empty() ? job.record.request.file.string()
+                                                         : job.record.request.commandLine());
+    case JobModel::StateSection: return job.record.report ? qtText(job.record.report->message.value_or("")) : QString();
+    case JobModel::ProtectionSection: return reasonsOf(job).join('\n');
+    default: return {};
+    }
+}
+
+} // namespace
+
+QStringList reasonsOf(const JobView& job)
+{
+    QStringList reasons;
+    if (job.record.report) {
+        for (const auto& kernel : job.record.report->kernels) {
+            if (kernel.reason)
+                reasons.append(qtText(*kernel.reason));
+        }
+    } else if (const auto reason = job.status.reason.str(); !reason.empty()) {
+        reasons.append(qtText(reason));
+    }
+    return reasons;
+}
+
+Tone toneOf(const JobView& job)
+{
+    if (!job.record.report)
+        return job.isPaused ? Tone::Limit : job.stage == Stage::Queued ? Tone::Muted : Tone::Accent;
+    const auto status = job.record.report->exitStatus;
+    return status == ExitStatus::Done ? Tone::Good : status == ExitStatus::Cancelled ? Tone::Muted : Tone::Bad;
+}
+
+JobModel::JobModel(Board& board)
+    : m_jobs(board)
+{
+    auto* timer = new QTimer(this);
+    connect(timer, &QTimer::timeout, this, &JobModel::poll);
+    timer->start(pollPeriod);
+    QTimer::singleShot(0, this, &JobModel::poll);
+}
+
+std::optional<int> JobModel::rowOf(JobId id) const
+{
+    const auto found = std::ranges::find(m_list, id, &JobView::id);
+    return found == m_list.end() ? std::nullopt : std::optional(static_cast<int>(found - m_list.begin()));
+}
+
+std::vector<const JobView*> JobModel::runningOn(std::size_t device) const
+{
+    // A job that has yet to find its device may turn out to be on this one.
+    std::vector<const JobView*> running;
+    for (const auto& job : m_list) {
+        if (job.stage == Stage::Running && job.status.device.value_or(device) == device)
+            running.push_back(&job);
+    }
+    return running;
+}
+
+bool JobModel::hasLiveJobs() const
+{
+    return std::ranges::any_of(m_list, isLive);
+}
+
+bool JobModel::areAllPaused() const
+{
+    return hasLiveJobs()
+        && std::ranges::all_of(m_list, [](const JobView& job) { return job.isPaused || !isLive(job); });
+}
+
+void JobModel::submit(const JobRequest& request)
+{
+    std::optional<JobId> id;
+    change([&] { id = m_jobs.submit(request, Jobs::Start::InTurn).id; });
+    if (const auto row = id ? rowOf(*id) : std::nullopt)
+        emit submitted(*row);
+}
+
+void JobModel::setPaused(JobId id, bool paused)
+{
+    change([&] { m_jobs.setPaused(id, paused); });
+}
+
+void JobModel::setAllPaused(bool paused)
+{
+    change([&] {
+        // Holding goes from the back and releasing from the front, so that no job starts out of turn.
+        auto live = m_jobs.list();
+        if (paused)
+            std::ranges::reverse(live);
+        for (const auto& job : live)
+            m_jobs.setPaused(job.id(), paused);
+    });
+}
+
+void JobModel::cancel(JobId id)
+{
+    change([&] { m_jobs.cancel(id); });
+}
+
+void JobModel::move(JobId id, int direction)
+{
+    change([&] { m_jobs.move(id, direction); });
+}
+
+void JobModel::change(const std::function<void()>& action)
+{
+    try {
+        action();
+        replace(m_jobs.list(true));
+    } catch (const std::exception& error) {
+        emit failed(qtText(error.what()));
+    }
+}
+
+void JobModel::poll()
+{
+    if (Clock::now() >= m_advanceDue) {
+        m_advanceDue = Clock::now() + advancePeriod;
+        change([&] { m_jobs.advance(); });
+    } else if (hasLiveJobs()) {
+        try {
+            updateLiveJobs();
+        } catch (const std::exception& error) {
+            emit failed(qtText(error.what()));
+        }
+    }
+}
+
+/// Listing a thousand ended jobs takes ten milliseconds, so it is left out while no job has come or gone.
+void JobModel::updateLiveJobs()
+{
+    auto live = m_jobs.list();
+    const std::ranges::subrange known(m_list.begin(), std::ranges::find_if_not(m_list, isLive));
+    if (!std::ranges::equal(live, known, {}, &JobView::id, &JobView::id)) {
+        replace(m_jobs.list(true));
+        return;
+    }
+    std::ranges::move(live, m_list.begin());
+    emit dataChanged(index(0, 0), index(static_cast<int>(live.size()) - 1, SectionCount - 1));
+    emit refreshed();
+}
+
+void JobModel::replace(std::vector<JobView> list)
+{
+    if (std::ranges::equal(list, m_list, {}, &JobView::id, &JobView::id)) {
+        // Live jobs come first, and the others never change.
+        const auto live = static_cast<int>(std::ranges::count_if(m_list, isLive));
+        m_list = std::move(list);
+        if (live > 0)
+            emit dataChanged(index(0, 0), index(live - 1, SectionCount - 1));
+    } else {
+        beginResetModel();
+        m_list = std::move(list);
+        endResetModel();
+    }
+    emit refreshed();
+}
+
+int JobModel::rowCount(const QModelIndex& parent) const
+{
+    return parent.isValid() ? 0 : static_cast<int>(m_list.size());
+}
+
+int JobModel::columnCount(const QModelIndex& parent) const
+{
+    return parent.isValid() ? 0 : SectionCount;
+}
+
+QVariant JobModel::data(const QModelIndex& index, int role) const
+{
+    const auto& job = m_list.at(index.row());
+    if (role == Qt::DisplayRole)
+        return cellText(job, index.column());
+    return role == Qt::ToolTipRole ? plainToolTip(cellToolTip(job, index.column())) : QVariant();
+}
+
+QVariant JobModel::headerData(int section, Qt::Orientation orientation, int role) const
+{
+    if (orientation != Qt::Horizontal || role != Qt::DisplayRole)
+        return {};
+    return QStringList{tr("Id"), tr("Name"), tr("State"), tr("Progress"), tr("Time"), tr("Protection")}.value(section);
+}
+
+} // namespace leash::ui

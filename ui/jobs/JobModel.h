@@ -1,0 +1,68 @@
+#pragma once
+
+#include "core/queue/Jobs.h"
+#include "ui/base/Theme.h"
+
+#include <QAbstractTableModel>
+
+namespace leash::ui {
+
+/// Why a job's protection stepped down, or why it may round differently: one line for each kernel concerned.
+QStringList reasonsOf(const JobView& job);
+
+Tone toneOf(const JobView& job);
+
+/// All of the user's jobs, whoever started them. It keeps itself up to date, and moves the queue on.
+class JobModel : public QAbstractTableModel {
+    Q_OBJECT
+
+public:
+    enum Section {
+        IdSection,
+        NameSection,
+        StateSection,
+        ProgressSection,
+        TimeSection,
+        ProtectionSection,
+        SectionCount
+    };
+
+    explicit JobModel(Board& board);
+
+    /// Running jobs, then the queue in its order, then ended jobs from the newest.
+    const std::vector<JobView>& jobs() const { return m_list; }
+    std::optional<int> rowOf(JobId id) const;
+    std::vector<const JobView*> runningOn(std::size_t device) const;
+    bool hasLiveJobs() const;
+    bool areAllPaused() const;
+    fs::path outputOf(JobId id) const { return m_jobs.spool().outputOf(id); }
+
+    void submit(const JobRequest& request);
+    void setPaused(JobId id, bool paused);
+    void setAllPaused(bool paused);
+    void cancel(JobId id);
+    void move(JobId id, int direction);
+
+    int rowCount(const QModelIndex& parent = {}) const override;
+    int columnCount(const QModelIndex& parent = {}) const override;
+    QVariant data(const QModelIndex& index, int role) const override;
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+signals:
+    void refreshed();
+    void submitted(int row);
+    void failed(const QString& message);
+
+private:
+    /// Does something to the jobs and lists them anew. If either fails, the user is told.
+    void change(const std::function<void()>& action);
+    void poll();
+    void updateLiveJobs();
+    void replace(std::vector<JobView> list);
+
+    Jobs m_jobs;
+    std::vector<JobView> m_list;
+    Instant m_advanceDue;
+};
+
+} // namespace leash::ui

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "ui/jobs/JobDetails.h"
+#include "ui/jobs/JobTable.h"
+
+#include <QSplitter>
+
+namespace leash::ui {
+
+/// The job list with its buttons, beside the selected job's details. Its actions() belong in the Job menu.
+class JobPanel : public QSplitter {
+    Q_OBJECT
+
+public:
+    /// `cards` is shown in place of the list, under a tab of its own.
+    JobPanel(JobModel& jobs, QWidget* cards);
+
+private:
+    QAction* addJobAction(const char* name, const QString& text, const QKeySequence& keys,
+                          const std::function<void(const JobView&)>& act);
+    void showSelection();
+
+    JobModel& m_jobs;
+    JobTable* m_table;
+    JobDetails* m_details;
+    QAction* m_pause = nullptr;
+    QAction* m_cancel = nullptr;
+    QAction* m_moveUp = nullptr;
+    QAction* m_moveDown = nullptr;
+};
+
+} // namespace leash::ui

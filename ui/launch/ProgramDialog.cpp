@@ -1,0 +1,93 @@
+#include "ui/launch/ProgramDialog.h"
+
+#include "core/base/Text.h"
+
+#include <QtWidgets>
+
+namespace leash::ui {
+namespace {
+
+std::string withHomeExpanded(const std::string& word)
+{
+    return word == "~" || word.starts_with("~/") ? QDir::homePath().toStdString() + word.substr(1) : word;
+}
+
+} // namespace
+
+ProgramDialog::ProgramDialog(QWidget* parent, std::function<void(JobRequest&)> complete)
+    : QDialog(parent)
+    , m_complete(std::move(complete))
+    , m_command(new QLineEdit)
+    , m_folder(new QLineEdit(QDir::currentPath()))
+    , m_guardsBuilds(new QCheckBox(tr("&Try its builds in a helper first")))
+    , m_error(new Label({}, Tone::Bad))
+{
+    setWindowTitle(tr("Run a program under the leash"));
+    setMinimumWidth(520);
+    m_command->setObjectName("programCommand");
+    m_command->setPlaceholderText("python3 render.py --frames 100");
+    m_command->setToolTip(tr("Words are split as by a shell. For pipes or variables, use sh -c '…'."));
+    m_folder->setObjectName("programFolder");
+    m_error->setObjectName("programError");
+    m_error->setWordWrap(true);
+    m_error->hide();
+
+    auto* browse = m_folder->addAction(style()->standardIcon(QStyle::SP_DirIcon), QLineEdit::TrailingPosition);
+    connect(browse, &QAction::triggered, this, [this] {
+        if (const auto folder = QFileDialog::getExistingDirectory(this, tr("Start in"), m_folder->text());
+            !folder.isEmpty())
+            m_folder->setText(folder);
+    });
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    buttons->addButton(tr("&Run"), QDialogButtonBox::AcceptRole);
+    connect(buttons, &QDialogButtonBox::accepted, this, &ProgramDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, this, &ProgramDialog::reject);
+
+    auto* form = new QFormLayout(this);
+    form->addRow(tr("&Command"), m_command);
+    form->addRow(tr("&Start in"), m_folder);
+    form->addRow({}, m_guardsBuilds);
+    form->addRow({}, new Label(tr("Its own cap, the slice and Exact are those under Options."), Tone::Muted));
+    form->addRow(m_error);
+    form->addRow(buttons);
+}
+
+JobRequest ProgramDialog::request() const
+{
+    JobRequest request{.guardsBuilds = m_guardsBuilds->isChecked()};
+    std::ranges::transform(splitWords(m_command->text().toStdString()), std::back_inserter(request.program),
+                           withHomeExpanded);
+    if (request.program.empty())
+        throw badInput("Type the program to run, and its arguments");
+    m_complete(request);
+    request.outFolder = fs::current_path() / withHomeExpanded(m_folder->text().trimmed().toStdString());
+    if (!fs::is_directory(request.outFolder))
+        throw badInput("{} is not a folder", request.outFolder.string());
+    return request;
+}
+
+void ProgramDialog::accept()
+try {
+    emit runRequested(request());
+    m_error->hide();
+    QDialog::accept();
+} catch (const std::exception& error) {
+    m_error->setText(error.what());
+    m_error->show();
+}
+
+void ProgramDialog::save(QSettings& settings) const
+{
+    settings.setValue("program/command", m_command->text());
+    settings.setValue("program/folder", m_folder->text());
+    settings.setValue("program/guardsBuilds", m_guardsBuilds->isChecked());
+}
+
+void ProgramDialog::restore(const QSettings& settings)
+{
+    m_command->setText(settings.value("program/command").toString());
+    m_folder->setText(settings.value("program/folder", m_folder->text()).toString());
+    m_guardsBuilds->setChecked(settings.value("program/guardsBuilds").toBool());
+}
+
+} // namespace leash::ui
