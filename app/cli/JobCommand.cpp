@@ -116,6 +116,9 @@ void addJobOptions(CLI::App& command, JobOptions& options)
             "Override an entry of [args], or one key of it: n=100, v.count=100")
         ->trigger_on_parse()
         ->type_name("NAME=VALUE");
+    command.add_option("-D,--define", options.overrides.defines, "Define a macro, in place of the job's own")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false);
     command.add_option("--kernel", options.overrides.kernel, "The kernel, where the source has several")
         ->type_name("NAME");
     command.add_option("--global", options.overrides.global, "The range: 1024, or 64,64")->type_name("SIZES");

@@ -12,7 +12,7 @@ namespace leash {
 /// A file of zeroes is an empty board.
 struct Board::Layout {
     /// In the file's name, so that programs of different versions never read each other's bytes.
-    static constexpr int version = 3;
+    static constexpr int version = 4;
 
     struct Device {
         FixedText<160> key;

@@ -33,6 +33,7 @@ enum class Phase {
 /// What a running job says of itself.
 struct JobStatus {
     Phase phase = Phase::Preparing;
+    Instant phaseSince;
     std::optional<Instant> buildDeadline; // while the driver compiles, which includes a kernel's first dispatch
     std::optional<Instant> deadline;      // from --timeout
     int pid = 0;                          // of the process that has the driver
@@ -46,11 +47,24 @@ struct JobStatus {
     std::optional<Duration> timeLeft;
 };
 
+/// The part of a launch that a dispatch ran.
+struct Piece {
+    FixedText<44> kernel;       // of a batch, its first
+    std::uint32_t launches = 1; // more for a batch of short ones
+
+    // Work-groups, counted in the order in which they start. A resumed group is in several pieces.
+    std::uint64_t firstGroup = 0;
+    std::uint64_t groups = 0; // zero if it is not known
+    std::uint64_t launchGroups = 0;
+};
+
 struct DispatchRecord {
     JobId job{};
     std::size_t device = 0; // its place on the board
     Span span;
     Duration charged{}; // the span, less what overlapped other dispatches
+    Duration waited{};  // for the cap and the device, since the job's previous dispatch
+    Piece piece;
 };
 
 /// Who holds a writer's number.

@@ -53,7 +53,7 @@ Throttle::Answer Throttle::request(Instant now, Duration expected)
     return {.ticket = ticket};
 }
 
-void Throttle::settle(Instant now, const Ticket& ticket, Span span)
+void Throttle::settle(Instant now, const Ticket& ticket, Span span, const Piece& piece)
 {
     Duration charged{};
     const std::scoped_lock lock(m_mutex);
@@ -61,7 +61,7 @@ void Throttle::settle(Instant now, const Ticket& ticket, Span span)
         charged = ledger.settle(now, m_seatIndex, ticket.ofDevice, ticket.issued, span);
     });
     changeOwnDebt(now, [&](Debt& debt) { debt.settle(ticket.ofJob, span.length()); });
-    m_dispatches.push({m_seat.job, m_device, span, charged});
+    m_dispatches.push({.job = m_seat.job, .device = m_device, .span = span, .charged = charged, .piece = piece});
 }
 
 void Throttle::noteDelay(Instant now, Ledger::Delay delay)

@@ -28,7 +28,7 @@ public:
     Answer request(Instant now, Duration expected);
 
     /// Pays for a dispatch and publishes its record.
-    void settle(Instant now, const Ticket& ticket, Span span);
+    void settle(Instant now, const Ticket& ticket, Span span, const Piece& piece = {});
 
     /// Tells `auto` what held up a dispatch that has just been settled.
     void noteDelay(Instant now, Ledger::Delay delay);

@@ -308,6 +308,21 @@ void applyToLaunch(const Overrides& overrides, JobFile& job)
             trimmed(*overrides.local).empty() ? std::nullopt : std::optional(parseSizes("--local", *overrides.local));
 }
 
+/// Puts NAME or NAME=VALUE in place of the options that define NAME, as "-DNAME" or as "-D NAME".
+void redefine(std::vector<std::string>& options, const std::string& define)
+{
+    const auto nameIn = [](const std::string& text) { return text.substr(0, text.find('=')); };
+    if (nameIn(define).empty())
+        throw badInput("-D {}: write NAME or NAME=VALUE", define);
+    for (auto option = options.begin(); option != options.end();) {
+        const bool isSplit = *option == "-D" && option + 1 != options.end();
+        const auto next = option + (isSplit ? 2 : 1);
+        const bool isSame = nameIn(isSplit ? "-D" + option[1] : *option) == "-D" + nameIn(define);
+        option = isSame ? options.erase(option, next) : next;
+    }
+    options.push_back("-D" + define);
+}
+
 } // namespace
 
 JobFile JobFile::load(const fs::path& path, const Overrides& overrides)
@@ -324,6 +339,8 @@ JobFile JobFile::load(const fs::path& path, const Overrides& overrides)
     JobFile job{.path = path};
     const auto source = fields.take("source", readName);
     job.options = splitWords(fields.take("options", readName).value_or(Name{}).value);
+    for (const auto& define : overrides.defines)
+        redefine(job.options, define);
     const auto launch = readLaunch(fields, path.string());
     const auto steps = fields.take("step", readSteps);
     const auto arguments = fields.take("args", [](const Field& table) { return Fields(table); });

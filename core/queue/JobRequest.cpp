@@ -25,6 +25,8 @@ std::string JobRequest::commandLine() const
     add("--local", overrides.local);
     for (const auto& setting : overrides.settings)
         add("--set", setting);
+    for (const auto& define : overrides.defines)
+        add("-D", define);
     add("--device", device);
     add("--cap", when(!cap.isOff(), cap.word()));
     add("--slice", cut.finest ? "min" : time(cut.slice));

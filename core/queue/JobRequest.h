@@ -17,6 +17,7 @@ struct JobRequest {
     Duration buildTimeout = 30s;
     fs::path outFolder;
     std::optional<fs::path> reportFile;
+    bool keepsResults = false; // every buffer, for the window to show
 
     /// For `run`, in place of `file`: a program and its arguments. It starts in `outFolder`.
     std::vector<std::string> program;

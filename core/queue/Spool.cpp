@@ -7,7 +7,7 @@
 
 namespace leash {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Overrides, kernel, global, local, settings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Overrides, kernel, global, local, settings, defines)
 
 namespace {
 
@@ -29,6 +29,7 @@ std::string encode(const JobRecord& record)
                  {"buildTimeout", request.buildTimeout},
                  {"outFolder", request.outFolder},
                  {"reportFile", request.reportFile},
+                 {"keepsResults", request.keepsResults},
                  {"program", request.program},
                  {"guardsBuilds", request.guardsBuilds},
                  {"environment", record.driverEnvironment},
@@ -56,6 +57,7 @@ JobRecord decode(JobId id, const std::string& bytes, const fs::path& path)
         json.at("buildTimeout").get_to(request.buildTimeout);
         json.at("outFolder").get_to(request.outFolder);
         json.at("reportFile").get_to(request.reportFile);
+        request.keepsResults = json.value("keepsResults", false);
         request.program = json.value("program", request.program);
         request.guardsBuilds = json.value("guardsBuilds", false);
         json.at("environment").get_to(record.driverEnvironment);
