@@ -10,6 +10,8 @@
 namespace leash {
 namespace {
 
+constexpr std::uintmax_t largestCsv = 2UL << 30;
+
 bool hasExtension(const fs::path& path, std::string_view extension)
 {
     return lowercase(path.extension().string()) == extension;
@@ -24,9 +26,31 @@ Array emptyArrayFor(const fs::path& path, const DataType& type, std::uint64_t nu
     return {type, numbers / type.components.size()};
 }
 
-Array fromNpy(const fs::path& path, const DataType& type)
+/// The shape in elements of a file that has this shape in numbers.
+Shape inElements(Shape shape, const DataType& type)
 {
-    const auto stored = readNpy(path);
+    const auto components = type.components.size();
+    std::uint64_t inLast = 1;
+    while (inLast % components != 0 && !shape.empty()) {
+        inLast *= shape.back();
+        shape.pop_back();
+        if (inLast > components && inLast % components == 0)
+            shape.push_back(inLast / components);
+    }
+    return shape;
+}
+
+/// The same numbers laid out otherwise are most likely transposed.
+void checkShape(const fs::path& path, const Shape& found, const Shape& wanted)
+{
+    if (squeezed(found).size() > 1 && squeezed(wanted).size() > 1 && squeezed(found) != squeezed(wanted)) {
+        throw badInput("{} has the shape [{}], but the buffer has [{}]; make the two agree", path.string(),
+                       fmt::join(found, ", "), fmt::join(wanted, ", "));
+    }
+}
+
+Array converted(const Array& stored, const fs::path& path, const DataType& type)
+{
     auto array = emptyArrayFor(path, type, stored.numberCount());
     if (type.commonScalar() == stored.type().commonScalar() && array.bytes().size() == stored.bytes().size())
         return {type, stored.bytes()};
@@ -42,16 +66,45 @@ Array fromNpy(const fs::path& path, const DataType& type)
     return array;
 }
 
-Array fromCsv(const fs::path& path, const DataType& type, bool countIsKnown)
+/// Rows of three are not float4s, nor are three long rows float3s, even where the totals agree.
+void checkRowsHoldElements(const fs::path& path, const Shape& shape, const DataType& type)
+{
+    const auto components = type.components.size();
+    auto extents = squeezed(shape);
+    if (extents.size() < 2 || extents.back() % components == 0)
+        return;
+    std::uint64_t inLast = 1;
+    for (; inLast < components && !extents.empty(); extents.pop_back())
+        inLast *= extents.back();
+    if (inLast != components) {
+        throw badInput("{} has rows of {} numbers, but a {} has {}; give each element a row, or flatten the array",
+                       path.string(), squeezed(shape).back(), type.name, components);
+    }
+}
+
+ShapedArray fromNpy(const fs::path& path, const DataType& type, const Shape& wanted)
+{
+    const auto stored = readNpy(path);
+    checkRowsHoldElements(path, stored.shape, type);
+    ShapedArray array{converted(stored, path, type), inElements(stored.shape, type)};
+    checkShape(path, array.shape, wanted);
+    return array;
+}
+
+Array fromCsv(const fs::path& path, const DataType& type, std::optional<std::uint64_t> count, const Shape& wanted)
 {
     const auto table = readCsv(path);
-    if (table.mayHaveDecimalCommas && !countIsKnown && type.components.size() == 1
+    if (table.mayHaveDecimalCommas && count != table.numbers.size() && type.components.size() == 1
         && isFloating(type.components[0].scalar)) {
-        throw badInput(
-            "{} could be two columns, or one with decimal commas; give the buffer a count, or write decimal points",
-            path.string());
+        throw badInput("{} could be two columns, or one with decimal commas; write decimal points, or give the buffer "
+                       "count = {} if these are columns",
+                       path.string(), table.numbers.size());
     }
+    const Shape shape{table.lines.size(), table.columns};
+    checkRowsHoldElements(path, shape, type);
     auto array = emptyArrayFor(path, type, table.numbers.size());
+    if (wanted.size() == 2)
+        checkShape(path, inElements(shape, type), wanted);
     for (std::size_t index = 0; index < table.numbers.size(); ++index) {
         if (!fits(array.scalarAt(index), table.numbers[index])) {
             throw badInput("{}:{}: {} does not fit {}; change the value or the kernel's type", path.string(),
@@ -63,9 +116,27 @@ Array fromCsv(const fs::path& path, const DataType& type, bool countIsKnown)
     return array;
 }
 
+/// Any file is a fair input for a buffer of bytes. For wider types, these would be read without complaint as nonsense.
+void checkIsRaw(const fs::path& path, std::string_view bytes)
+{
+    if (bytes.starts_with("\x93NUMPY"))
+        throw badInput("{} is a NumPy file; give it the ending .npy", path.string());
+    for (const auto* archive : {".npz", ".xlsx", ".ods"}) {
+        if (hasExtension(path, archive) && bytes.starts_with("PK"))
+            throw badInput("{} is an archive; save the one array as .npy or .csv", path.string());
+    }
+    const auto isText = [](unsigned char c) { return (c >= ' ' && c < 127) || std::isspace(c); };
+    const auto tail = bytes.substr(bytes.size() / 2);
+    if ((hasExtension(path, ".txt") || hasExtension(path, ".tsv") || hasExtension(path, ".dat"))
+        && std::ranges::all_of(tail, isText) && bytes.find('\n') != std::string_view::npos)
+        throw badInput("{} is text, which needs the ending .csv; give raw bytes the ending .bin", path.string());
+}
+
 Array fromBytes(const fs::path& path, const DataType& type)
 {
     auto bytes = readFile(path);
+    if (type.commonScalar() != Scalar::Char && type.commonScalar() != Scalar::UChar)
+        checkIsRaw(path, bytes);
     if (bytes.size() % type.size != 0) {
         throw badInput(
             "{} has {} bytes, which do not make whole elements of {} with {} bytes each; text needs the ending .csv",
@@ -74,15 +145,35 @@ Array fromBytes(const fs::path& path, const DataType& type)
     return {type, std::move(bytes)};
 }
 
+std::uintmax_t sizeOfPlainFile(const fs::path& path)
+{
+    std::error_code error;
+    if (fs::is_other(path, error))
+        throw badInput("{} is not a plain file; copy the data into one", path.string());
+    const auto size = fs::file_size(path, error);
+    if (error)
+        throw badInput("cannot read {}: {}", path.string(), error.message());
+    return size;
+}
+
 } // namespace
 
-Array readDataFile(const fs::path& path, const DataType& type, std::optional<std::uint64_t> count)
+std::optional<Number> bufferBytesFor(const fs::path& path, const DataType& type)
 {
-    if (std::error_code ignored; fs::is_other(path, ignored))
-        throw badInput("{} is not a plain file; copy the data into one", path.string());
-    auto array = hasExtension(path, ".npy") ? fromNpy(path, type)
-        : hasExtension(path, ".csv")        ? fromCsv(path, type, count.has_value())
-                                            : fromBytes(path, type);
+    const auto size = sizeOfPlainFile(path);
+    if (hasExtension(path, ".npy"))
+        return static_cast<Number>(numbersInNpy(path)) / type.components.size() * type.size;
+    return hasExtension(path, ".csv") ? std::nullopt : std::optional<Number>(size);
+}
+
+ShapedArray readDataFile(const fs::path& path, const DataType& type, std::optional<std::uint64_t> count,
+                         const Shape& shape)
+{
+    if (sizeOfPlainFile(path) > largestCsv && hasExtension(path, ".csv"))
+        throw badInput("{} is larger than {}; save so much data as .npy", path.string(), formatBytes(largestCsv));
+    auto array = hasExtension(path, ".npy") ? fromNpy(path, type, shape)
+        : hasExtension(path, ".csv")        ? ShapedArray{fromCsv(path, type, count, shape)}
+                                            : ShapedArray{fromBytes(path, type)};
     if (array.count() == 0)
         throw badInput("{} holds no data", path.string());
     if (count && array.count() != *count)
@@ -97,10 +188,10 @@ void checkCanSave(const fs::path& path, const DataType& type)
         throw badInput("{} mixes types, which .npy cannot hold; save it as .csv, or as raw bytes", type.name);
 }
 
-void writeDataFile(StagedFile& file, const fs::path& path, const Array& array)
+void writeDataFile(StagedFile& file, const fs::path& path, const Array& array, const Shape& shape)
 {
     if (hasExtension(path, ".npy"))
-        writeNpy(file, array);
+        writeNpy(file, array, shape);
     else if (hasExtension(path, ".csv"))
         writeCsv(file, array);
     else

@@ -116,6 +116,7 @@ TableEntry readTableEntry(const Field& field)
     Fields fields(field);
     TableEntry entry{
         .count = fields.take("count", readAmount),
+        .shape = fields.take("shape", readAmounts),
         .fill = fields.take("fill", readAmount),
         .values = fields.take("values", readAmounts),
         .init = fields.take("init", readName),

@@ -30,6 +30,7 @@ using Name = Written<std::string>;
 /// An entry of `[args]` that is a table: a buffer, local memory, an image or a sampler.
 struct TableEntry {
     std::optional<Amount> count;
+    std::optional<Amounts> shape;
     std::optional<Amount> fill;
     std::optional<Amounts> values;
     std::optional<Name> init;

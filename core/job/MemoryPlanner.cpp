@@ -8,6 +8,11 @@
 #include <unistd.h>
 
 namespace leash {
+namespace {
+
+constexpr std::size_t mostDimensions = 8;
+
+} // namespace
 
 std::size_t choiceOf(const Name& name, std::initializer_list<std::string_view> choices)
 {
@@ -36,13 +41,13 @@ MemoryPlan MemoryPlanner::plan(const Entry& entry, const Parameter& parameter, c
     }
     MemoryPlan memory{.name = entry.name, .type = parameter.type};
     planSize(entry, *table, parameter, memory);
-    planContents(*table, memory);
+    planContents(entry, *table, memory);
     if (memory.count == 0)
         throw entry.error("the buffer has no size; add count = N");
 
     m_totalBytes += memory.bytes();
     checkFits(entry, memory.bytes());
-    memory.expectation = expectationOf(*table, memory);
+    memory.expectation = expectationOf(entry, *table, memory);
     if (table->save)
         memory.save = savePathOf(*table->save, memory.type);
     return memory;
@@ -57,12 +62,14 @@ void MemoryPlanner::planSize(const Entry& entry, const TableEntry& table, const 
         if (table.count)
             memory.count = m_evaluator.whole(*table.count);
         checkFits(entry, static_cast<Number>(memory.count) * memory.type.size);
+        if (table.shape)
+            planShape(entry, *table.shape, memory);
         return;
     }
 
     ImageShape image{.dimensions = static_cast<unsigned>(parameter.type.name.at(5) - '0')}; // "image2d_t"
-    if (!table.size || table.size->value.size() != image.dimensions || table.count)
-        throw entry.error("an {} takes no count, but a size with {} numbers, as in size = [64, 64]",
+    if (!table.size || table.size->value.size() != image.dimensions || table.count || table.shape)
+        throw entry.error("an {} takes no count or shape, but a size with {} numbers, as in size = [64, 64]",
                           parameter.type.name, image.dimensions);
     if (table.format)
         image.format = static_cast<ImageShape::Format>(choiceOf(*table.format, {"float", "int", "uint", "unorm8"}));
@@ -74,10 +81,25 @@ void MemoryPlanner::planSize(const Entry& entry, const TableEntry& table, const 
         bytes *= image.size.at(d) = m_evaluator.whole(table.size->value[d]);
     checkFits(entry, bytes);
     memory.count = volumeOf(image.size);
+    memory.shape.assign(image.size.rend() - image.dimensions, image.size.rend());
     memory.image = image;
 }
 
-void MemoryPlanner::planContents(const TableEntry& table, MemoryPlan& memory)
+void MemoryPlanner::planShape(const Entry& entry, const Amounts& shape, MemoryPlan& memory)
+{
+    if (shape.value.empty() || shape.value.size() > mostDimensions)
+        throw shape.error("give 1 to {} extents, as in shape = [rows, columns]", mostDimensions);
+    for (const auto& extent : shape.value)
+        memory.shape.push_back(m_evaluator.whole(extent));
+    const auto count = productOf(memory.shape);
+    checkFits(entry, count * memory.type.size);
+    if (memory.count != 0 && memory.count != count)
+        throw shape.error("this makes {} elements, but count is {}; make the two agree, or remove count",
+                          formatNumber(count), memory.count);
+    memory.count = static_cast<std::uint64_t>(count);
+}
+
+void MemoryPlanner::planContents(const Entry& entry, const TableEntry& table, MemoryPlan& memory)
 {
     const auto components = memory.type.components.size();
     const auto generate = [&](const auto& numberAt) {
@@ -90,8 +112,10 @@ void MemoryPlanner::planContents(const TableEntry& table, MemoryPlan& memory)
     };
 
     if (table.file) {
-        const auto array = std::make_shared<Array>(read(*table.file, memory));
+        const auto array = std::make_shared<ShapedArray>(read(entry, *table.file, memory));
         memory.count = array->count();
+        if (memory.shape.empty())
+            memory.shape = array->shape;
         memory.contents = [array](std::uint64_t first, std::uint64_t count) {
             const auto size = array->type().size;
             return Array(array->type(), array->bytes().substr(first * size, count * size));
@@ -127,7 +151,8 @@ void MemoryPlanner::planContents(const TableEntry& table, MemoryPlan& memory)
     }
 }
 
-std::optional<Expectation> MemoryPlanner::expectationOf(const TableEntry& table, const MemoryPlan& memory)
+std::optional<Expectation> MemoryPlanner::expectationOf(const Entry& entry, const TableEntry& table,
+                                                        const MemoryPlan& memory)
 {
     Expectation expectation;
     if (table.tolerance) {
@@ -153,7 +178,7 @@ std::optional<Expectation> MemoryPlanner::expectationOf(const TableEntry& table,
         std::error_code ignored;
         if (fs::exists(m_job.path.parent_path() / name->value, ignored)
             || (ending.size() > 1 && std::isalpha(ending[1])))
-            expectation.wanted = read(*name, memory);
+            expectation.wanted.emplace<Array>(read(entry, *name, memory));
         else
             expectation.wanted = m_evaluator.number({name->value, name->place});
     } else {
@@ -181,11 +206,16 @@ fs::path MemoryPlanner::savePathOf(const Name& save, const DataType& type)
     return path;
 }
 
-Array MemoryPlanner::read(const Name& file, const MemoryPlan& memory) const
+ShapedArray MemoryPlanner::read(const Entry& entry, const Name& file, const MemoryPlan& memory) const
 {
+    // A shape that only came with the input does not bind the result, which may well be its transpose.
+    const auto shape = memory.image || std::get<TableEntry>(entry.value).shape ? memory.shape : Shape{};
+    const auto path = m_job.path.parent_path() / file.value;
     try {
-        return readDataFile(m_job.path.parent_path() / file.value, memory.type,
-                            memory.count > 0 ? std::optional(memory.count) : std::nullopt);
+        checkFits(entry, bufferBytesFor(path, memory.type).value_or(0));
+        return readDataFile(path, memory.type, memory.count > 0 ? std::optional(memory.count) : std::nullopt, shape);
+    } catch (const FoundFault&) {
+        throw;
     } catch (const Error& error) {
         throw file.error("{}", error.what());
     }

@@ -14,10 +14,11 @@ public:
 
 private:
     void planSize(const Entry& entry, const TableEntry& table, const Parameter& parameter, MemoryPlan& memory);
-    void planContents(const TableEntry& table, MemoryPlan& memory);
-    std::optional<Expectation> expectationOf(const TableEntry& table, const MemoryPlan& memory);
+    void planShape(const Entry& entry, const Amounts& shape, MemoryPlan& memory);
+    void planContents(const Entry& entry, const TableEntry& table, MemoryPlan& memory);
+    std::optional<Expectation> expectationOf(const Entry& entry, const TableEntry& table, const MemoryPlan& memory);
     fs::path savePathOf(const Name& save, const DataType& type);
-    Array read(const Name& file, const MemoryPlan& memory) const;
+    ShapedArray read(const Entry& entry, const Name& file, const MemoryPlan& memory) const;
     void checkFits(const Entry& entry, Number bytes) const;
 
     const JobFile& m_job;

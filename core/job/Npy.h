@@ -1,14 +1,17 @@
 #pragma once
 
 #include "core/base/Files.h"
-#include "core/job/Array.h"
+#include "core/job/Shape.h"
 
 namespace leash {
 
 /// The file's numbers in its own scalar type, flattened in C order.
-Array readNpy(const fs::path& path);
+ShapedArray readNpy(const fs::path& path);
 
-/// One row for each element. The array's components must all be of one type.
-void writeNpy(StagedFile& file, const Array& array);
+/// How many numbers the file holds, found without reading them.
+std::uint64_t numbersInNpy(const fs::path& path);
+
+/// The components, which must all be of one type, are a last dimension after those of `shape`.
+void writeNpy(StagedFile& file, const Array& array, Shape shape);
 
 } // namespace leash

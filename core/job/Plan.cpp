@@ -117,14 +117,14 @@ private:
         switch (parameter.kind) {
         case ParameterKind::Value: return valueFor(parameter, entry);
         case ParameterKind::Local:
-            if (!table || !table->count || table->fill || table->values || table->init || table->file || table->save
-                || table->expect.index() != 0)
+            if (!table || !table->count || table->shape || table->fill || table->values || table->init || table->file
+                || table->save || table->expect.index() != 0)
                 throw entry.error("'{}' is local memory, which has a size and nothing else; write {{ count = N }}",
                                   parameter.name);
             return LocalArgument{std::min(m_evaluator.whole(*table->count), m_device.localBytes + 1)
                                  * parameter.type.size};
         case ParameterKind::Sampler:
-            if (!table || table->count)
+            if (!table || table->count || table->shape)
                 throw entry.error(R"('{}' is a sampler; write {{ filter = "nearest", address = "clamp" }})",
                                   parameter.name);
             return SamplerArgument{

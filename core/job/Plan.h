@@ -3,6 +3,7 @@
 #include "core/device/DeviceInfo.h"
 #include "core/job/Expectation.h"
 #include "core/job/JobFile.h"
+#include "core/job/Shape.h"
 #include "core/kernel/Launch.h"
 
 #include <functional>
@@ -25,6 +26,7 @@ struct MemoryPlan {
     std::optional<ImageShape> image;
     std::function<Array(std::uint64_t first, std::uint64_t count)> contents; // zeroes, if empty
     bool isUniform = false;                                                  // all of its elements are alike
+    Shape shape; // in elements, with `count` for its product; an image's is [height, width]
     std::optional<fs::path> save;
     std::optional<Expectation> expectation;
 

@@ -101,6 +101,32 @@ TEST_F(JobFileTest, ConvertsNpyExactlyOrRefuses)
     EXPECT_THAT(messageOf([&] { read("a.npy", npyOf(1) + "x"); }), HasSubstr("header promises"));
 }
 
+TEST_F(JobFileTest, AShapeGivesTheCountAndTravelsInNpyFiles)
+{
+    const auto memoryOf = [&](const std::string& table) {
+        return plan("global = 1\n[args]\nn = 2\nv = " + table).memories[0];
+    };
+    const auto shaped = memoryOf("{ shape = ['n', 'n + 1'] }");
+    EXPECT_EQ(shaped.shape, (Shape{2, 3}));
+    EXPECT_EQ(shaped.count, 6);
+    EXPECT_EQ(memoryOf("{ count = 6 }").shape, Shape{});
+    EXPECT_THAT(messageOf([&] { memoryOf("{ shape = [2, 3], count = 5 }"); }), HasSubstr("makes 6 elements"));
+
+    const auto save = [](const DataType& type) {
+        StagedFile file("m.npy");
+        writeDataFile(file, "m.npy", Array(type, 6), {2, 3});
+        file.commit();
+    };
+    save(shaped.type);
+    EXPECT_THAT(readFile("m.npy"), HasSubstr("'shape': (2, 3)"));
+    EXPECT_EQ(memoryOf("{ file = 'm.npy' }").shape, (Shape{2, 3}));
+    EXPECT_THAT(messageOf([&] { memoryOf("{ file = 'm.npy', shape = [3, 2] }"); }), HasSubstr("the shape [2, 3]"));
+
+    save(DataType::of(Scalar::Float, 4));
+    EXPECT_EQ(memoryOf("{ file = 'm.npy' }").shape, (Shape{2, 3, 4}));
+    EXPECT_EQ(readDataFile("m.npy", DataType::of(Scalar::Float, 4), std::nullopt).shape, (Shape{2, 3}));
+}
+
 TEST(Array, RandomNumbersAreThoseOfSplitMix64)
 {
     Array array(DataType::of(Scalar::ULong), 1);
