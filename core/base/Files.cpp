@@ -4,6 +4,7 @@
 
 #include <array>
 #include <fcntl.h>
+#include <ranges>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -76,6 +77,14 @@ std::string readTextFile(const fs::path& path)
         throw badInput("{} is not UTF-8 text; if it is UTF-16, save it again as UTF-8", path.string());
     if (text.starts_with(byteOrderMark))
         text.erase(0, byteOrderMark.size());
+    // A carriage return that no line feed follows ends a line by itself.
+    char following = 0;
+    for (char& c : std::views::reverse(text)) {
+        if (c != '\r')
+            following = c;
+        else if (following != '\n')
+            c = '\n';
+    }
     return text;
 }
 

@@ -10,9 +10,21 @@ namespace leash {
 namespace {
 
 constexpr int deepestChain = 100;
+constexpr std::size_t longestExpression = 4000;
 
 /// Expressions are worked out in doubles, which hold whole numbers up to here.
 constexpr Number largestExact = 0x1p53L;
+
+/// A kernel's parameters can have accents.
+std::string nameCharacters()
+{
+    std::string characters = "_";
+    for (int c = 1; c < 256; ++c) {
+        if (c >= 128 || std::isalnum(c))
+            characters += static_cast<char>(c);
+    }
+    return characters;
+}
 
 bool isCalculated(const Amount& amount)
 {
@@ -90,8 +102,12 @@ Number Evaluator::valueOf(const std::string& name, const Amount& user)
 
 Number Evaluator::calculate(const std::string& expression, const Amount& amount)
 {
+    if (expression.size() > longestExpression)
+        throw amount.error("this is longer than {} characters; give parts of it entries of their own",
+                           formatCount(longestExpression));
     try {
         mu::Parser parser;
+        parser.DefineNameChars(nameCharacters().c_str());
         parser.DefineFun("floor", static_cast<double (*)(double)>(std::floor));
         parser.DefineFun("ceil", static_cast<double (*)(double)>(std::ceil));
         parser.DefineFun("round", static_cast<double (*)(double)>(std::round));

@@ -10,6 +10,7 @@ namespace leash {
 namespace {
 
 constexpr std::uintmax_t largestText = 16 << 20;
+constexpr std::size_t deepestKey = 256;
 
 /// A node of the file with its key. A node that an option made has that option for its source's path.
 struct Field {
@@ -219,9 +220,23 @@ std::vector<Step> readSteps(const Field& field)
     return steps;
 }
 
+/// toml++ limits the nesting of brackets, but recurses without limit on a.b.c…
+void checkDepthOfKeys(std::string_view text, const std::string& place)
+{
+    std::size_t dots = 0;
+    char previous = 0;
+    for (const char c : text) {
+        dots = c == '\n' || c == '=' || c == ',' ? 0 : dots + (c == '.' && previous != '.');
+        previous = c;
+        if (dots >= deepestKey)
+            throw badInput("{}: a key has more than {} parts", place, deepestKey);
+    }
+}
+
 /// `key = value` as a table, with a value that is not TOML taken for text, so that `n=2^20` needs no quotes.
 toml::table parseOption(const std::string& option, std::string_view key, std::string_view value)
 {
+    checkDepthOfKeys(value, option);
     const auto parse = [&](std::string_view text) { return toml::parse(fmt::format("{} = {}", key, text), option); };
     try {
         try {
@@ -232,7 +247,7 @@ toml::table parseOption(const std::string& option, std::string_view key, std::st
             return parse(inlineText({toml::value(std::string(value)), ""}));
         }
     } catch (const toml::parse_error& error) {
-        throw badInput("{}: '{}' cannot be read: {}", option, value, error.description());
+        throw badInput("{}: '{}' cannot be read: {}", option, value.substr(0, 80), error.description());
     }
 }
 
@@ -277,6 +292,8 @@ std::optional<std::string> applySetting(toml::table& arguments, std::string_view
 void checkIsText(const fs::path& path, const std::string& place)
 {
     std::error_code error;
+    if (fs::is_other(path, error))
+        throw badInput("{}{} is not a plain file; copy the text into one", place, path.string());
     const auto size = fs::file_size(path, error);
     if (error)
         throw badInput("{}cannot read {}: {}", place, path.string(), error.message());
@@ -287,10 +304,18 @@ void checkIsText(const fs::path& path, const std::string& place)
 
 toml::table parseFile(const fs::path& path)
 {
+    const auto text = readTextFile(path);
+    checkDepthOfKeys(text, path.string());
     try {
-        return toml::parse(readTextFile(path), path.string());
+        return toml::parse(text, path.string());
     } catch (const toml::parse_error& error) {
-        throw badInput("{}:{}: {}", path.string(), error.source().begin.line, error.description());
+        // toml++ decodes ahead of where it parses, so it does not know the line of a bad byte.
+        if (error.description().find("utf-8") != std::string_view::npos)
+            throw badInput("{} is not UTF-8 text; save it again as UTF-8", path.string());
+        const auto lines = split(text, '\n');
+        const auto line = std::clamp<std::size_t>(error.source().begin.line, 1, lines.size());
+        throw badInput("{}:{}: {}\n{:5} | {}", path.string(), line, error.description(), line,
+                       trimmed(lines[line - 1]).substr(0, 200));
     }
 }
 

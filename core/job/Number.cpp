@@ -74,16 +74,19 @@ bool fits(Scalar scalar, Number number)
 
 std::optional<Number> readNumber(std::string_view text)
 {
-    if (text.starts_with('+'))
+    if (text.starts_with('+') && !text.starts_with("+-"))
         text.remove_prefix(1);
     if (text.starts_with("0x")) {
         std::uint64_t bits = 0;
         const auto [end, error] = std::from_chars(text.begin() + 2, text.end(), bits, 16);
         return error == std::errc{} && end == text.end() ? std::optional<Number>(bits) : std::nullopt;
     }
-    if (const auto natural = parseNumber<std::uint64_t>(text))
+    // A spreadsheet writes "7.00" for 7, and a double would round a long one.
+    const auto last = text.find_last_not_of('0');
+    const auto digits = last != std::string_view::npos && text[last] == '.' ? text.substr(0, last) : text;
+    if (const auto natural = parseNumber<std::uint64_t>(digits))
         return *natural;
-    if (const auto integer = parseNumber<std::int64_t>(text); integer && *integer != 0)
+    if (const auto integer = parseNumber<std::int64_t>(digits); integer && *integer != 0)
         return *integer;
     return parseNumber<double>(text);
 }

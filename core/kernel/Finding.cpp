@@ -14,13 +14,16 @@ std::string Finding::text() const
 }
 
 std::string Finding::withSourceLine() const
-{
+try {
+    // A #line can name any file, even one without an end.
     const auto& [file, line] = remark.where;
-    const auto source = tryReadFile(file).value_or("");
+    const auto source = fs::is_regular_file(file) ? readTextFile(file) : "";
     const auto lines = split(source, '\n');
     if (line == 0 || line > lines.size() || source.empty())
         return text();
     return fmt::format("{}\n{:5} | {}", text(), line, trimmed(lines[line - 1]).substr(0, 200));
+} catch (const std::runtime_error&) {
+    return text();
 }
 
 void to_json(Json& json, const Finding& finding)
