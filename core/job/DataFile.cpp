@@ -94,7 +94,7 @@ ShapedArray fromNpy(const fs::path& path, const DataType& type, const Shape& wan
 Array fromCsv(const fs::path& path, const DataType& type, std::optional<std::uint64_t> count, const Shape& wanted)
 {
     const auto table = readCsv(path);
-    if (table.mayHaveDecimalCommas && count != table.numbers.size() && type.components.size() == 1
+    if (table.mayHaveDecimalCommas && table.columns == 2 && count != table.numbers.size() && type.components.size() == 1
         && isFloating(type.components[0].scalar)) {
         throw badInput("{} could be two columns, or one with decimal commas; write decimal points, or give the buffer "
                        "count = {} if these are columns",

@@ -74,7 +74,7 @@ TEST_F(SavedFiles, AJobGivesTheSameResultHoweverItWasSaved)
 {
     for (const auto& [name, save] : savings) {
         SCOPED_TRACE(name);
-        const auto file = saveAll(save("folder é").substr(0, 9) + name, save);
+        const auto file = saveAll(name == "Latin-1" ? "caf\xE9" : name + " é", save);
         const auto outcome = job(file, {"--out", name});
         ASSERT_EQ(outcome.status, 0) << outcome.errors;
         EXPECT_EQ(outcome.protection(), "resumable");
