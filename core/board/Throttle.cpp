@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <utility>
+
 namespace leash {
 
 Throttle::Throttle(const Board& board, std::size_t seat, std::size_t writer, std::size_t device, Duration slice)
@@ -45,15 +47,18 @@ Throttle::Answer Throttle::request(Instant now, Duration expected)
         else
             answer = ledger.reserve(now, requestFor(expected));
     });
-    if (!answer.reservation)
+    const auto asked = std::exchange(m_askingSince, std::nullopt).value_or(now);
+    if (!answer.reservation) {
+        m_askingSince = asked;
         return {.askAgain = wait > 0ns ? now + wait : answer.askAgain};
+    }
 
-    Ticket ticket{.ofDevice = *answer.reservation, .issued = now};
+    Ticket ticket{.ofDevice = *answer.reservation, .asked = asked, .issued = now};
     changeOwnDebt(now, [&](Debt& debt) { ticket.ofJob = debt.reserve(expected); });
     return {.ticket = ticket};
 }
 
-void Throttle::settle(Instant now, const Ticket& ticket, Span span, const Piece& piece)
+void Throttle::settle(Instant now, const Ticket& ticket, Span span, const Piece& piece, Duration heldUp)
 {
     Duration charged{};
     const std::scoped_lock lock(m_mutex);
@@ -61,7 +66,12 @@ void Throttle::settle(Instant now, const Ticket& ticket, Span span, const Piece&
         charged = ledger.settle(now, m_seatIndex, ticket.ofDevice, ticket.issued, span);
     });
     changeOwnDebt(now, [&](Debt& debt) { debt.settle(ticket.ofJob, span.length()); });
-    m_dispatches.push({.job = m_seat.job, .device = m_device, .span = span, .charged = charged, .piece = piece});
+
+    // While the job's previous dispatch still ran, the job lost nothing by waiting.
+    const auto idleSince = std::max(ticket.asked, m_lastEnd);
+    const auto waited = std::min(std::max(ticket.issued - idleSince, 0ns) + heldUp, span.start - idleSince);
+    m_lastEnd = std::max(m_lastEnd, span.end);
+    m_dispatches.push({m_seat.job, m_device, span, charged, std::max(waited, 0ns), piece});
 }
 
 void Throttle::noteDelay(Instant now, Ledger::Delay delay)
@@ -83,6 +93,7 @@ Ledger::Pace Throttle::pace() const
 void Throttle::withdraw()
 {
     const std::scoped_lock lock(m_mutex);
+    m_askingSince.reset();
     m_ledger.update(m_writer, [&](Ledger& ledger) { ledger.withdraw(m_seatIndex); });
 }
 

@@ -12,6 +12,7 @@ public:
     struct Ticket {
         Debt::Reservation ofDevice;
         Debt::Reservation ofJob;
+        Instant asked; // for the first time
         Instant issued;
     };
 
@@ -27,8 +28,8 @@ public:
 
     Answer request(Instant now, Duration expected);
 
-    /// Pays for a dispatch and publishes its record.
-    void settle(Instant now, const Ticket& ticket, Span span, const Piece& piece = {});
+    /// Pays for a dispatch and publishes its record. `heldUp` is how long it waited for the device once it was sent.
+    void settle(Instant now, const Ticket& ticket, Span span, const Piece& piece = {}, Duration heldUp = {});
 
     /// Tells `auto` what held up a dispatch that has just been settled.
     void noteDelay(Instant now, Ledger::Delay delay);
@@ -58,7 +59,9 @@ private:
     Duration m_slice;
     const std::atomic<Instant>& m_lastArrival;
     Instant m_arrived = Clock::now();
-    std::mutex m_mutex; // over the writer number
+    std::optional<Instant> m_askingSince;
+    Instant m_lastEnd;
+    std::mutex m_mutex; // over the writer number and those two
 };
 
 } // namespace leash

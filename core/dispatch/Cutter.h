@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/Time.h"
+#include "core/board/Seat.h"
 #include "core/kernel/Geometry.h"
 #include "core/opencl/OpenCl.h"
 
@@ -28,6 +28,9 @@ public:
 
     virtual Events send(const cl::CommandQueue& queue) = 0;
 
+    /// What the oldest dispatch in flight ran, once it has ended.
+    virtual Piece piece() const = 0;
+
     /// Called for each dispatch, in the order in which they were sent.
     virtual void learn(Duration took) = 0;
 
@@ -43,6 +46,13 @@ public:
     /// The loop that the launch is in, and those around it, if that is known.
     virtual std::vector<SourceLine> position() const { return {}; }
 };
+
+inline Piece wholeLaunchOf(const cl::Kernel& kernel, const Geometry& geometry)
+{
+    Piece piece{.groups = geometry.groupCount(), .launchGroups = geometry.groupCount()};
+    piece.kernel = kernel.getInfo<CL_KERNEL_FUNCTION_NAME>();
+    return piece;
+}
 
 inline cl::NDRange toRange(unsigned dimensions, const Size3& size)
 {

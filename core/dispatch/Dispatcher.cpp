@@ -184,8 +184,8 @@ std::optional<Instant> Dispatcher::trySettle(const Work& work)
 
     flight.sighting.finished = now = Clock::now();
     const auto span = m_timer.place(flight.sighting, profileOf(flight.events.kernel));
-    m_throttle.settle(now, flight.ticket, span);
     // The first dispatch also waits for the compiler and for the job's buffers.
+    m_throttle.settle(now, flight.ticket, span, work.cutter.piece(), m_hasSettled ? m_timer.lastWait() : 0ns);
     if (m_hasSettled)
         noteDelay(work, flight, span);
     m_inFlight.pop_front();

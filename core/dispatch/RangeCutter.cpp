@@ -7,6 +7,7 @@ RangeCutter::RangeCutter(cl::Kernel twin, cl_uint firstHiddenArgument, const Geo
     : m_twin(std::move(twin))
     , m_firstGroupArgument(firstHiddenArgument + 2)
     , m_geometry(geometry)
+    , m_whole(wholeLaunchOf(m_twin, geometry))
     , m_sizer(limits)
     , m_sent(geometry.groupCount())
 {
@@ -31,9 +32,17 @@ Cutter::Events RangeCutter::send(const cl::CommandQueue& queue)
     m_twin.setArg(m_firstGroupArgument, toVector(first));
     queue.enqueueNDRangeKernel(m_twin, cl::NullRange, toRange(m_geometry.dimensions, global),
                                toRange(m_geometry.dimensions, local), nullptr, &event);
-    m_inFlight.push_back({m_sizer.groups(), volumeOf(size)});
+    m_inFlight.push_back({m_sent, m_sizer.groups(), volumeOf(size)});
     m_sent += volumeOf(size);
     return {event, event};
+}
+
+Piece RangeCutter::piece() const
+{
+    auto piece = m_whole;
+    piece.firstGroup = m_inFlight.front().first;
+    piece.groups = m_inFlight.front().sent;
+    return piece;
 }
 
 void RangeCutter::learn(Duration took)

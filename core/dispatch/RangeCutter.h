@@ -17,12 +17,14 @@ public:
     bool isSent() const override { return m_sent == m_geometry.groupCount(); }
     std::optional<Duration> peek() const override;
     Events send(const cl::CommandQueue& queue) override;
+    Piece piece() const override;
     void learn(Duration took) override;
     void setSlice(Duration slice) override { m_sizer.setSlice(slice); }
     double progress() const override;
 
 private:
     struct Flight {
+        std::uint64_t first = 0;
         std::uint64_t planned = 0;
         std::uint64_t sent = 0;
     };
@@ -32,6 +34,7 @@ private:
     cl::Kernel m_twin;
     cl_uint m_firstGroupArgument;
     Geometry m_geometry;
+    Piece m_whole;
     RangeSizer m_sizer;
     std::uint64_t m_sent;
     std::deque<Flight> m_inFlight;

@@ -26,6 +26,7 @@ ResumableCutter::ResumableCutter(const Device& device, cl::Kernel twin, Setup se
     : m_queue(device.queue)
     , m_twin(std::move(twin))
     , m_setup(std::move(setup))
+    , m_whole(wholeLaunchOf(m_twin, m_setup.geometry))
     , m_sizer(m_setup.limits, classWeightsOf(m_setup.loops))
     , m_control(zeroedBuffer(device, pool::controlBytes(m_setup.limits.capacity)))
     , m_state(zeroedBuffer(device, m_setup.stateBytesPerSlot * m_setup.limits.capacity))
@@ -101,6 +102,15 @@ Cutter::Events ResumableCutter::send(const cl::CommandQueue& queue)
     m_inFlight.push_back({m_round, m_launch, size});
     ++m_dispatchesSent;
     return events;
+}
+
+Piece ResumableCutter::piece() const
+{
+    const auto& tally = m_tallies[m_inFlight.front().round % talliesOnHost];
+    auto piece = m_whole;
+    piece.firstGroup = tally.started - tally.active;
+    piece.groups = tally.active;
+    return piece;
 }
 
 void ResumableCutter::learn(Duration took)

@@ -29,6 +29,7 @@ public:
     bool isSent() const override { return m_isFinished; }
     std::optional<Duration> peek() const override;
     Events send(const cl::CommandQueue& queue) override;
+    Piece piece() const override;
     void learn(Duration took) override;
     void setSlice(Duration slice) override { m_sizer.setSlice(slice); }
     bool boundsItsTime() const override { return !m_setup.finest; }
@@ -51,6 +52,7 @@ private:
     cl::CommandQueue m_queue;
     cl::Kernel m_twin;
     Setup m_setup;
+    Piece m_whole;
     FuelSizer m_sizer;
     cl::Buffer m_control;
     cl::Buffer m_state;

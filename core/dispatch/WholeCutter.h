@@ -10,11 +10,13 @@ public:
     WholeCutter(cl::Kernel kernel, const Geometry& geometry)
         : m_kernel(std::move(kernel))
         , m_geometry(geometry)
+        , m_whole(wholeLaunchOf(m_kernel, geometry))
     {
     }
 
     void open() override { m_isSent = false; }
     bool isSent() const override { return m_isSent; }
+    Piece piece() const override { return m_whole; }
     double progress() const override { return 0; }
 
     /// The first launch has to be measured before a second may join it.
@@ -43,6 +45,7 @@ public:
 private:
     cl::Kernel m_kernel;
     Geometry m_geometry;
+    Piece m_whole;
     bool m_isSent = true;
     unsigned m_inFlight = 0;
     Duration m_last{};

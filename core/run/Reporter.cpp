@@ -9,7 +9,7 @@ Reporter::Reporter(Seat& seat, FileDescriptor toSupervisor, Duration buildTimeou
     , m_toSupervisor(std::move(toSupervisor))
     , m_buildTimeout(buildTimeout)
     , m_logbook(std::move(logbook))
-    , m_status{.pid = getpid()}
+    , m_status{.phaseSince = Clock::now(), .pid = getpid()}
 {
     publishStatus();
 }
@@ -83,7 +83,8 @@ void Reporter::addDispatch(Span span, double progress)
 
 void Reporter::setPhase(Phase phase)
 {
-    m_status.phase = phase;
+    if (std::exchange(m_status.phase, phase) != phase)
+        m_status.phaseSince = Clock::now();
     publishReport();
     publishStatus();
 }
