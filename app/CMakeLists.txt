@@ -5,9 +5,9 @@ add_subdirectory(worker)
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 leash_program(gpuleash ${GPULEASH_BIN}
     SOURCES ${commands}
-    USES leash_doctor leash_telemetry leash_wrap CLI11::CLI11
+    USES leash_doctor leash_sweep leash_telemetry leash_wrap CLI11::CLI11
     PRECOMPILE ${GPULEASH_COMMON_HEADERS} <CLI/CLI.hpp>)
-add_dependencies(gpuleash gpuleash-checker)
+add_dependencies(gpuleash gpuleash-checker gpuleash-recorder)
 
 add_subdirectory(layer)
 

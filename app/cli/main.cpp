@@ -1,7 +1,7 @@
 // gpuleash: the command line. It loads neither Qt nor an OpenCL driver, and hands over to the window for that.
 
-#include "app/cli/Arguments.h"
 #include "app/cli/Commands.h"
+#include "app/cli/JobCommand.h"
 #include "core/base/Folders.h"
 #include "core/job/Examples.h"
 
@@ -112,7 +112,9 @@ ExitStatus run(int argc, char** argv)
     Action action = [&] { return openWindow(file, start); };
     addJobCommands(app, action);
     addRunCommand(app, action);
+    addSweepCommand(app, action);
     addSteeringCommands(app, action);
+    addHistoryCommands(app, action);
     addDeviceCommands(app, action);
 
     try {

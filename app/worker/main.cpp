@@ -7,6 +7,7 @@
 #include "core/base/Process.h"
 #include "core/board/Board.h"
 #include "core/doctor/SelfTest.h"
+#include "core/history/RecorderLink.h"
 #include "core/opencl/Device.h"
 #include "core/run/Supervisor.h"
 
@@ -37,6 +38,12 @@ void forkKeeper(std::size_t seat)
     leash::replaceProcess({leash::folders::helper("gpuleash-keeper"), std::to_string(seat)});
 }
 
+void startRecorder(leash::JobId id, std::size_t seat)
+{
+    leash::Board board;
+    const leash::history::RecorderLink link(leash::Jobs(board).spool(), id, seat);
+}
+
 } // namespace
 
 int main(int argc, char** argv)
@@ -56,8 +63,10 @@ try {
         return 2;
     }
     if (const auto seat = std::stoul(arguments[2]); fork() == 0) {
+        const leash::JobId id{std::stoull(arguments[1])};
+        startRecorder(id, seat);
         forkKeeper(seat);
-        leash::superviseJob(leash::JobId{std::stoull(arguments[1])}, seat);
+        leash::superviseJob(id, seat);
     }
     return 0;
 } catch (const cl::Error& error) {

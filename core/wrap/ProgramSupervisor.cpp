@@ -3,6 +3,7 @@
 #include "core/base/Folders.h"
 #include "core/base/Text.h"
 #include "core/board/DispatchFeed.h"
+#include "core/history/RecorderLink.h"
 #include "core/keeper/CapKeeper.h"
 #include "core/throttle/DispatchStatistics.h"
 #include "core/wrap/Attachment.h"
@@ -27,13 +28,14 @@ constexpr std::size_t mostBuildsReported = 1000;
 
 class ProgramSupervisor {
 public:
-    ProgramSupervisor(Board& board, const JobRecord& record, std::size_t seat)
+    ProgramSupervisor(Board& board, const Spool& spool, const JobRecord& record, std::size_t seat)
         : m_board(board)
         , m_id(record.id)
         , m_request(record.request)
         , m_seat(board.seat(seat))
         , m_feed(board, DispatchFeed::From::Now)
         , m_journal(Jobs::journalOf(m_id))
+        , m_recorder(spool, m_id, seat)
         , m_program(m_request.program, environment(), m_request.outFolder)
         , m_keeper(board, seat)
     {
@@ -143,7 +145,9 @@ private:
                 warnOfSlowBuild();
             }
         }
-        m_status.phase = !m_builds.empty() ? Phase::Building : Phase::Dispatching;
+        const auto phase = !m_builds.empty() ? Phase::Building : Phase::Dispatching;
+        if (std::exchange(m_status.phase, phase) != phase)
+            m_status.phaseSince = Clock::now();
         m_seat.status.update(0, [&](JobStatus& status) { status = m_status; });
     }
 
@@ -162,8 +166,13 @@ private:
                 m_report.notes.push_back(note);
         }
         addFindings(entry.findings);
-        for (const auto& order : entry.checks)
-            m_checker.add(order);
+        for (const auto& order : entry.checks) {
+            m_recorder.addSource(order.kernel.name + ".cl", order.written);
+            if (const auto findings = order.recall())
+                addFindings(*findings);
+            else
+                m_checker.add(order);
+        }
         if (entry.buildBegun)
             m_builds[*entry.buildBegun] = Clock::now();
         if (entry.buildEnded)
@@ -216,6 +225,7 @@ private:
     Seat& m_seat;
     DispatchFeed m_feed;
     Journal m_journal;
+    history::RecorderLink m_recorder; // before the program, or we would adopt it as one of its orphans
     Instant m_start = Clock::now();
     ChildProgram m_program;
     CapKeeper m_keeper;
@@ -232,7 +242,7 @@ private:
 
 ProgramOutcome superviseProgram(Board& board, Jobs& jobs, const JobRecord& record, std::size_t seat)
 {
-    auto [report, ending] = ProgramSupervisor(board, record, seat).run();
+    auto [report, ending] = ProgramSupervisor(board, jobs.spool(), record, seat).run();
     jobs.finish(record, std::move(report));
     return {jobs.view(record.id).record, ending};
 }
