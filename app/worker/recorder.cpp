@@ -17,11 +17,11 @@ try {
     }
     // Whoever waits for the end of a pipe that the job inherited is not waiting for us.
     closefrom(RecorderLink::sourcesDescriptor + 1);
-    fs::current_path("/");
     std::signal(SIGXFSZ, SIG_IGN);
 
     history::Recorder recorder(JobId{std::stoull(argv[1])}, std::stoul(argv[2]),
                                Instant(Duration(std::stoll(argv[3]))));
+    fs::current_path("/");
     recorder.run(FileDescriptor(RecorderLink::outputDescriptor), FileDescriptor(RecorderLink::sourcesDescriptor));
     // A sensor's driver may never answer.
     _exit(0);

@@ -39,7 +39,10 @@ Recorder::Recorder(JobId id, std::size_t seat, Instant start)
     : m_seat(seat)
     , m_start(start)
 {
-    const auto request = m_jobs.view(id).record.request;
+    auto request = m_jobs.view(id).record.request;
+    // `gpuleash run` leaves its program where it was itself started, as it does us.
+    if (std::error_code deleted; request.outFolder.empty())
+        request.outFolder = fs::current_path(deleted);
     m_jobCap = request.cap;
     m_recording.job = {.id = id,
                        .started = std::chrono::system_clock::now() - (Clock::now() - start),
