@@ -1,39 +1,34 @@
 #include "core/timeline/Timeline.h"
 
-#include "core/board/DispatchFeed.h"
+#include "core/timeline/Shares.h"
 
-#include <cmath>
+#include <bit>
+#include <utility>
 
 namespace leash {
 namespace {
 
-/// At any instant the device is either ours or not, so a share only has a meaning over several dispatches.
-constexpr Duration shareWindow = 320ms;
-
-/// Samples further apart than this are not joined: the machine slept, or the sensor hung.
-constexpr Duration longestJoin = 2s;
 constexpr Duration longestPauseInDrag = 600ms;
+constexpr std::size_t phasesKept = 20'000;
 
-/// Beyond a zoom's own, for the share of its oldest column.
-constexpr std::int64_t spareBuckets = 32;
-
-void include(std::optional<Extremes>& extremes, Extremes more)
-{
-    extremes = extremes ? Extremes{std::min(extremes->low, more.low), std::max(extremes->high, more.high)} : more;
-}
+/// Summing up more than this for one frame would be felt.
+constexpr std::size_t mostDispatchesPerFrame = 40'000;
 
 template <class Event>
-void keep(std::deque<Event>& events, const Event& event)
+void keep(std::deque<Event>& events, const Event& event, std::size_t most = Timeline::eventsKept)
 {
     events.push_back(event);
-    if (events.size() > Timeline::capChangesKept)
+    if (events.size() > most)
         events.pop_front();
 }
 
-/// Rounded down, as the clock starts at boot and so the last hour can reach back before zero.
-std::int64_t floorOfQuotient(std::int64_t dividend, std::int64_t divisor)
+std::vector<Activity> emptyColumns(Span span, Duration step)
 {
-    return dividend / divisor - (dividend % divisor < 0 ? 1 : 0);
+    std::vector<Activity> columns;
+    columns.reserve(span.length() / step + 2);
+    for (auto start = alignedTo(step, span.start); start < span.end; start += step)
+        columns.push_back({{start, start + step}});
+    return columns;
 }
 
 } // namespace
@@ -53,93 +48,65 @@ std::optional<double> valueOf(const Reading& reading, Gauge gauge)
     return std::nullopt;
 }
 
-std::int64_t Timeline::Ring::indexOf(Instant time) const
+Timeline::Timeline(Duration reach, Duration readingPeriod)
+    : m_reach(reach)
+    , m_longestJoin(std::max<Duration>(2s, 3 * readingPeriod))
 {
-    return floorOfQuotient(time.time_since_epoch().count(), step.count());
+    m_levels.emplace_back(finestStep);
+    while (m_levels.back().step() < reach / 256)
+        m_levels.emplace_back(4 * m_levels.back().step());
 }
 
-Span Timeline::Ring::spanOf(std::int64_t index) const
+void Timeline::extendTo(Span span)
 {
-    return {Instant(index * step), Instant((index + 1) * step)};
-}
+    const auto before = m_extent.value_or(span);
+    const auto end = std::max(before.end, span.end);
+    m_extent = {std::max(std::min(before.start, span.start), end - m_reach), end};
 
-std::size_t Timeline::Ring::slotOf(std::int64_t index) const
-{
-    return index - floorOfQuotient(index, std::ssize(buckets)) * std::ssize(buckets);
-}
-
-const Timeline::Bucket* Timeline::Ring::find(std::int64_t index) const
-{
-    const auto& bucket = buckets[slotOf(index)];
-    return bucket.index == index ? &bucket : nullptr;
-}
-
-template <class Visit>
-void Timeline::Ring::update(Span span, const Visit& visit)
-{
-    const auto last = indexOf(span.end);
-    for (auto index = std::max(indexOf(span.start), last - std::ssize(buckets) + 1); index <= last; ++index) {
-        auto& bucket = buckets[slotOf(index)];
-        if (bucket.index < index)
-            bucket = {.index = index};
-        if (bucket.index == index)
-            visit(bucket, spanOf(index));
-    }
-}
-
-std::map<JobId, double> Timeline::Ring::shares(std::int64_t last, std::int64_t count, Instant now) const
-{
-    // The weights are a triangle. Equal ones would beat against the rhythm of dispatch and pause.
-    std::map<JobId, double> result;
-    double seconds = 0;
-    for (std::int64_t age = 0; age < count; ++age) {
-        const auto weight = static_cast<double>(std::min(age + 1, count - age));
-        seconds += weight * toSeconds(std::clamp(now - spanOf(last - age).start, 0ns, step));
-        if (const auto* bucket = find(last - age)) {
-            for (const auto& [job, charge] : bucket->charges)
-                result[job] += weight * toSeconds(charge);
-        }
-    }
-    for (auto& [job, share] : result)
-        share = std::min(share / seconds, 1.0);
-    return result;
-}
-
-Timeline::Timeline()
-{
-    for (std::size_t zoom = 0; zoom < zooms.size(); ++zoom)
-        m_rings.at(zoom) = {zooms.at(zoom) / bucketsPerZoom, std::vector<Bucket>(bucketsPerZoom + spareBuckets)};
+    // With some to spare, since a view's first columns begin before it does.
+    const auto horizon = end - m_reach - m_reach / 32;
+    if (horizon < m_forgottenUntil + 1s)
+        return;
+    m_forgottenUntil = horizon;
+    m_log.forgetBefore(horizon);
+    for (auto& level : m_levels)
+        level.forgetBefore(horizon);
+    for (auto& series : m_series)
+        series.forgetBefore(horizon);
+    std::erase_if(m_phases, [&](const JobPhase& phase) { return phase.span.end < horizon; });
 }
 
 void Timeline::add(const DispatchRecord& record)
 {
-    for (auto& ring : m_rings) {
-        ring.update(record.span, [&](Bucket& bucket, Span span) {
-            if (const auto charge = chargeWithin(record, span); charge > 0ns)
-                bucket.charges[record.job] += charge;
-            if (record.span.end < span.end)
-                bucket.latencies.add(record.span.length());
-        });
+    m_log.add(record);
+    double peakShare = 0;
+    for (auto& level : m_levels) {
+        level.add(record, peakShare);
+        if (level.step() != peakStep)
+            continue;
+        for (const auto& bucket : level.within(record.span))
+            peakShare = std::max(peakShare, bucket.share());
     }
+    m_lastActive = std::max(m_lastActive, record.span.end);
+    extendTo(record.span);
 }
 
 void Timeline::add(Instant time, const Reading& reading)
 {
     for (const auto gauge :
          {Gauge::Busy, Gauge::Memory, Gauge::Power, Gauge::CoreClock, Gauge::Temperature, Gauge::Fan, Gauge::Others})
-        addSample(gauge, time, valueOf(reading, gauge));
+        m_series.at(static_cast<std::size_t>(gauge)).add(time, valueOf(reading, gauge), m_longestJoin);
     if (reading.reset)
         keep(m_resets, time);
+    extendTo({time, time});
 }
 
 void Timeline::add(Instant time, Cap setting, CapInForce inForce)
 {
-    const auto held = std::exchange(m_inForce, inForce);
-    addSample(Gauge::CapPercent, time, held.value_or(inForce).cap.percent());
-    if (held && held->cap != inForce.cap)
-        addSample(Gauge::CapPercent, time, inForce.cap.percent());
-    if (!held || held->reason != inForce.reason)
+    m_series.at(static_cast<std::size_t>(Gauge::CapPercent)).hold(time, inForce.cap.percent());
+    if (m_reasonChanges.empty() || m_reasonChanges.back().reason != inForce.reason)
         keep(m_reasonChanges, {time, inForce.reason});
+    extendTo({time, time});
 
     const auto before = std::exchange(m_cap, setting).value_or(setting);
     if (setting == before)
@@ -150,78 +117,107 @@ void Timeline::add(Instant time, Cap setting, CapInForce inForce)
     m_capChanges.back().to = setting;
 }
 
-void Timeline::addSample(Gauge gauge, Instant time, std::optional<double> value)
+void Timeline::add(const JobPhase& phase)
 {
-    const auto slot = static_cast<std::size_t>(gauge);
-    const auto last = std::exchange(m_lastSamples.at(slot), value ? std::optional(Sample{time, *value}) : std::nullopt);
-    if (!value)
-        return;
+    const auto last = std::ranges::find(m_phases.rbegin(), m_phases.rend(), phase.job, &JobPhase::job);
+    if (last != m_phases.rend() && last->phase == phase.phase) {
+        last->span.end = std::max(last->span.end, phase.span.end);
+    } else {
+        if (last != m_phases.rend())
+            last->span.end = std::max(last->span.start, phase.span.start);
+        keep(m_phases, phase, phasesKept);
+    }
+    // A paused job is in that phase too.
+    if (phase.phase != Phase::Dispatching)
+        m_lastActive = std::max(m_lastActive, phase.span.end);
+    extendTo(phase.span);
+}
 
-    // The buckets between two samples get the line that joins them, so that an empty one always means a gap.
-    const auto from = last && last->time < time && time - last->time <= longestJoin ? *last : Sample{time, *value};
-    const auto valueAt = [&](Instant at) {
-        return at >= time ? *value
-                          : std::lerp(from.value, *value, toSeconds(at - from.time) / toSeconds(time - from.time));
+std::vector<Activity> Timeline::columns(Span span, int width) const
+{
+    const Duration step(std::bit_ceil<std::uint64_t>(span.length().count() / std::max(width, 1)));
+    auto level = std::find_if(m_levels.begin(), m_levels.end() - 1,
+                              [&](const Buckets& buckets) { return buckets.covers(alignedTo(step, span.start)); });
+    const bool usesLog =
+        level->step() > step && m_log.covers(span.start) && m_log.roughCount(span) <= mostDispatchesPerFrame;
+    while (level + 1 != m_levels.end() && level[1].step() <= step)
+        ++level;
+
+    auto columns = emptyColumns(span, usesLog ? step : std::max(step, level->step()));
+    if (columns.empty())
+        return columns;
+    const Span all{columns.front().span.start, columns.back().span.end};
+    const auto indexOf = [&, each = columns.front().span.length()](Instant time) {
+        return std::clamp<std::int64_t>((time - all.start) / each, 0, std::ssize(columns) - 1);
     };
-    for (auto& ring : m_rings) {
-        ring.update({from.time, time}, [&](Bucket& bucket, Span span) {
-            const auto [low, high] = std::minmax({valueAt(std::max(span.start, from.time)), valueAt(span.end)});
-            include(bucket.gauges.at(slot), {low, high});
+    if (usesLog) {
+        m_log.forEach(all, [&](const DispatchRecord& record) {
+            for (auto index = indexOf(waitOf(record).start - 1ns); index <= indexOf(record.span.end); ++index)
+                columns[index].add(record);
         });
+    } else {
+        for (const auto& bucket : level->within(all))
+            columns[indexOf(bucket.span.start)].add(bucket);
+    }
+    return columns;
+}
+
+Activity Timeline::activity(Span span) const
+{
+    Activity sum{span};
+    gather(sum, span, m_levels.size());
+    // A step that is taken whole may begin before anything did.
+    if (m_extent)
+        sum.span.start = std::max(sum.span.start, std::min(span.start, m_extent->start));
+    return sum;
+}
+
+/// Takes whole buckets from the coarsest of the first `levels`, and the ends of `span` from finer ones.
+void Timeline::gather(Activity& sum, Span span, std::size_t levels) const
+{
+    if (levels == 0 || (levels < m_levels.size() && !m_levels[levels - 1].covers(span.start))) {
+        Activity part{span};
+        m_log.forEach(span, [&](const DispatchRecord& record) { part.add(record); });
+        sum.add(part);
+        return;
+    }
+    for (const auto& bucket : m_levels[levels - 1].within(span)) {
+        const auto part = overlapOf(bucket.span, span);
+        const bool hasFiner = m_log.covers(part.start) || (levels > 1 && m_levels[levels - 2].covers(part.start));
+        if (part.length() < bucket.span.length() && hasFiner)
+            gather(sum, part, levels - 1);
+        else
+            sum.add(bucket);
     }
 }
 
-const Timeline::Ring& Timeline::ringFor(Duration length) const
+std::optional<std::vector<DispatchRecord>> Timeline::dispatches(Span span, std::size_t most) const
 {
-    return m_rings.at(std::lower_bound(zooms.begin(), zooms.end() - 1, length) - zooms.begin());
-}
-
-std::vector<Column> Timeline::columns(Duration length, Instant now, int width) const
-{
-    const auto& ring = ringFor(length);
-    const auto last = ring.indexOf(now);
-    const std::int64_t each = (length / ring.step - 1) / std::max(width, 1) + 1;
-    const auto averaged = std::max({shareWindow / ring.step, each, std::int64_t{2}});
-
-    // Columns start at multiples of their width, or they would shimmer as they scroll.
-    std::vector<Column> result;
-    for (auto first = floorOfQuotient(ring.indexOf(now - length), each) * each; first <= last; first += each) {
-        const auto end = std::min(first + each - 1, last);
-        auto& column = result.emplace_back();
-        column.span = {ring.spanOf(first).start, std::min(ring.spanOf(end).end, now)};
-        column.shares = ring.shares(end, averaged, now);
-        for (auto index = first; index <= end; ++index) {
-            const auto* bucket = ring.find(index);
-            if (!bucket)
-                continue;
-            column.latencies.add(bucket->latencies);
-            for (std::size_t gauge = 0; gauge < gaugeCount; ++gauge) {
-                if (const auto& extremes = bucket->gauges.at(gauge))
-                    include(column.gauges.at(gauge), *extremes);
-            }
-        }
-    }
-    return result;
-}
-
-LatencyBins Timeline::latencies(Duration length, Instant now) const
-{
-    const auto& ring = ringFor(length);
-    LatencyBins all;
-    for (auto index = ring.indexOf(now - length); index <= ring.indexOf(now); ++index) {
-        if (const auto* bucket = ring.find(index))
-            all.add(bucket->latencies);
-    }
-    return all;
+    constexpr std::size_t roughness = 4096;
+    if (!m_log.covers(span.start) || m_log.roughCount(span) > most + roughness)
+        return std::nullopt;
+    std::vector<DispatchRecord> records;
+    m_log.forEach(span, [&](const DispatchRecord& record) { records.push_back(record); });
+    return records.size() <= most ? std::optional(std::move(records)) : std::nullopt;
 }
 
 double Timeline::share(Instant now) const
 {
-    const auto& ring = m_rings.front();
+    const auto second = columns({now - 1s, alignedTo(finestStep, now)}, 1s / finestStep + 1);
     double sum = 0;
-    for (const auto& [job, share] : ring.shares(ring.indexOf(now), 1s / ring.step, now))
-        sum += share;
+    for (const auto& [job, curve] : sharesOf(second, second.size()))
+        sum += curve.at(second.size() / 2);
     return std::min(sum, 1.0);
+}
+
+std::vector<JobPhase> Timeline::phases(Span span) const
+{
+    std::vector<JobPhase> result;
+    for (const auto& phase : m_phases) {
+        if (const auto part = overlapOf(phase.span, span); part.length() > 0ns)
+            result.push_back({phase.job, phase.phase, part});
+    }
+    return result;
 }
 
 } // namespace leash

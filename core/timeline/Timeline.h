@@ -1,11 +1,10 @@
 #pragma once
 
-#include "core/board/Seat.h"
 #include "core/telemetry/Sensor.h"
-#include "core/timeline/LatencyBins.h"
-
-#include <deque>
-#include <map>
+#include "core/timeline/Buckets.h"
+#include "core/timeline/DispatchLog.h"
+#include "core/timeline/PhaseFeed.h"
+#include "core/timeline/Series.h"
 
 namespace leash {
 
@@ -15,23 +14,6 @@ constexpr std::size_t gaugeCount = 8;
 
 /// A sensor's value in the unit of its field.
 std::optional<double> valueOf(const Reading& reading, Gauge gauge);
-
-struct Extremes {
-    double low = 0;
-    double high = 0;
-};
-
-using Gauges = std::array<std::optional<Extremes>, gaugeCount>;
-
-/// What happened in the time that one column of pixels stands for.
-struct Column {
-    Span span;
-    std::map<JobId, double> shares; // from 0 to 1
-    LatencyBins latencies;
-    Gauges gauges;
-
-    const std::optional<Extremes>& gauge(Gauge which) const { return gauges.at(static_cast<std::size_t>(which)); }
-};
 
 /// Changes in quick succession, as in a drag, count as one.
 struct CapChange {
@@ -46,68 +28,72 @@ struct ReasonChange {
     CapReason reason = CapReason::Setting;
 };
 
-/// The last hour of one device in bounded memory: for each zoom, a ring of buckets that just covers it.
+/// What happened on one device, in bounded memory. The latest dispatches are kept one by one, and all of them are
+/// summed up in ever longer steps, each of which keeps its longest. Add each kind of thing oldest first.
 class Timeline {
 public:
-    static constexpr std::array<Duration, 4> zooms{10s, 1min, 10min, 1h};
-    static constexpr std::int64_t bucketsPerZoom = 500;
-    static constexpr std::size_t capChangesKept = 1000;
+    static constexpr Duration liveReach = 1h;
+    static constexpr Duration finestStep{1 << 24}; // 17 ms
+    static constexpr Duration peakStep = 16 * finestStep;
+    static constexpr std::size_t eventsKept = 1000;
 
-    Timeline();
+    /// It forgets what is more than `reach` older than the newest. Readings are expected every `readingPeriod`.
+    explicit Timeline(Duration reach = liveReach, Duration readingPeriod = 250ms);
 
     void add(const DispatchRecord& record);
     void add(Instant time, const Reading& reading);
+
+    /// A cap holds until the next.
     void add(Instant time, Cap setting, CapInForce inForce);
     void add(Instant time, Cap setting) { add(time, setting, {setting}); }
 
-    /// The `length` of time up to `now`, oldest first, in at most about `width` columns.
-    std::vector<Column> columns(Duration length, Instant now, int width) const;
-    LatencyBins latencies(Duration length, Instant now) const;
+    /// It lengthens the job's last phase, or ends it.
+    void add(const JobPhase& phase);
+
+    /// From the oldest thing that it has to the newest; nothing if it is empty.
+    const std::optional<Span>& extent() const { return m_extent; }
+
+    /// When a job last did anything.
+    Instant lastActive() const { return m_lastActive; }
+
+    /// At most about `width` equal steps that cover `span`, and fewer if finer ones are no longer kept. They start at
+    /// multiples of their length, or they would shimmer as they scroll.
+    std::vector<Activity> columns(Span span, int width) const;
+
+    /// Of exactly `span` while its dispatches are kept, and otherwise of the steps that it touches.
+    Activity activity(Span span) const;
+
+    /// Those that ran or waited in `span`, if they are all kept and there are no more than about `most`.
+    std::optional<std::vector<DispatchRecord>> dispatches(Span span, std::size_t most) const;
+
+    LatencyBins latencies(Duration length, Instant now) const { return activity({now - length, now}).latencies; }
 
     /// Of all jobs together over the last second, from 0 to 1.
     double share(Instant now) const;
 
+    /// Cut to `span`.
+    std::vector<JobPhase> phases(Span span) const;
+
+    const Series& series(Gauge gauge) const { return m_series.at(static_cast<std::size_t>(gauge)); }
     const std::deque<CapChange>& capChanges() const { return m_capChanges; }
     const std::deque<ReasonChange>& reasonChanges() const { return m_reasonChanges; }
     const std::deque<Instant>& resets() const { return m_resets; }
 
 private:
-    struct Bucket {
-        std::optional<std::int64_t> index;
-        std::map<JobId, Duration> charges;
-        LatencyBins latencies;
-        Gauges gauges;
-    };
+    void extendTo(Span span);
+    void gather(Activity& sum, Span span, std::size_t levels) const;
 
-    struct Ring {
-        Duration step{};
-        std::vector<Bucket> buckets;
+    Duration m_reach;
+    Duration m_longestJoin;
+    std::optional<Span> m_extent;
+    Instant m_lastActive = Instant::min();
+    Instant m_forgottenUntil = Instant::min();
 
-        std::int64_t indexOf(Instant time) const;
-        Span spanOf(std::int64_t index) const;
-        std::size_t slotOf(std::int64_t index) const;
-        const Bucket* find(std::int64_t index) const;
-
-        /// Calls `visit` with each bucket that `span` touches and that is not too old to be kept.
-        template <class Visit>
-        void update(Span span, const Visit& visit);
-
-        /// A weighted mean over `count` buckets that end with `last`.
-        std::map<JobId, double> shares(std::int64_t last, std::int64_t count, Instant now) const;
-    };
-
-    struct Sample {
-        Instant time;
-        double value = 0;
-    };
-
-    const Ring& ringFor(Duration length) const;
-    void addSample(Gauge gauge, Instant time, std::optional<double> value);
-
-    std::array<Ring, zooms.size()> m_rings;
-    std::array<std::optional<Sample>, gaugeCount> m_lastSamples;
+    DispatchLog m_log;
+    std::vector<Buckets> m_levels; // from the finest
+    std::deque<JobPhase> m_phases;
+    std::array<Series, gaugeCount> m_series;
     std::optional<Cap> m_cap;
-    std::optional<CapInForce> m_inForce;
     std::deque<CapChange> m_capChanges;
     std::deque<ReasonChange> m_reasonChanges;
     std::deque<Instant> m_resets;

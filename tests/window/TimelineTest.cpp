@@ -1,8 +1,12 @@
 #include "core/timeline/Timeline.h"
+#include "core/timeline/Shares.h"
 
 #include <gtest/gtest.h>
 
 #include <malloc.h>
+
+#include <cmath>
+#include <random>
 
 namespace leash {
 namespace {
@@ -31,25 +35,81 @@ TEST(Timeline, OneSpikeSurvivesEveryZoomAndWidth)
     runSteadily(timeline, firstJob, {origin, origin + 8s}, 4ms);
     timeline.add(dispatch(firstJob, origin + 3s, 90ms));
     for (int tick = 0; tick < 32; ++tick)
-        timeline.add(origin + tick * 250ms, Reading{.powerW = tick == 13 ? 300 : 50});
+        timeline.add(origin + tick * 250ms, Reading{.powerW = tick == 12 ? 300 : 50 + tick % 3});
 
-    for (const auto zoom : Timeline::zooms) {
+    for (Duration reach = 100ms; reach < 1h; reach = scaled(reach, 1.7)) {
         for (const int width : {7, 100, 2000}) {
-            Duration longest{};
-            double mostPower = 0;
-            std::uint64_t count = 0;
-            const auto columns = timeline.columns(zoom, origin + 9s, width);
-            for (const auto& column : columns) {
-                longest = std::max(longest, column.latencies.quantile(1).value_or(0ns));
-                mostPower = std::max(mostPower, column.gauge(Gauge::Power).value_or(Extremes{}).high);
-                count += column.latencies.count();
-            }
+            const Span view{origin + 3s - reach, origin + 3s + reach};
+            const auto columns = timeline.columns(view, width);
+            Activity all{view};
+            for (const auto& column : columns)
+                all.add(column);
             EXPECT_LE(columns.size(), width + 2U);
-            EXPECT_NEAR(toMilliseconds(longest), 90, 1);
-            EXPECT_EQ(mostPower, 300);
-            EXPECT_EQ(count, 2001U);
+            EXPECT_EQ(all.longest.value().span.length(), 90ms);
+            EXPECT_NEAR(toMilliseconds(all.latencies.quantile(1).value()), 90, 1);
+            EXPECT_TRUE(reach < 6s || all.latencies.count() == 2001);
+
+            const auto line = timeline.series(Gauge::Power).trace(view, columns.front().span.length());
+            EXPECT_LE(line.size(), 4 * columns.size() + 1);
+            EXPECT_EQ(std::ranges::max(line, {}, &Series::Point::value).value, 300);
         }
     }
+}
+
+TEST(Timeline, ABurstKeepsItsPeakShareInAnHour)
+{
+    Timeline timeline;
+    runSteadily(timeline, firstJob, {origin, origin + 600ms}, 2ms);
+    const auto column = std::ranges::max(timeline.columns({origin - 30min, origin + 30min}, 500), {}, &Activity::share);
+    EXPECT_LT(column.share(), 0.1);
+    EXPECT_NEAR(column.peakShare, 1, 0.001);
+}
+
+TEST(Timeline, AnySpanAddsUpToWhatItsDispatchesDo)
+{
+    std::mt19937 random(1);
+    const auto upTo = [&](Duration most) { return std::uniform_int_distribution<long>(0, most / 1us)(random) * 1us; };
+    Timeline timeline;
+    std::vector<DispatchRecord> records;
+    for (auto time = origin; time < origin + 200s; time = records.back().span.end) {
+        const auto waited = upTo(16ms);
+        records.push_back(dispatch(random() % 2 ? firstJob : secondJob, time + waited, upTo(16ms)));
+        records.back().waited = waited;
+        timeline.add(records.back());
+    }
+    for (int trial = 0; trial < 50; ++trial) {
+        const auto start = origin + upTo(200s);
+        const Span span{start, start + upTo(trial % 2 ? 100s : 300ms)};
+        Duration ran{};
+        Duration waited{};
+        std::uint64_t count = 0;
+        for (const auto& record : records) {
+            ran += overlapOf(record.span, span).length();
+            waited += overlapOf(waitOf(record), span).length();
+            count += record.span.end > span.start && record.span.end <= span.end ? 1 : 0;
+        }
+        const auto activity = timeline.activity(span);
+        EXPECT_EQ(activity.span.length(), span.length());
+        EXPECT_EQ(activity.total().ran, ran);
+        EXPECT_EQ(activity.total().waited, waited);
+        EXPECT_EQ(activity.latencies.count(), count);
+    }
+}
+
+TEST(Timeline, HoursOfDispatchesKeepTheirSumsAndTheirLongest)
+{
+    Timeline timeline(3h);
+    auto spike = dispatch(secondJob, origin + 1ms, 7ms);
+    spike.piece.kernel = "stray";
+    timeline.add(spike);
+    runSteadily(timeline, firstJob, {origin + 10ms, origin + 3h}, 10ms);
+
+    const Span start{origin, origin + 20ms};
+    EXPECT_FALSE(timeline.dispatches(start, 100));
+    EXPECT_EQ(timeline.columns(start, 500).at(0).longest.value().piece.kernel.str(), "stray");
+    EXPECT_NEAR(timeline.activity(start).share(), 0.2, 0.15);
+    EXPECT_EQ(timeline.activity({origin, origin + 3h}).latencies.count(), 3h / 10ms);
+    EXPECT_EQ(timeline.dispatches({origin + 1h + 5ms, origin + 1h + 35ms}, 100).value().size(), 3U);
 }
 
 TEST(Timeline, AMissingReadingIsAGapAndZeroIsNot)
@@ -58,20 +118,24 @@ TEST(Timeline, AMissingReadingIsAGapAndZeroIsNot)
     for (auto time = 0ms; time <= 9s; time += 250ms)
         timeline.add(origin + time, Reading{.fanRpm = time > 3s && time < 6s ? std::nullopt : std::optional(0.0)});
 
-    for (const auto& column : timeline.columns(9s, origin + 9s, 500)) {
-        const auto time = column.span.start - origin;
-        EXPECT_EQ(column.gauge(Gauge::Fan).has_value(), time <= 3s || time >= 6s) << toSeconds(time);
-        EXPECT_FALSE(column.gauge(Gauge::Power));
-    }
+    const auto& fan = timeline.series(Gauge::Fan);
+    for (auto time = 0ms; time <= 9s; time += 50ms)
+        EXPECT_EQ(fan.at(origin + time), time <= 3s || time >= 6s ? std::optional(0.0) : std::nullopt) << time.count();
+    const auto isBreak = [](Series::Point point) { return std::isnan(point.value); };
+    EXPECT_EQ(std::ranges::count_if(fan.trace({origin, origin + 9s}, Duration(1L << 40)), isBreak), 1);
+    EXPECT_FALSE(timeline.series(Gauge::Power).mean({origin, origin + 9s}));
 }
 
-TEST(Timeline, ReadingsAreNotJoinedAcrossASilence)
+TEST(Timeline, ReadingsAreNotJoinedAcrossASilenceButACapHolds)
 {
     Timeline timeline;
-    timeline.add(origin, Reading{.powerW = 10});
-    timeline.add(origin + 8s, Reading{.powerW = 20});
-    const auto hasPower = [](const Column& column) { return column.gauge(Gauge::Power).has_value(); };
-    EXPECT_EQ(std::ranges::count_if(timeline.columns(10s, origin + 9s, 500), hasPower), 2);
+    timeline.add(origin, Cap::nearest(40));
+    for (const auto& [time, watts] : {std::pair(0s, 10), {1s, 20}, {8s, 100}})
+        timeline.add(origin + time, Reading{.powerW = watts});
+    timeline.add(origin + 5s, Cap::nearest(60));
+    EXPECT_FALSE(timeline.series(Gauge::Power).at(origin + 4s));
+    EXPECT_EQ(timeline.series(Gauge::Power).mean({origin, origin + 9s}), 15);
+    EXPECT_EQ(timeline.series(Gauge::CapPercent).mean({origin, origin + 10s}), 50);
 }
 
 TEST(Timeline, SharesAreKeptByJobUpToTheNewestColumn)
@@ -82,12 +146,27 @@ TEST(Timeline, SharesAreKeptByJobUpToTheNewestColumn)
     runSteadily(timeline, secondJob, {origin + 2ms, now}, 20ms);
 
     EXPECT_NEAR(timeline.share(now), 0.3, 0.005);
-    for (const auto zoom : Timeline::zooms) {
-        const auto shares = timeline.columns(zoom, now, 500).back().shares;
-        EXPECT_NEAR(shares.at(firstJob), 0.2, 0.005);
-        EXPECT_NEAR(shares.at(secondJob), 0.1, 0.005);
+    for (const auto length : {10s, 60s}) {
+        auto columns = timeline.columns({now - length, now}, 500);
+        columns.back().span.end = now;
+        const auto shares = sharesOf(columns, 5);
+        EXPECT_NEAR(shares.at(firstJob).at(columns.size() - 1), 0.2, 0.005);
+        EXPECT_NEAR(shares.at(secondJob).at(columns.size() - 1), 0.1, 0.005);
     }
     EXPECT_EQ(timeline.share(now + 2s), 0);
+}
+
+TEST(Timeline, APhaseLastsUntilTheJobsNextBegins)
+{
+    Timeline timeline;
+    timeline.add(JobPhase{firstJob, Phase::Building, {origin, origin + 1s}});
+    timeline.add(JobPhase{secondJob, Phase::Building, {origin, origin + 1s}});
+    timeline.add(JobPhase{firstJob, Phase::Building, {origin, origin + 2s}});
+    timeline.add(JobPhase{firstJob, Phase::Dispatching, {origin + 2050ms, origin + 3s}});
+    const auto phases = timeline.phases({origin + 500ms, origin + 1h});
+    ASSERT_EQ(phases.size(), 3U);
+    EXPECT_EQ(phases[0].span.length(), 1550ms);
+    EXPECT_EQ(phases[1].span.length(), 500ms);
 }
 
 TEST(Timeline, ALongDispatchIsSpreadOverItsTimeAndCountedOnce)
@@ -134,8 +213,8 @@ TEST(Timeline, StopsGrowingAfterAnHour)
     heapAfterHour(0);
     const auto settled = heapAfterHour(1);
     heapAfterHour(2);
-    EXPECT_NEAR(heapAfterHour(3), settled, 16384);
-    EXPECT_EQ(timeline.capChanges().size(), Timeline::capChangesKept);
+    EXPECT_NEAR(heapAfterHour(3), settled, 65536);
+    EXPECT_EQ(timeline.capChanges().size(), Timeline::eventsKept);
 }
 
 TEST(LatencyBins, QuantilesAreGoodToOnePercent)

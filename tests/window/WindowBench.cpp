@@ -4,6 +4,8 @@
 #include "tests/support/Sandbox.h"
 #include "ui/MainWindow.h"
 #include "ui/graphs/Dashboard.h"
+#include "ui/graphs/Graphs.h"
+#include "ui/graphs/LatencyPlot.h"
 
 #include <QTest>
 #include <QtWidgets>
@@ -53,7 +55,7 @@ public:
     {
         const auto length = scaled(1ms, m_scatter(m_random) * (m_random() % 1000 == 0 ? 10 : 1));
         auto& seat = m_board.seat(m_claim.seat);
-        m_board.dispatches(m_claim.seat).push({id, m_device, {end - length, end}, length});
+        m_board.dispatches(m_claim.seat).push({id, m_device, {end - length, end}, length, dispatchPeriod / 4});
         if (m_board.dispatches(m_claim.seat).count() % 64 != 1)
             return;
         seat.status.update(0, [&](JobStatus& status) {
@@ -81,13 +83,6 @@ private:
 void fillHour(Monitor& monitor, PretendJob& job, Instant end)
 {
     const QSignalBlocker noDrawing(monitor);
-    for (auto time = end - 1h; time < end; time += dispatchPeriod) {
-        job.publish(time);
-        if ((end - time) % 10s == 0s)
-            monitor.collect();
-    }
-    monitor.collect();
-
     std::minstd_rand random;
     const auto about = [&](double value) { return value * std::uniform_real_distribution(0.9, 1.1)(random); };
     for (auto time = end - 1h; time < end; time += 250ms) {
@@ -95,46 +90,81 @@ void fillHour(Monitor& monitor, PretendJob& job, Instant end)
             time, Reading{about(60), about(4e9), 16e9, {{"edge", about(60)}}, about(150), about(2000), about(1200)});
         monitor.watched()->timeline.add(time, Cap::nearest(60 + 10 * ((end - time) / 1min % 3)));
     }
+    for (auto time = end - 1h; time < end; time += dispatchPeriod) {
+        job.publish(time);
+        if ((end - time) % 10s == 0s)
+            monitor.collect();
+    }
+    monitor.collect();
 }
 
-struct ReplotTimes {
-    Duration median{};
-    Duration longest{};
-};
-
-/// Of all graphs at once, from reading the timeline to painting the window.
-ReplotTimes timeReplots(Dashboard& dashboard)
+/// Prints what `action` costs the window's thread, with the painting that it leads to, and returns the median.
+Duration timeAction(const std::string& name, const std::function<void(int turn)>& action)
 {
     std::vector<Duration> times;
-    for (int i = 0; i < replots; ++i) {
+    for (int turn = 0; turn < replots; ++turn) {
         QTest::qWait(1);
         const auto before = cpuTime(CLOCK_THREAD_CPUTIME_ID);
-        dashboard.redraw();
+        action(turn);
+        QCoreApplication::processEvents();
         QCoreApplication::sendPostedEvents();
         times.push_back(cpuTime(CLOCK_THREAD_CPUTIME_ID) - before);
     }
     std::ranges::sort(times);
-    return {times[times.size() / 2], times.back()};
+    fmt::print("{}: median {:.1f} ms, longest {:.1f} ms (target: under 16)\n", name,
+               toMilliseconds(times[times.size() / 2]), toMilliseconds(times.back()));
+    return times[times.size() / 2];
 }
 
-/// The part of a core that the process takes, less the thread that plays the job.
-double liveLoad(PretendJob& job)
+/// The slowest median.
+Duration timeGraphs(Dashboard& dashboard)
+{
+    auto& axis = dashboard.findChild<Graphs*>()->axis();
+    auto& plot = *dashboard.findChild<LatencyPlot*>();
+    Duration slowest{};
+    const auto time = [&](const std::string& name, const std::function<void(int)>& action) {
+        slowest = std::max(slowest, timeAction(name, action));
+    };
+    for (int zoom = 0; zoom < std::ssize(Dashboard::zooms); ++zoom) {
+        dashboard.setZoom(zoom);
+        const auto name = dashboard.zoomActions().at(zoom)->text().toStdString();
+        time("replot of " + name, [&](int) { dashboard.redraw(); });
+        time("hover in " + name, [&](int turn) { emit plot.pointedAt(plot.rect().center() + QPoint(turn, 0)); });
+        emit plot.pointedAt(std::nullopt);
+    }
+    for (const Duration length : std::initializer_list<Duration>{20ms, 1s, 1min}) {
+        const auto start = Clock::now() - 20min;
+        axis.setView({start, start + length});
+        time("pan of " + formatDuration(length) + ", 20 min ago", [&](int) { axis.pan(length / 10); });
+    }
+    return slowest;
+}
+
+/// The part of a core that `clock` counts while the window runs for a while.
+double loadOf(clockid_t clock)
 {
     const auto start = Clock::now();
-    const auto before = cpuTime(CLOCK_PROCESS_CPUTIME_ID);
+    const auto before = cpuTime(clock);
+    QEventLoop loop;
+    QTimer::singleShot(liveTime / 1ms, Qt::PreciseTimer, &loop, &QEventLoop::quit);
+    loop.exec();
+    return toSeconds(cpuTime(clock) - before) / toSeconds(Clock::now() - start);
+}
+
+/// Of the process, less the thread that plays the job.
+double liveLoad(PretendJob& job)
+{
     Duration jobsOwn{};
-    std::jthread publisher([&] {
+    std::jthread publisher([&, start = Clock::now()] {
         for (auto due = start; due < start + liveTime; due += dispatchPeriod) {
             std::this_thread::sleep_until(due);
             job.publish(due);
         }
         jobsOwn = cpuTime(CLOCK_THREAD_CPUTIME_ID);
     });
-    QEventLoop loop;
-    QTimer::singleShot(liveTime / 1ms, Qt::PreciseTimer, &loop, &QEventLoop::quit);
-    loop.exec();
+    const double load = loadOf(CLOCK_PROCESS_CPUTIME_ID);
     publisher.join();
-    return toSeconds(cpuTime(CLOCK_PROCESS_CPUTIME_ID) - before - jobsOwn) / toSeconds(Clock::now() - start);
+    return load - toSeconds(jobsOwn) / toSeconds(liveTime);
 }
 
 bool measureWindow()
@@ -149,7 +179,15 @@ bool measureWindow()
         || !monitor.device())
         throw std::runtime_error("the window did not open on a device");
 
+    const double idle = loadOf(CLOCK_THREAD_CPUTIME_ID);
+    dashboard.hide();
+    fmt::print("the window's thread with no job: {:.2f} % of a core, and {:.2f} % with the graphs hidden\n", 100 * idle,
+               100 * loadOf(CLOCK_THREAD_CPUTIME_ID));
+    dashboard.show();
+
     PretendJob job(monitor.watched()->place);
+    // Readings that are older than those it has would be left out.
+    monitor.watched()->timeline = Timeline();
     fillHour(monitor, job, Clock::now());
     QTest::qWait(1500);
     const double load = liveLoad(job);
@@ -158,15 +196,7 @@ bool measureWindow()
                monitor.lost());
     fmt::print("CPU at 500 dispatches a second: {:.1f} % of a core (target: under 10)\n", 100 * load);
 
-    Duration slowest{};
-    for (int zoom = 0; zoom < std::ssize(Timeline::zooms); ++zoom) {
-        dashboard.setZoom(zoom);
-        const auto [median, longest] = timeReplots(dashboard);
-        slowest = std::max(slowest, median);
-        fmt::print("replot of {}: median {:.1f} ms, longest {:.1f} ms (target: under 16)\n",
-                   dashboard.zoomActions().at(zoom)->text().toStdString(), toMilliseconds(median),
-                   toMilliseconds(longest));
-    }
+    const auto slowest = timeGraphs(dashboard);
 
     std::vector memory{residentMegabytes()};
     for (auto end = Clock::now() + 1h; memory.size() < 4; end += 1h) {

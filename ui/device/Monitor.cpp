@@ -30,6 +30,7 @@ DeviceSearch searchForDevices()
 Monitor::Monitor(Board& board, const QString& preferred, const Roots& roots)
     : m_board(board)
     , m_feed(board)
+    , m_phases(board)
     , m_sensors(board, roots)
 {
     runInBackground(this, searchForDevices, [this, preferred](DeviceSearch search) {
@@ -167,10 +168,15 @@ void Monitor::collect()
     for (const auto& sample : m_sensors.take())
         add(sample);
     const auto records = m_feed.read();
+    const auto phases = m_phases.read(Clock::now());
     for (auto& [key, hardware] : m_watched) {
         for (const auto& record : records) {
             if (record.device == hardware.place)
                 hardware.timeline.add(record);
+        }
+        for (const auto& [device, phase] : phases) {
+            if (device == hardware.place)
+                hardware.timeline.add(phase);
         }
         if (Clock::now() - hardware.readAt > readingLifetime)
             hardware.reading = {};

@@ -54,7 +54,7 @@ public:
     void setCap(Cap cap);
     void setLimits(const CapLimits& limits);
 
-    /// Takes in the dispatches, readings and caps since the last call.
+    /// Takes in the dispatches, phases, readings and caps since the last call.
     void collect();
     void add(const CardSample& sample);
     std::uint64_t lost() const { return m_feed.lost(); }
@@ -73,6 +73,7 @@ private:
 
     Board& m_board;
     DispatchFeed m_feed;
+    PhaseFeed m_phases;
     SensorThread m_sensors;
     bool m_isSearching = true;
     QString m_whyNoDevice;

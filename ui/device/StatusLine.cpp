@@ -107,7 +107,7 @@ void StatusLine::refresh()
         return latency ? qtText(formatDuration(*latency)) : noValue();
     };
     m_ours.value->setText(QString("%1 %").arg(qRound(100 * share)));
-    m_load.name->setText(watched->isCpu() ? tr("CPU load") : tr("Device"));
+    m_load.name->setText(nameOf(Gauge::Busy, watched->isCpu()));
     // Without a count of its own, it is what the graph shows: the device's load less ours.
     auto others = valueOf(watched->reading, Gauge::Others);
     if (const auto busy = watched->reading.busyPercent; busy && !others)

@@ -11,7 +11,7 @@ class StatusLine : public QWidget {
     Q_OBJECT
 
 public:
-    /// Its p50 and p99 are of the dispatches that `dashboard` shows.
+    /// Its p50 and p99 are of the dispatches in the length of time that was last chosen on `dashboard`.
     StatusLine(Monitor& monitor, const JobModel& jobs, const Dashboard& dashboard);
 
 private:

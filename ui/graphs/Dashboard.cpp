@@ -1,9 +1,7 @@
 #include "ui/graphs/Dashboard.h"
 
 #include "core/base/Text.h"
-#include "ui/graphs/HistogramPlot.h"
-#include "ui/graphs/LatencyPlot.h"
-#include "ui/graphs/SensorPanel.h"
+#include "ui/graphs/Graphs.h"
 #include "ui/graphs/SharePlot.h"
 
 namespace leash::ui {
@@ -11,101 +9,49 @@ namespace {
 
 /// Each a little under a multiple of the monitor's period, whose ticks they are rounded up to.
 constexpr Duration sidePeriod = 450ms;
-constexpr Duration slowestGraphPeriod = 450ms;
+constexpr Duration idlePeriod = 1950ms;
 
-Label* legendEntry(const QString& text, Tone tone)
-{
-    auto* label = new Label(text, tone);
-    label->setFont(scaledFont(0.88));
-    // On a small screen it is cut short, rather than keep the window wide.
-    label->setMinimumWidth(1);
-    return label;
-}
+/// Readings and dispatches are this late at most.
+constexpr Duration timeToSettle = 2s;
 
 } // namespace
 
 Dashboard::Dashboard(Monitor& monitor, const JobModel& jobs)
     : m_monitor(monitor)
     , m_jobs(jobs)
+    , m_graphs(new Graphs)
 {
-    for (const auto& text : {tr("10 s"), tr("1 min"), tr("10 min"), tr("1 h")}) {
-        const QKeySequence keys(QString("Ctrl+%1").arg(zoomActions().size() + 1));
-        m_zooms.addAction(makeAction(this, "zoom", text, {keys}))->setCheckable(true);
-    }
-    setZoom(0);
-
-    auto* page = new QWidget;
-    auto* row = new QHBoxLayout(page);
-    row->setContentsMargins({});
-    row->setSpacing(8);
-    row->addWidget(makeGraphs(), 1);
-    row->addWidget(makeSide());
     addWidget(makeNotice());
-    addWidget(page);
+    addWidget(m_graphs);
+    setFocusProxy(m_graphs);
+    makeActions();
 
-    connect(&m_zooms, &QActionGroup::triggered, this, &Dashboard::redraw);
+    connect(&m_graphs->axis(), &TimeAxis::viewChanged, this, &Dashboard::showView);
     connect(&monitor, &Monitor::deviceChanged, this, &Dashboard::showDevice);
     connect(&monitor, &Monitor::collected, this, &Dashboard::redrawWhatIsDue);
-    connect(&monitor, &Monitor::capChanged, this, [this] { m_graphsDue = {}; });
-    connect(m_share, &SharePlot::capDragged, &monitor, &Monitor::applyCap);
-    connect(m_share, &SharePlot::capDropped, &monitor, &Monitor::setCap);
+    connect(&monitor, &Monitor::capChanged, this, [this] { m_mainDrawn = {}; });
+    connect(&m_graphs->sharePlot(), &SharePlot::capDragged, &monitor, &Monitor::applyCap);
+    connect(&m_graphs->sharePlot(), &SharePlot::capDropped, &monitor, &Monitor::setCap);
+    setZoom(0);
 }
 
-QWidget* Dashboard::makeGraphs()
+void Dashboard::makeActions()
 {
-    auto* shareHeader = new QHBoxLayout;
-    shareHeader->setSpacing(12);
-    shareHeader->addWidget(Label::heading(tr("Share")));
-    shareHeader->addWidget(legendEntry(tr("■ ours, by job"), Tone::Accent));
-    shareHeader->addWidget(legendEntry(tr("■ others"), Tone::Muted));
-    shareHeader->addWidget(m_loadLegend = legendEntry({}, Tone::Muted));
-    shareHeader->addWidget(legendEntry(tr("━ cap (drag it)"), Tone::Limit));
-    shareHeader->addStretch();
-    auto* zoomButtons = new QHBoxLayout;
-    zoomButtons->setSpacing(0);
-    for (auto* action : zoomActions()) {
-        auto* button = buttonFor(action);
-        button->setAutoRaise(true);
-        button->setAccessibleName(tr("Show the last %1").arg(action->text()));
-        zoomButtons->addWidget(button);
+    m_zooms.setExclusionPolicy(QActionGroup::ExclusionPolicy::ExclusiveOptional);
+    for (const auto& text : {tr("10 s"), tr("1 min"), tr("10 min"), tr("1 h")}) {
+        const auto zoom = static_cast<int>(zoomActions().size());
+        auto* action = m_zooms.addAction(makeAction(this, "zoom", text, {QString("Ctrl+%1").arg(zoom + 1)}));
+        action->setCheckable(true);
+        connect(action, &QAction::triggered, this, [this, zoom] { setZoom(zoom); });
+        m_graphs->addButton(action);
     }
-    shareHeader->addLayout(zoomButtons);
-
-    auto* latencyHeader = new QHBoxLayout;
-    latencyHeader->setSpacing(12);
-    latencyHeader->addWidget(Label::heading(tr("Latency")));
-    latencyHeader->addWidget(legendEntry(tr("▪ one dispatch"), Tone::Accent));
-    latencyHeader->addStretch();
-    latencyHeader->addWidget(m_lost = legendEntry({}, Tone::Bad));
-
-    auto* tile = new Tile;
-    auto* column = new QVBoxLayout(tile);
-    column->setContentsMargins(12, 6, 8, 6);
-    column->setSpacing(2);
-    column->addLayout(shareHeader);
-    column->addWidget(m_share = new SharePlot, 5);
-    column->addLayout(latencyHeader);
-    column->addWidget(m_latency = new LatencyPlot, 4);
-    return tile;
-}
-
-QWidget* Dashboard::makeSide()
-{
-    auto* header = new QHBoxLayout;
-    header->addWidget(Label::heading(tr("Histogram")));
-    header->addWidget(m_count = legendEntry({}, Tone::Muted), 1);
-    m_count->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-
-    auto* tile = new Tile;
-    tile->setFixedWidth(fontMetrics().horizontalAdvance('0') * 34);
-    auto* column = new QVBoxLayout(tile);
-    column->setContentsMargins(12, 11, 12, 6);
-    column->addWidget(Label::heading(tr("Sensors")));
-    column->addWidget(m_sensors = new SensorPanel, 5);
-    column->addSpacing(6);
-    column->addLayout(header);
-    column->addWidget(m_histogram = new HistogramPlot, 4);
-    return tile;
+    m_live = makeAction(this, "live", tr("Live"), {Qt::Key_L});
+    m_live->setShortcutContext(Qt::WidgetWithChildrenShortcut);
+    m_live->setCheckable(true);
+    connect(m_live, &QAction::triggered, &m_graphs->axis(), &TimeAxis::setLive);
+    m_graphs->addButton(m_live);
+    addAction(m_live);
+    addActions(m_graphs->actions());
 }
 
 QWidget* Dashboard::makeNotice()
@@ -127,14 +73,18 @@ QWidget* Dashboard::makeNotice()
     return tile;
 }
 
-int Dashboard::zoom() const
-{
-    return static_cast<int>(zoomActions().indexOf(m_zooms.checkedAction()));
-}
-
 void Dashboard::setZoom(int zoom)
 {
-    zoomActions().value(zoom, zoomActions().constFirst())->trigger();
+    m_zoom = zoom >= 0 && zoom < std::ssize(zooms) ? zoom : 0;
+    m_graphs->axis().showLast(length());
+}
+
+void Dashboard::showView()
+{
+    const auto& axis = m_graphs->axis();
+    m_live->setChecked(axis.isLive());
+    for (std::size_t zoom = 0; zoom < zooms.size(); ++zoom)
+        zoomActions().at(zoom)->setChecked(axis.view().length() == zooms.at(zoom));
 }
 
 void Dashboard::showDevice()
@@ -147,7 +97,6 @@ void Dashboard::showDevice()
         m_noticeText->setText(m_monitor.whyNoDevice());
         return;
     }
-    m_loadLegend->setText(watched->isCpu() ? tr("─ CPU load") : tr("─ device total"));
     m_slice = (device ? *device : DeviceInfo{}).defaultSlice();
     redraw();
 }
@@ -160,51 +109,63 @@ void Dashboard::showEvent(QShowEvent* event)
 
 void Dashboard::redraw()
 {
-    m_graphsDue = m_sideDue = {};
+    m_mainDrawn = m_sideDrawn = {};
     redrawWhatIsDue();
 }
 
 void Dashboard::redrawWhatIsDue()
 {
+    const auto now = Clock::now();
+    auto& axis = m_graphs->axis();
+    axis.advance(now);
     const auto* watched = m_monitor.watched();
     if (!watched || !isOnScreen(*this))
         return;
-    const auto now = Clock::now();
-    if (now >= m_graphsDue) {
-        // A long stretch of time scrolls by less than a pixel in a second.
-        m_graphsDue = now + std::min(length() / 400, slowestGraphPeriod);
-        redrawGraphs(*watched);
+    m_graphs->setSubject(subjectOf(*watched));
+    if (const auto lost = m_monitor.lost(); lost > 0) {
+        m_graphs->setWarning(
+            tr("%1 came too fast to be shown").arg(qtText(formatCount(lost, "dispatch", "dispatches"))));
     }
-    if (now >= m_sideDue) {
-        m_sideDue = now + sidePeriod;
-        redrawSide(*watched);
+
+    const auto view = axis.view();
+    const auto lastActive = watched->timeline.lastActive();
+    const bool isBusy = axis.isLive() && (lastActive > view.start || m_mainDrawn < lastActive);
+    // A view of the past changes only with the cap's handle, or when a long dispatch that reaches into it ends.
+    const bool isStill = !axis.isLive() && m_mainDrawn > std::max(view.end + timeToSettle, lastActive);
+    // A long stretch of time scrolls by less than a pixel in a second.
+    const auto period = isBusy ? std::min(view.length() / 400, sidePeriod) : idlePeriod;
+    if (!isStill && now - m_mainDrawn >= period) {
+        m_mainDrawn = now;
+        m_graphs->redrawMain();
+    }
+    if (now - m_sideDrawn >= std::max(period, sidePeriod)) {
+        m_sideDrawn = now;
+        m_graphs->redrawOverview();
+        if (!isStill)
+            m_graphs->redrawSide();
     }
 }
 
-void Dashboard::redrawGraphs(const Watched& watched)
+Subject Dashboard::subjectOf(const Watched& watched)
 {
     for (const auto* job : m_jobs.runningOn(watched.place)) {
         if (job->status.slice > 0ns)
             m_slice = job->status.slice;
     }
-    const auto now = Clock::now();
-    const auto frame = std::make_shared<const Frame>(
-        Frame{now, length(), watched.timeline.columns(length(), now, m_share->axisRect()->width())});
-    m_share->display(frame, watched);
-    m_latency->display(frame, watched.inForce.reason == CapReason::Others ? briefSliceOf(m_slice) : m_slice);
-    if (const auto lost = m_monitor.lost(); lost > 0)
-        m_lost->setText(tr("%1 came too fast to be shown").arg(qtText(formatCount(lost, "dispatch", "dispatches"))));
-}
-
-void Dashboard::redrawSide(const Watched& watched)
-{
-    const auto now = Clock::now();
-    m_sensors->display({now, length(), watched.timeline.columns(length(), now, m_sensors->sparklineWidth())},
-                       watched.reading, watched.isCpu());
-    auto latencies = watched.timeline.latencies(length(), now);
-    m_count->setText(latencies.count() > 0 ? qtText(formatCount(latencies.count(), "dispatch", "dispatches"))
-                                           : QString());
-    m_histogram->display(std::move(latencies));
+    const auto nameOfJob = [&jobs = m_jobs](JobId job) {
+        const auto row = jobs.rowOf(job);
+        return row ? qtText(jobs.jobs().at(*row).record.request.name()) : QString();
+    };
+    const auto* device = m_monitor.device();
+    return {qtText(device             ? device->name
+                       : watched.card ? watched.card->name
+                                      : watched.key),
+            &watched.timeline,
+            nameOfJob,
+            watched.isCpu(),
+            watched.inForce.reason == CapReason::Others ? briefSliceOf(m_slice) : m_slice,
+            watched.hasOpenCl() ? std::optional(watched.inForce) : std::nullopt,
+            watched.reading};
 }
 
 } // namespace leash::ui

@@ -9,23 +9,25 @@
 
 namespace leash::ui {
 
-class HistogramPlot;
-class LatencyPlot;
-class SensorPanel;
-class SharePlot;
+class Graphs;
+struct Subject;
 
-/// The graphs of the chosen device, or the reason why there are none.
+/// The live graphs of the chosen device, or the reason why there are none. Its actions are for the View menu.
 class Dashboard : public QStackedWidget {
     Q_OBJECT
 
 public:
+    static constexpr std::array<Duration, 4> zooms{10s, 1min, 10min, Timeline::liveReach};
+
     Dashboard(Monitor& monitor, const JobModel& jobs);
 
-    /// One for each of Timeline::zooms.
+    /// One for each of `zooms`, which shows that much, live.
     QList<QAction*> zoomActions() const { return m_zooms.actions(); }
-    int zoom() const;
+
+    /// The one that was chosen last.
+    int zoom() const { return m_zoom; }
     void setZoom(int zoom);
-    Duration length() const { return Timeline::zooms.at(zoom()); }
+    Duration length() const { return zooms.at(m_zoom); }
 
     /// Replots every graph.
     void redraw();
@@ -34,29 +36,24 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
-    QWidget* makeGraphs();
-    QWidget* makeSide();
+    void makeActions();
     QWidget* makeNotice();
     void showDevice();
+    void showView();
     void redrawWhatIsDue();
-    void redrawGraphs(const Watched& watched);
-    void redrawSide(const Watched& watched);
+    Subject subjectOf(const Watched& watched);
 
     Monitor& m_monitor;
     const JobModel& m_jobs;
+    Graphs* m_graphs;
     QActionGroup m_zooms{this};
-    SharePlot* m_share = nullptr;
-    LatencyPlot* m_latency = nullptr;
-    HistogramPlot* m_histogram = nullptr;
-    SensorPanel* m_sensors = nullptr;
-    Label* m_loadLegend = nullptr;
-    Label* m_lost = nullptr;
-    Label* m_count = nullptr;
+    QAction* m_live = nullptr;
     Label* m_noticeTitle = nullptr;
     Label* m_noticeText = nullptr;
+    int m_zoom = 0;
     Duration m_slice{}; // of the latest job
-    Instant m_graphsDue;
-    Instant m_sideDue;
+    Instant m_mainDrawn;
+    Instant m_sideDrawn;
 };
 
 } // namespace leash::ui

@@ -9,9 +9,8 @@ HistogramPlot::HistogramPlot()
 {
     const int line = fontMetrics().height();
     axisRect()->setMargins({line, line + 4, line, line + 8});
-    setMinimumHeight(line * 6);
-    yAxis->setVisible(false);
-    yAxis->grid()->setVisible(false);
+    setMinimumHeight(line * 4);
+    hideAxis(yAxis);
     addDrawing(Depth::Data, [this](QCPPainter& painter) { drawBars(painter); });
     addDrawing(Depth::Overlay, [this](QCPPainter& painter) { drawQuantiles(painter); });
 }

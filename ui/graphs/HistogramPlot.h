@@ -1,10 +1,11 @@
 #pragma once
 
+#include "core/timeline/LatencyBins.h"
 #include "ui/graphs/Plot.h"
 
 namespace leash::ui {
 
-/// How the latencies of the dispatches in view are distributed, with their p50 and p99.
+/// How the latencies of the dispatches of a span are distributed, with their p50 and p99.
 class HistogramPlot : public Plot {
 public:
     HistogramPlot();

@@ -3,73 +3,129 @@
 #include "ui/base/Widgets.h"
 
 namespace leash::ui {
+namespace {
 
-LatencyPlot::LatencyPlot()
-    : Plot(tr("Latency of each dispatch over time"))
+constexpr int dotSize = 3;
+
+} // namespace
+
+LatencyPlot::LatencyPlot(TimeAxis& axis)
+    : TimePlot(tr("Latency of each dispatch over time"), axis)
 {
+    xAxis->setTickLabels(true);
     setTimeMargins(fontMetrics().height() / 2, fontMetrics().height() + 8);
-    setMinimumHeight(fontMetrics().height() * 6);
+    setMinimumHeight(fontMetrics().height() * 4);
     addDrawing(Depth::Data, [this](QCPPainter& painter) { drawDispatches(painter); });
     addDrawing(Depth::Overlay, [this](QCPPainter& painter) { drawSlice(painter); });
 }
 
-void LatencyPlot::display(std::shared_ptr<const Frame> frame, Duration slice)
+void LatencyPlot::prepare(const Subject& subject)
 {
-    m_frame = std::move(frame);
-    m_slice = slice;
-
-    QCPRange range(toSeconds(slice) / 4, toSeconds(slice) * 3);
-    for (const auto& column : m_frame->columns) {
-        if (const auto& bins = column.latencies.bins(); !bins.empty())
-            range.expand({toSeconds(bins.front().latency()), toSeconds(bins.back().latency())});
+    m_slice = subject.slice;
+    std::optional<QCPRange> seen;
+    const auto include = [&](Duration latency) {
+        const double seconds = toSeconds(std::max<Duration>(latency, 1us));
+        seen = seen.value_or(QCPRange(seconds, seconds)).expanded({seconds, seconds});
+    };
+    if (frame().dispatches) {
+        for (const auto& record : *frame().dispatches)
+            include(record.span.length());
+    } else {
+        for (const auto& column : frame().columns) {
+            if (column.longest) {
+                include(column.latencies.bins().front().latency());
+                include(column.longest->span.length());
+            }
+        }
     }
+    m_isEmpty = !seen;
+    if (m_slice > 0ns || m_isEmpty) {
+        const auto usual = m_slice > 0ns ? m_slice : 2ms;
+        include(usual / 4);
+        include(usual * 3);
+    }
+
     // In steps of half a decade, so that the axis does not twitch with every new extreme.
     const auto halves = [](double seconds) { return 2 * std::log10(seconds); };
-    range = {std::pow(10, std::floor(halves(range.lower) - 0.1) / 2) / 1.3,
-             std::pow(10, std::ceil(halves(range.upper) + 0.1) / 2) * 1.1};
-    setLatencyAxis(yAxis, range, axisRect()->height() / (fontMetrics().height() * 3 / 2));
-    setTimeAxis(m_frame->length);
-    replot();
+    setLatencyAxis(yAxis,
+                   {std::pow(10, std::floor(halves(seen->lower) - 0.1) / 2) / 1.3,
+                    std::pow(10, std::ceil(halves(seen->upper) + 0.1) / 2) * 1.1},
+                   axisRect()->height() / (fontMetrics().height() * 5 / 4));
+}
+
+QRect LatencyPlot::barOf(const DispatchRecord& record) const
+{
+    const int y = qRound(yAxis->coordToPixel(toSeconds(std::max<Duration>(record.span.length(), 1us))));
+    auto bar = rectOf(record.span, y - dotSize / 2, dotSize);
+    // Long ones leave a gap, or those that follow each other closely would merge.
+    return bar.width() > dotSize ? bar.adjusted(0, 0, -1, 0) : QRect(bar.center().x() - 1, bar.top(), dotSize, dotSize);
+}
+
+std::optional<double> LatencyPlot::distanceTo(const DispatchRecord& record, QPointF position) const
+{
+    return std::hypot(distanceAlongTime(record.span, position.x()), barOf(record).center().y() - position.y());
 }
 
 void LatencyPlot::drawDispatches(QCPPainter& painter) const
 {
-    constexpr int dot = 3;
-    const auto ink = color(Tone::Accent);
+    if (m_isEmpty) {
+        drawNotice(painter,
+                   timeAxis().isLive() ? tr("No dispatches lately. Choose a job and press Run.") : tr("No dispatches"));
+    } else if (frame().dispatches) {
+        const auto ink = color(Tone::Accent);
+        for (const auto& record : *frame().dispatches)
+            painter.fillRect(barOf(record), ink);
+    } else {
+        drawColumns(painter);
+    }
+}
+
+void LatencyPlot::drawColumns(QCPPainter& painter) const
+{
+    const bool isCoarse = frame().isCoarse();
+    const auto accent = color(Tone::Accent);
+    const auto ink = isCoarse ? tintOf(accent, 0.3, palette()) : accent;
     std::map<int, int> heights; // by bin
-    for (const auto& column : m_frame->columns) {
-        const int left = qRound(xAxis->coordToPixel(m_frame->xOf(column))) - dot / 2;
+    for (const auto& column : frame().columns) {
+        const auto dot = isCoarse ? rectOf(column.span, 0, dotSize)
+                                  : QRect(qRound(xOf(middleOf(column.span))) - dotSize / 2, 0, dotSize, dotSize);
         // Dots that touch are drawn as one bar.
         QRect bar;
         for (const auto& bin : column.latencies.bins()) {
             const auto [known, isNew] = heights.try_emplace(bin.index);
             if (isNew)
-                known->second = qRound(yAxis->coordToPixel(toSeconds(bin.latency()))) - dot / 2;
+                known->second = qRound(yAxis->coordToPixel(toSeconds(bin.latency()))) - dotSize / 2;
             const int top = known->second;
-            if (bar.isValid() && top + dot < bar.top())
+            if (bar.isValid() && top + dotSize < bar.top())
                 painter.fillRect(std::exchange(bar, {}), ink);
-            bar |= QRect(left, top, dot, dot);
+            bar |= dot.translated(0, top);
         }
         if (bar.isValid())
             painter.fillRect(bar, ink);
+        if (column.longest && (isCoarse || column.longest->span.length() > dotSize * frame().pixel))
+            painter.fillRect(barOf(*column.longest), accent);
     }
-    if (heights.empty())
-        drawNotice(painter, tr("No dispatches lately. Choose a job and press Run."));
 }
 
 void LatencyPlot::drawSlice(QCPPainter& painter) const
 {
+    if (m_isEmpty || m_slice == 0ns)
+        return;
     const auto area = axisRect()->rect();
     const double y = yAxis->coordToPixel(toSeconds(m_slice));
-    const auto hasDispatches = [](const Column& column) { return !column.latencies.bins().empty(); };
-    if (std::ranges::none_of(m_frame->columns, hasDispatches))
-        return;
     painter.setPen(QPen(color(Tone::Text), 1, Qt::DashLine));
     painter.drawLine(QLineF(area.left(), y, area.right() + 3, y));
-    painter.setPen(color(Tone::Muted));
-    painter.setFont(font());
-    painter.drawText(QRectF(area.right() + 7, y, width(), 0), Qt::AlignVCenter | Qt::TextDontClip,
-                     tr("slice\n%1").arg(qtText(formatDuration(m_slice))));
+    drawNote(painter, y, tr("slice\n%1").arg(qtText(formatDuration(m_slice))), color(Tone::Muted));
+}
+
+void LatencyPlot::drawMarks(QPainter& painter) const
+{
+    TimePlot::drawMarks(painter);
+    if (const auto& record = timeAxis().markedDispatch()) {
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.setPen(QPen(color(Tone::Text), 1.5));
+        painter.drawRoundedRect(barOf(*record).adjusted(-3, -3, 3, 3), 4, 4);
+    }
 }
 
 } // namespace leash::ui

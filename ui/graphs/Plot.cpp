@@ -32,31 +32,6 @@ QString tickText(double seconds)
 
 } // namespace
 
-QVector<QCPGraphData> Frame::trace(Gauge gauge) const
-{
-    QVector<QCPGraphData> points;
-    const auto add = [&](double x, double y) {
-        // A level stretch needs only its ends, and each segment costs a call to the rasteriser.
-        const auto count = points.size();
-        if (count >= 2 && points[count - 1].value == y && points[count - 2].value == y)
-            points.back().key = x;
-        else if (count == 0 || points.back().key != x || points.back().value != y)
-            points.append({x, y});
-    };
-    for (const auto& column : columns) {
-        const auto& extremes = column.gauge(gauge);
-        const bool isJoined = !points.empty() && !qIsNaN(points.back().value);
-        if (extremes) {
-            const bool falls = isJoined && points.back().value > (extremes->low + extremes->high) / 2;
-            add(xOf(column.span.start), falls ? extremes->high : extremes->low);
-            add(xOf(column.span.end), falls ? extremes->low : extremes->high);
-        } else if (isJoined) {
-            add(xOf(column), qQNaN());
-        }
-    }
-    return points;
-}
-
 Plot::Plot(const QString& name)
 {
     setAccessibleName(name);
@@ -78,6 +53,12 @@ Plot::Plot(const QString& name)
     connect(this, &QCustomPlot::beforeReplot, this, &Plot::applyPalette);
 }
 
+void Plot::print(QCPPainter& painter)
+{
+    toPainter(&painter);
+    drawMarks(painter);
+}
+
 void Plot::addDrawing(Depth depth, std::function<void(QCPPainter&)> draw)
 {
     new Drawing(this, depth == Depth::Data ? "main" : "overlay", depth == Depth::Data, std::move(draw));
@@ -89,17 +70,12 @@ void Plot::setTimeMargins(int top, int bottom)
         {fontMetrics().horizontalAdvance("500 ms") + 8, top, fontMetrics().horizontalAdvance("100 %") + 22, bottom});
 }
 
-void Plot::setTimeAxis(Duration length)
+void Plot::hideAxis(QCPAxis* axis)
 {
-    if (std::exchange(m_length, length) == length)
-        return;
-    const auto step = length / (length % 6s == 0s && length != 10min ? 6 : 5);
-    const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
-    ticker->addTick(0, tr("now"));
-    for (auto ago = step; ago <= length; ago += step)
-        ticker->addTick(-toSeconds(ago), step < 1min ? tr("−%1 s").arg(ago / 1s) : tr("−%1 min").arg(ago / 1min));
-    xAxis->setTicker(ticker);
-    xAxis->setRange(-toSeconds(length), 0);
+    axis->setVisible(false);
+    axis->setTicks(false);
+    axis->setTickLabels(false);
+    axis->grid()->setVisible(false);
 }
 
 void Plot::setLatencyAxis(QCPAxis* axis, QCPRange range, int mostTicks)
@@ -131,6 +107,20 @@ void Plot::drawNotice(QCPPainter& painter, const QString& text) const
     painter.fillRect(box.adjusted(-6, -3, 6, 3), color(Tone::Surface));
     painter.setPen(color(Tone::Muted));
     painter.drawText(axisRect()->rect(), Qt::AlignCenter | Qt::TextWordWrap, text);
+}
+
+void Plot::drawNote(QCPPainter& painter, double y, const QString& text, const QColor& ink) const
+{
+    painter.setFont(font());
+    painter.setPen(ink);
+    painter.drawText(QRectF(axisRect()->right() + 7, y, width(), 0), Qt::AlignVCenter | Qt::TextDontClip, text);
+}
+
+void Plot::paintEvent(QPaintEvent* event)
+{
+    QCustomPlot::paintEvent(event);
+    QPainter painter(this);
+    drawMarks(painter);
 }
 
 void Plot::changeEvent(QEvent* event)

@@ -1,29 +1,20 @@
 #pragma once
 
-#include "core/timeline/Timeline.h"
 #include "ui/base/Theme.h"
 
 #include <qcustomplot.h>
 
 namespace leash::ui {
 
-/// The stretch of time that the graphs show. On their axes, time is in seconds and now is zero.
-struct Frame {
-    Instant now;
-    Duration length = Timeline::zooms.front();
-    std::vector<Column> columns;
-
-    double xOf(Instant time) const { return toSeconds(time - now); }
-    double xOf(const Column& column) const { return xOf(column.span.start + column.span.length() / 2); }
-
-    /// A line through each column's extremes, broken where there was no reading.
-    QVector<QCPGraphData> trace(Gauge gauge) const;
-};
-
 /// What all graphs share: colours from the palette, and settings that keep a replot cheap.
 class Plot : public QCustomPlot {
+    Q_OBJECT
+
 public:
     explicit Plot(const QString& name);
+
+    /// Draws it as lines and text rather than pixels.
+    void print(QCPPainter& painter);
 
 protected:
     QColor color(Tone tone) const { return colorOf(tone, palette()); }
@@ -34,22 +25,27 @@ protected:
 
     /// Graphs that lie above each other have the same side margins, so that one time axis serves them all.
     void setTimeMargins(int top, int bottom);
-    void setTimeAxis(Duration length);
+    static void hideAxis(QCPAxis* axis);
 
     /// Makes `axis` logarithmic, in seconds, with round ticks.
     static void setLatencyAxis(QCPAxis* axis, QCPRange range, int mostTicks);
 
     void drawNotice(QCPPainter& painter, const QString& text) const;
 
+    /// In the margin to the right, centred on `y`.
+    void drawNote(QCPPainter& painter, double y, const QString& text, const QColor& ink) const;
+
     /// Gives a subclass's own pens their colours, before each replot.
     virtual void recolor() {}
 
+    /// What follows the pointer. It is painted over the last replot, so update() is enough to move it.
+    virtual void drawMarks(QPainter& /*painter*/) const {}
+
     void changeEvent(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
 
 private:
     void applyPalette();
-
-    Duration m_length{};
 };
 
 } // namespace leash::ui

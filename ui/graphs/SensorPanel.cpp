@@ -2,98 +2,82 @@
 
 #include "core/base/Text.h"
 
+#include <QActionGroup>
+#include <QGridLayout>
+#include <QMenu>
+
 namespace leash::ui {
 
-class Sparkline : public Plot {
-public:
-    explicit Sparkline(const QString& name)
-        : Plot(name)
-    {
-        axisRect()->setMargins({1, 2, 1, 3});
-        for (auto* axis : {xAxis, yAxis}) {
-            axis->setVisible(false);
-            axis->grid()->setVisible(false);
-        }
-        addGraph()->setAdaptiveSampling(false);
-        addDrawing(Depth::Overlay, [this](QCPPainter& painter) {
-            if (graph()->data()->isEmpty())
-                drawNotice(painter, tr("no reading"));
-        });
-    }
-
-    void display(const Frame& frame, Gauge gauge)
-    {
-        const auto points = frame.trace(gauge);
-        if (points.empty() && graph()->data()->isEmpty())
-            return;
-        graph()->data()->set(points, true);
-        bool isFound = false;
-        const auto range = graph()->getValueRange(isFound);
-        // With some room, so that a wobble of a percent does not look like a swing.
-        if (const double room = std::max(std::abs(range.upper) * 0.08, 1.0); isFound)
-            yAxis->setRange(range.lower - room, range.upper + room);
-        xAxis->setRange(-toSeconds(frame.length), 0);
-        replot();
-    }
-
-protected:
-    void recolor() override { graph()->setPen(QPen(color(Tone::Accent), 1.2)); }
-};
-
-QString readingText(const Reading& reading, Gauge gauge)
+SensorPanel::SensorPanel(TimeAxis& axis)
+    : m_axis(axis)
+    , m_when(new Label({}, Tone::Muted))
 {
-    const auto value = valueOf(reading, gauge);
-    if (!value)
-        return noValue();
-    if (gauge == Gauge::Memory)
-        return qtText(formatBytes(static_cast<std::uint64_t>(*value)));
-    constexpr std::array<const char*, gaugeCount> units{"%", "", "W", "MHz", "°C", "rpm", "%", "%"};
-    return QString("%1 %2").arg(qRound(*value)).arg(units.at(static_cast<std::size_t>(gauge)));
-}
+    auto* enlarge = new QToolButton;
+    enlarge->setText(tr("Enlarge"));
+    enlarge->setAutoRaise(true);
+    enlarge->setPopupMode(QToolButton::InstantPopup);
+    enlarge->setMenu(new QMenu(enlarge));
+    auto* choices = new QActionGroup(this);
+    choices->setExclusionPolicy(QActionGroup::ExclusionPolicy::ExclusiveOptional);
 
-SensorPanel::SensorPanel()
-{
+    m_when->setFont(scaledFont(0.88));
+    m_when->setFixedSize(m_when->fontMetrics().size(0, tr("at the cursor")) + QSize(4, 0));
+    auto* header = new QHBoxLayout;
+    header->addWidget(Label::heading(tr("Sensors")));
+    header->addWidget(m_when);
+    header->addStretch();
+    header->addWidget(enlarge);
+
     auto* grid = new QGridLayout(this);
     grid->setContentsMargins({});
-    grid->setVerticalSpacing(3);
+    grid->setVerticalSpacing(1);
     grid->setColumnStretch(1, 1);
-    for (const auto& [gauge, name] : {std::pair{Gauge::Memory, tr("VRAM")},
-                                      {Gauge::Power, tr("Power")},
-                                      {Gauge::CoreClock, tr("Clock")},
-                                      {Gauge::Temperature, tr("Temp")},
-                                      {Gauge::Fan, tr("Fan")}}) {
+    grid->addLayout(header, 0, 0, 1, 3);
+    for (const auto gauge : {Gauge::Memory, Gauge::Power, Gauge::CoreClock, Gauge::Temperature, Gauge::Fan}) {
+        const auto name = nameOf(gauge, false);
         const Row row{gauge, new Label(name, Tone::Muted), Label::heading(noValue()),
-                      new Sparkline(tr("%1 over time").arg(name))};
+                      new SensorPlot(axis, gauge, SensorPlot::Size::Sparkline),
+                      choices->addAction(enlarge->menu()->addAction(name))};
+        row.value->setObjectName("sensor" + name);
         row.value->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-        row.value->setFixedWidth(row.value->fontMetrics().horizontalAdvance("8888 MHz") + 2);
-        row.line->setMinimumSize(fontMetrics().height() * 4, fontMetrics().height());
-        row.line->setMaximumHeight(fontMetrics().height() * 3);
+        row.value->setFixedSize(row.value->fontMetrics().size(0, "8888 MHz") + QSize(2, 0));
+        row.enlarge->setObjectName("enlarge" + name);
+        row.enlarge->setCheckable(true);
+        connect(row.enlarge, &QAction::triggered, this,
+                [this, gauge](bool isOn) { emit enlarged(isOn ? std::optional(gauge) : std::nullopt); });
+        m_rows.push_back(row);
         const auto place = static_cast<int>(m_rows.size());
         grid->addWidget(row.name, place, 0);
         grid->addWidget(row.line, place, 1);
         grid->addWidget(row.value, place, 2);
         grid->setRowStretch(place, 1);
-        m_rows.push_back(row);
     }
 }
 
-int SensorPanel::sparklineWidth() const
-{
-    return m_rows.front().line->width();
-}
-
-void SensorPanel::display(const Frame& frame, const Reading& reading, bool isCpu)
+void SensorPanel::display(const std::shared_ptr<const Frame>& frame, const Subject& subject)
 {
     for (const auto& row : m_rows) {
-        const bool isKnown = valueOf(reading, row.gauge).has_value();
-        row.value->setText(readingText(reading, row.gauge));
-        row.value->setTone(isKnown ? Tone::Text : Tone::Muted);
-        row.line->display(frame, row.gauge);
-        if (row.gauge != Gauge::Memory)
-            continue;
-        row.name->setText(isCpu ? tr("RAM") : tr("VRAM"));
-        if (isKnown && reading.vramTotalBytes)
-            row.value->setToolTip(tr("of %1").arg(qtText(formatBytes(*reading.vramTotalBytes))));
+        row.name->setText(nameOf(row.gauge, subject.isCpu));
+        row.enlarge->setText(row.name->text());
+        row.line->display(frame, subject);
+    }
+    if (const auto total = subject.reading ? subject.reading->vramTotalBytes : std::nullopt)
+        m_rows.front().value->setToolTip(tr("of %1").arg(qtText(formatBytes(*total))));
+    displayValues(subject);
+}
+
+void SensorPanel::displayValues(const Subject& subject)
+{
+    const auto cursor = m_axis.cursor();
+    const bool isNow = m_axis.isLive() && !m_axis.selection() && subject.reading;
+    m_when->setText(cursor ? tr("at the cursor") : isNow ? tr("now") : tr("mean"));
+    for (const auto& row : m_rows) {
+        const auto& series = subject.timeline->series(row.gauge);
+        const auto value = cursor ? series.at(*cursor)
+            : isNow               ? valueOf(*subject.reading, row.gauge)
+                                  : series.mean(m_axis.selection().value_or(m_axis.view()));
+        row.value->setText(gaugeText(row.gauge, value));
+        row.value->setTone(value ? Tone::Text : Tone::Muted);
     }
 }
 

@@ -1,31 +1,41 @@
 #pragma once
 
 #include "ui/base/Widgets.h"
-#include "ui/graphs/Plot.h"
+#include "ui/graphs/SensorPlot.h"
 
 namespace leash::ui {
 
-/// A sensor's value with its unit, or a dash.
-QString readingText(const Reading& reading, Gauge gauge);
+inline QString readingText(const Reading& reading, Gauge gauge)
+{
+    return gaugeText(gauge, valueOf(reading, gauge));
+}
 
-class Sparkline;
-
-/// Each sensor's current value, beside a sparkline over the same time as the graphs.
+/// A sparkline of each sensor over the time in view, beside its value: at the cursor, or else the latest while live,
+/// or else its mean.
 class SensorPanel : public QWidget {
-public:
-    SensorPanel();
+    Q_OBJECT
 
-    int sparklineWidth() const;
-    void display(const Frame& frame, const Reading& reading, bool isCpu);
+public:
+    explicit SensorPanel(TimeAxis& axis);
+
+    void display(const std::shared_ptr<const Frame>& frame, const Subject& subject);
+    void displayValues(const Subject& subject);
+
+signals:
+    /// The user has chosen which sensor, if any, is to have a graph of full width.
+    void enlarged(std::optional<leash::Gauge> gauge);
 
 private:
     struct Row {
         Gauge gauge;
         Label* name = nullptr;
         Label* value = nullptr;
-        Sparkline* line = nullptr;
+        SensorPlot* line = nullptr;
+        QAction* enlarge = nullptr;
     };
 
+    const TimeAxis& m_axis;
+    Label* m_when;
     std::vector<Row> m_rows;
 };
 

@@ -2,61 +2,61 @@
 
 #include "ui/base/Widgets.h"
 
-#include <numeric>
-
 namespace leash::ui {
 
-SharePlot::SharePlot()
-    : Plot(tr("Share of the device over time"))
+SharePlot::SharePlot(TimeAxis& axis)
+    : TimePlot(tr("Share of the device over time"), axis)
 {
-    const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
-    for (int percent = 0; percent <= 100; percent += 25)
-        ticker->addTick(percent, QString("%1 %").arg(percent));
-    yAxis->setTicker(ticker);
     yAxis->setRange(0, 102);
-    xAxis->setTickLabels(false);
     setTimeMargins(fontMetrics().height() + 4, fontMetrics().height() / 2 + 3);
-    setMinimumHeight(fontMetrics().height() * 7);
+    setMinimumHeight(fontMetrics().height() * 5);
 
     addDrawing(Depth::Data, [this](QCPPainter& painter) { drawOthers(painter); });
     addDrawing(Depth::Data, [this](QCPPainter& painter) { drawShares(painter); });
+    addDrawing(Depth::Data, [this](QCPPainter& painter) { drawPeaks(painter); });
     m_load = addGraph();
     m_capHistory = addGraph();
-    // The timeline has already reduced them to columns.
-    m_load->setAdaptiveSampling(false);
-    m_capHistory->setAdaptiveSampling(false);
     addDrawing(Depth::Overlay, [this](QCPPainter& painter) { drawReasons(painter); });
     addDrawing(Depth::Overlay, [this](QCPPainter& painter) { drawCapChanges(painter); });
     addDrawing(Depth::Overlay, [this](QCPPainter& painter) { drawCapLine(painter); });
     addDrawing(Depth::Overlay, [this](QCPPainter& painter) { drawResets(painter); });
 }
 
-void SharePlot::display(std::shared_ptr<const Frame> frame, const Watched& watched)
+void SharePlot::prepare(const Subject& subject)
 {
-    m_frame = std::move(frame);
+    const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
+    for (int percent = 0; percent <= 100; percent += axisRect()->height() > fontMetrics().height() * 5 ? 25 : 50)
+        ticker->addTick(percent, QString("%1 %").arg(percent));
+    yAxis->setTicker(ticker);
     if (!m_grabOffset) {
-        m_cap = watched.hasOpenCl() ? std::optional(watched.inForce.cap) : std::nullopt;
-        m_isAuto = watched.inForce.reason == CapReason::Alone;
+        m_cap = subject.cap ? std::optional(subject.cap->cap) : std::nullopt;
+        m_isAuto = subject.cap && subject.cap->reason == CapReason::Alone;
     }
-    const auto oldest = m_frame->now - m_frame->length;
+
+    const auto& timeline = *subject.timeline;
+    const auto view = frame().view;
+    const auto isInView = [&](Instant time) { return time >= view.start && time <= view.end; };
     m_lowerings.clear();
-    const auto& reasons = watched.timeline.reasonChanges();
+    const auto& reasons = timeline.reasonChanges();
     for (auto change = reasons.begin(); change != reasons.end(); ++change) {
-        const Span span{std::max(change->time, oldest), change + 1 == reasons.end() ? m_frame->now : change[1].time};
+        const auto span = overlapOf({change->time, change + 1 == reasons.end() ? view.end : change[1].time}, view);
         if (change->reason > CapReason::Alone && span.length() > 0ns)
             m_lowerings.emplace_back(span, change->reason);
     }
     m_resets.clear();
-    std::ranges::copy_if(watched.timeline.resets(), std::back_inserter(m_resets),
-                         [&](Instant time) { return time >= oldest; });
-    const auto& capChanges = watched.timeline.capChanges();
+    std::ranges::copy_if(timeline.resets(), std::back_inserter(m_resets), isInView);
     m_capChanges.clear();
-    std::copy_if(capChanges.rbegin(), capChanges.rend(), std::back_inserter(m_capChanges),
-                 [&](const CapChange& change) { return change.span.start >= oldest; });
-    m_load->data()->set(m_frame->trace(Gauge::Busy), true);
-    m_capHistory->data()->set(m_frame->trace(Gauge::CapPercent), true);
-    setTimeAxis(m_frame->length);
-    replot();
+    std::ranges::copy_if(std::views::reverse(timeline.capChanges()), std::back_inserter(m_capChanges), isInView,
+                         [](const CapChange& change) { return change.span.start; });
+    setLine(m_load, timeline.series(Gauge::Busy));
+    setLine(m_capHistory, timeline.series(Gauge::CapPercent));
+
+    m_totals.clear();
+    for (const auto& column : frame().columns) {
+        const auto others = timeline.series(Gauge::Others).mean(column.span);
+        m_totals.push_back(others ? 100 * frame().shareIn(m_totals.size()) + *others
+                                  : timeline.series(Gauge::Busy).mean(column.span).value_or(0));
+    }
 }
 
 void SharePlot::recolor()
@@ -69,8 +69,7 @@ void SharePlot::drawReasons(QCPPainter& painter) const
 {
     const auto area = axisRect()->rect();
     for (const auto& [span, reason] : m_lowerings) {
-        const QRectF stretch(QPointF(xAxis->coordToPixel(m_frame->xOf(span.start)), area.top() - 3),
-                             QPointF(xAxis->coordToPixel(m_frame->xOf(span.end)), area.top()));
+        const QRectF stretch(QPointF(xOf(span.start), area.top() - 3), QPointF(xOf(span.end), area.top()));
         painter.fillRect(stretch, tintOf(color(Tone::Limit), reason == CapReason::Others ? 0.5 : 1, palette()));
     }
 }
@@ -79,17 +78,8 @@ void SharePlot::drawOthers(QCPPainter& painter) const
 {
     // From zero, since our own shares are painted over its lower part.
     QPolygonF outline;
-    for (const auto& column : m_frame->columns) {
-        double ours = 0;
-        for (const auto& [job, share] : column.shares)
-            ours += 100 * share;
-        const auto& counted = column.gauge(Gauge::Others);
-        const auto& busy = column.gauge(Gauge::Busy);
-        const double top = counted ? ours + std::midpoint(counted->low, counted->high)
-            : busy                 ? std::midpoint(busy->low, busy->high)
-                                   : 0;
-        outline.append({xAxis->coordToPixel(m_frame->xOf(column)), yAxis->coordToPixel(std::min(top, 100.0))});
-    }
+    for (std::size_t i = 0; i < m_totals.size(); ++i)
+        outline.append({xOf(middleOf(frame().columns[i].span)), yAxis->coordToPixel(std::min(m_totals[i], 100.0))});
     if (outline.empty())
         return;
     const double zero = yAxis->coordToPixel(0);
@@ -105,7 +95,7 @@ void SharePlot::drawResets(QCPPainter& painter) const
     painter.setFont(scaledFont(0.88, QFont::DemiBold));
     const QSize size = painter.fontMetrics().size(0, tr("reset")) + QSize(8, 2);
     for (const auto time : m_resets) {
-        const int x = qRound(xAxis->coordToPixel(m_frame->xOf(time)));
+        const int x = qRound(xOf(time));
         const QRect flag(QPoint(x - size.width() / 2, area.top() - size.height()), size);
         painter.fillRect(x - 1, area.top(), 2, area.height(), color(Tone::Bad));
         painter.fillRect(flag, color(Tone::Bad));
@@ -116,25 +106,26 @@ void SharePlot::drawResets(QCPPainter& painter) const
 
 void SharePlot::drawShares(QCPPainter& painter) const
 {
-    const auto& columns = m_frame->columns;
-    std::map<JobId, std::pair<std::size_t, std::size_t>> extents; // with a column to spare, in which to reach zero
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-        for (const auto& [job, share] : columns[i].shares)
-            extents.try_emplace(job, i - (i > 0 ? 1 : 0), 0).first->second.second = std::min(i + 2, columns.size());
-    }
-
+    const auto& columns = frame().columns;
     std::vector<double> stacked(columns.size());
     std::map<JobId, QPolygonF> outlines;
     painter.setPen(Qt::NoPen);
-    for (const auto& [job, extent] : extents) {
+    for (const auto& [job, curve] : frame().shares) {
         auto& top = outlines[job];
         QPolygonF bottom;
-        for (auto i = extent.first; i < extent.second; ++i) {
-            const double x = xAxis->coordToPixel(m_frame->xOf(columns[i]));
-            bottom.append({x, yAxis->coordToPixel(100 * stacked[i]) + 1});
-            if (const auto share = columns[i].shares.find(job); share != columns[i].shares.end())
-                stacked[i] += share->second;
-            top.append({x, yAxis->coordToPixel(100 * stacked[i])});
+        for (auto i = curve.firstColumn; i < curve.firstColumn + curve.shares.size(); ++i) {
+            const double below = yAxis->coordToPixel(100 * stacked[i]) + 1;
+            const double above = yAxis->coordToPixel(100 * (stacked[i] += curve.at(i)));
+            const auto addAt = [&](Instant time) {
+                bottom.append({xOf(time), below});
+                top.append({xOf(time), above});
+            };
+            if (frame().isCoarse()) {
+                addAt(columns[i].span.start);
+                addAt(columns[i].span.end);
+            } else {
+                addAt(middleOf(columns[i].span));
+            }
         }
         std::ranges::reverse(bottom);
         painter.setBrush(tintOf(colorOf(job, palette()), 0.38, palette()));
@@ -144,6 +135,21 @@ void SharePlot::drawShares(QCPPainter& painter) const
     for (const auto& [job, outline] : outlines) {
         painter.setPen(QPen(colorOf(job, palette()), 0));
         painter.drawPolyline(outline);
+    }
+}
+
+/// A burst that is much shorter than a column would be lost in its mean.
+void SharePlot::drawPeaks(QCPPainter& painter) const
+{
+    constexpr double worthShowing = 0.15;
+    const auto ink = tintOf(color(Tone::Accent), 0.5, palette());
+    for (std::size_t i = 0; i < frame().columns.size(); ++i) {
+        const auto& column = frame().columns[i];
+        if (column.peakShare == 0 || column.peakShare < frame().shareIn(i) + worthShowing)
+            continue;
+        const int top = qRound(yAxis->coordToPixel(100 * column.peakShare));
+        painter.fillRect(qRound(xOf(middleOf(column.span))), top, 1,
+                         qRound(yAxis->coordToPixel(100 * frame().shareIn(i))) - top, ink);
     }
 }
 
@@ -164,7 +170,7 @@ void SharePlot::drawCapChanges(QCPPainter& painter) const
     };
     std::optional<int> lastX;
     for (const auto& change : m_capChanges) {
-        const int x = qRound(xAxis->coordToPixel(m_frame->xOf(change.span.start)));
+        const int x = qRound(xOf(change.span.start));
         if (std::exchange(lastX, x) == x)
             continue;
         painter.fillRect(x, area.top(), 1, area.height(), tintOf(color(Tone::Limit), 0.4, palette()));
@@ -173,7 +179,7 @@ void SharePlot::drawCapChanges(QCPPainter& painter) const
     }
     for (auto lowering = m_lowerings.rbegin(); lowering != m_lowerings.rend(); ++lowering) {
         const auto& [span, reason] = *lowering;
-        label(qRound(xAxis->coordToPixel(m_frame->xOf(span.start + span.length() / 2))), qtText(describe(reason)));
+        label(qRound(xOf(middleOf(span))), qtText(describe(reason)));
     }
 }
 
@@ -211,15 +217,22 @@ bool SharePlot::isOnCapLine(QPointF position) const
 
 void SharePlot::mousePressEvent(QMouseEvent* event)
 {
-    if (event->button() == Qt::LeftButton && isOnCapLine(event->position()))
+    if (event->button() == Qt::LeftButton && !event->modifiers() && isOnCapLine(event->position())) {
         m_grabOffset = event->position().y() - capHeight();
+        emit pointedAt(std::nullopt);
+    } else {
+        TimePlot::mousePressEvent(event);
+    }
 }
 
 void SharePlot::mouseMoveEvent(QMouseEvent* event)
 {
-    setCursor(m_grabOffset || isOnCapLine(event->position()) ? Qt::SizeVerCursor : Qt::ArrowCursor);
-    if (!m_grabOffset)
+    if (!m_grabOffset) {
+        if (!event->buttons())
+            setCursor(isOnCapLine(event->position()) ? Qt::SizeVerCursor : Qt::ArrowCursor);
+        TimePlot::mouseMoveEvent(event);
         return;
+    }
     const auto cap = Cap::nearest(std::round(yAxis->pixelToCoord(event->position().y() - *m_grabOffset)));
     if (std::exchange(m_cap, cap) == cap)
         return;
@@ -231,6 +244,7 @@ void SharePlot::mouseMoveEvent(QMouseEvent* event)
 
 void SharePlot::mouseReleaseEvent(QMouseEvent* event)
 {
+    TimePlot::mouseReleaseEvent(event);
     // A mere click on the line must not turn an automatic cap into a fixed one.
     if (event->button() == Qt::LeftButton && std::exchange(m_grabOffset, std::nullopt)
         && std::exchange(m_hasDragged, false))

@@ -1,0 +1,26 @@
+#include "core/timeline/Buckets.h"
+
+namespace leash {
+
+void Buckets::add(const DispatchRecord& record, double peakShare)
+{
+    const auto last = alignedTo(m_step, record.span.end - 1ns);
+    const auto first = std::clamp(alignedTo(m_step, waitOf(record).start), last - capacity * m_step, last);
+    for (auto start = std::max(first, m_droppedUntil); start <= last; start += m_step) {
+        auto& bucket = m_buckets.try_emplace(m_buckets.end(), start)->second;
+        bucket.span = {start, start + m_step};
+        bucket.add(record);
+        if (bucket.span.end > record.span.start)
+            bucket.peakShare = std::max(bucket.peakShare, peakShare);
+    }
+    for (; std::ssize(m_buckets) > capacity; m_buckets.erase(m_buckets.begin()))
+        m_droppedUntil = m_buckets.begin()->second.span.end;
+}
+
+void Buckets::forgetBefore(Instant time)
+{
+    while (!m_buckets.empty() && m_buckets.begin()->second.span.end < time)
+        m_buckets.erase(m_buckets.begin());
+}
+
+} // namespace leash
