@@ -25,13 +25,24 @@ fs::path privateFolder(const fs::path& folder)
     return folder;
 }
 
-fs::path xdgFolder(const char* variable, const char* underHome)
+/// With a home that is missing or read-only, things are kept in the runtime folder, which lasts until the user logs
+/// out.
+fs::path xdgFolder(const char* variable, const char* underHome, int accessNeeded = W_OK)
 {
-    if (const auto folder = fromEnvironment(variable))
-        return privateFolder(*folder / "gpuleash");
-    if (const auto home = fromEnvironment("HOME"))
-        return privateFolder(*home / underHome / "gpuleash");
-    throw badInput("neither {} nor HOME is set; set one of them to a folder of yours", variable);
+    const auto home = fromEnvironment("HOME");
+    if (const auto base = fromEnvironment(variable); base || home) {
+        auto folder = (base ? *base : *home / underHome) / "gpuleash";
+        std::error_code ignored;
+        fs::create_directories(folder.parent_path(), ignored);
+        if (mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST && errno != EACCES && errno != EROFS && errno != ENOENT)
+            throw systemError(fmt::format("cannot create {}", folder.string()));
+        // One that came back from a backup can be open to other users.
+        if (struct stat status{}; stat(folder.c_str(), &status) == 0 && (status.st_mode & 077) != 0)
+            chmod(folder.c_str(), status.st_mode & 0700);
+        if (access(folder.c_str(), accessNeeded) == 0)
+            return folder;
+    }
+    return privateFolder(runtime() / underHome / "gpuleash");
 }
 
 /// Of the file that this code is in: one of our programs, or the layer inside somebody else's.
@@ -53,7 +64,8 @@ fs::path prefix()
 
 fs::path config()
 {
-    return xdgFolder("XDG_CONFIG_HOME", ".config");
+    // Caps that can only be read still hold.
+    return xdgFolder("XDG_CONFIG_HOME", ".config", F_OK);
 }
 
 fs::path state()
