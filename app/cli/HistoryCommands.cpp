@@ -70,9 +70,7 @@ void showPastJob(const History& history, const HistoryOptions& options)
     } else if (options.source) {
         if (recording.sources.empty())
             throw badInput("no source was kept of job {}", options.ids[0]);
-        for (const auto& [path, text] : recording.sources)
-            printAll(fmt::format("=== {}\n{}{}", printable(path.string()), text.value_or("(too large to keep)"),
-                                 text.value_or("").ends_with('\n') ? "" : "\n"));
+        printAll(recording.listing());
     } else if (options.output) {
         printAll(recording.output);
     } else {

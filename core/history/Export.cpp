@@ -23,13 +23,6 @@ std::string cellOf(const std::optional<T>& value)
     return value ? fmt::format("{}", *value) : "";
 }
 
-Span spanOfPhase(const Recording& recording, std::size_t index)
-{
-    const auto& phases = recording.phases;
-    const auto start = phases[index].time;
-    return {start, index + 1 < phases.size() ? phases[index + 1].time : std::max(start, Instant(recording.job.length))};
-}
-
 /// Writes events one by one, as a tree of them all would take a hundred times the memory.
 class Trace {
 public:
@@ -59,7 +52,7 @@ private:
     void addPhases(const Recording& recording)
     {
         for (std::size_t index = 0; index < recording.phases.size(); ++index) {
-            const auto [start, end] = spanOfPhase(recording, index);
+            const auto [start, end] = recording.spanOfPhase(index);
             const auto name = wordFor(recording.phases[index].phase);
             add("b", name, start, {{"cat", "phase"}, {"id", 1}});
             add("e", name, end, {{"cat", "phase"}, {"id", 1}});
@@ -195,7 +188,7 @@ Json asJson(const Recording& recording)
     for (const auto& [path, text] : recording.sources)
         json["sources"].push_back({{"path", path}, {"text", text}});
     for (std::size_t index = 0; index < recording.phases.size(); ++index) {
-        const auto span = spanOfPhase(recording, index);
+        const auto span = recording.spanOfPhase(index);
         json["phases"].push_back({{"phase", wordFor(recording.phases[index].phase)},
                                   {"start_s", secondsAt(span.start)},
                                   {"seconds", span.length()}});

@@ -12,7 +12,6 @@ namespace {
 
 /// A ring then holds what 300,000 dispatches a second leave in it.
 constexpr Duration gatherPeriod = 25ms;
-constexpr Duration readingPeriod = 250ms;
 
 /// A wrapped program can go on building for ever.
 constexpr std::size_t mostPhases = 1000;
@@ -117,10 +116,12 @@ void Recorder::gatherStatus()
     if (seat.job != m_recording.job.id)
         return;
     m_jobCap = cap;
+    m_recording.slice = std::max(m_recording.slice, status.slice);
     if (status.device && !std::exchange(m_device, status.device)) {
+        m_recording.isOnCpu = m_board.keyOf(*m_device) == "cpu";
         addSample({});
         // A short job is over before the sensors are opened, and so never pays for that.
-        m_readingDue = Clock::now() + readingPeriod;
+        m_readingDue = Clock::now() + samplePeriod;
     }
 
     auto& phases = m_recording.phases;
@@ -139,7 +140,7 @@ void Recorder::gatherSensors()
         addSample(m_reading.get());
     if (Clock::now() < m_readingDue)
         return;
-    m_readingDue = Clock::now() + readingPeriod;
+    m_readingDue = Clock::now() + samplePeriod;
     m_reading = std::async(std::launch::async, [this, key = m_board.keyOf(*m_device)] {
         try {
             auto samples = (m_telemetry ? *m_telemetry : m_telemetry.emplace(m_board)).sample(Clock::now(), {{key}});

@@ -56,6 +56,12 @@ std::string PastJob::startedText() const
     return fmt::format("{:%F %T}", fmt::localtime(std::chrono::system_clock::to_time_t(started)));
 }
 
+Span Recording::spanOfPhase(std::size_t index) const
+{
+    const auto start = phases.at(index).time;
+    return {start, index + 1 < phases.size() ? phases[index + 1].time : std::max(start, Instant(job.length))};
+}
+
 std::vector<std::string> Recording::gaps() const
 {
     std::vector<std::string> lines;
@@ -94,6 +100,17 @@ std::vector<std::string> Recording::summary() const
     std::ranges::move(summaryOf(report), std::back_inserter(lines));
     std::ranges::move(gaps(), std::back_inserter(lines));
     return lines;
+}
+
+std::string Recording::listing() const
+{
+    std::string all;
+    for (const auto& source : sources) {
+        all += fmt::format("{}=== {}\n{}", all.empty() ? "" : "\n", nameOf(source),
+                           source.text.value_or("(too large to keep)"));
+        all += all.ends_with('\n') ? "" : "\n";
+    }
+    return all;
 }
 
 std::string Recording::nameOf(const SourceFile& source) const

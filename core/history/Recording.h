@@ -21,6 +21,8 @@ struct DispatchGroup {
     void absorb(const DispatchGroup& later);
 };
 
+constexpr Duration samplePeriod = 250ms;
+
 /// The cap and the sensors of the job's device. Of several in a row, the highest readings are kept.
 struct Sample {
     Instant time;
@@ -95,12 +97,19 @@ struct Recording {
     std::vector<PhaseChange> phases;
     Thinned<DispatchGroup> dispatches;
     Thinned<Sample> samples;
+    Duration slice{};
+    bool isOnCpu = false;
+
+    Span spanOfPhase(std::size_t index) const;
 
     /// What is thinned or missing, for people.
     std::vector<std::string> gaps() const;
 
     /// The command, the outcome, the times and the gaps, a line each.
     std::vector<std::string> summary() const;
+
+    /// All of its sources, each under a line "=== name".
+    std::string listing() const;
 
     /// A source's path from the job file's folder.
     std::string nameOf(const SourceFile& source) const;

@@ -12,7 +12,8 @@ constexpr int schemaVersion = 1;
 constexpr auto schema = R"(
 CREATE TABLE jobs (
     id INTEGER PRIMARY KEY, started INTEGER, words TEXT, request BLOB, report BLOB, coverage INTEGER, length INTEGER,
-    dispatches INTEGER, busy INTEGER, lost INTEGER, dispatch_stride INTEGER, sample_stride INTEGER, output TEXT);
+    dispatches INTEGER, busy INTEGER, lost INTEGER, dispatch_stride INTEGER, sample_stride INTEGER, output TEXT,
+    slice INTEGER, on_cpu INTEGER);
 CREATE TABLE forgotten (id INTEGER PRIMARY KEY);
 CREATE TABLE sources (
     job INTEGER REFERENCES jobs ON DELETE CASCADE, n INTEGER, path TEXT, text TEXT, PRIMARY KEY (job, n));
@@ -209,10 +210,10 @@ void write(Database& database, const Recording& recording)
 
     database.run("INSERT OR IGNORE INTO jobs (id, started, request) VALUES (?,?,?)", job.id, startOf(job),
                  Blob{encodeRequest(job.request)});
-    database.run("UPDATE jobs SET (coverage, length, dispatches, busy, lost, dispatch_stride, sample_stride, output) "
-                 "= (?,?,?,?,?,?,?,?) WHERE id = ?",
+    database.run("UPDATE jobs SET (coverage, length, dispatches, busy, lost, dispatch_stride, sample_stride, output, "
+                 "slice, on_cpu) = (?,?,?,?,?,?,?,?,?,?) WHERE id = ?",
                  job.coverage, job.length, job.dispatches, job.busy, job.lost, dispatches.stride,
-                 recording.samples.stride, recording.output, job.id);
+                 recording.samples.stride, recording.output, recording.slice, recording.isOnCpu, job.id);
     if (job.report)
         writeReport(database, job);
     writeSeries(database, recording);
@@ -239,9 +240,10 @@ std::optional<Recording> read(Database& database, JobId id)
     if (!job)
         return std::nullopt;
     Recording recording{std::move(*job)};
-    database.prepare("SELECT dispatch_stride, sample_stride, output FROM jobs WHERE id = ?")
+    database.prepare("SELECT dispatch_stride, sample_stride, output, slice, on_cpu FROM jobs WHERE id = ?")
         .with(id)
-        .next(recording.dispatches.stride, recording.samples.stride, recording.output);
+        .next(recording.dispatches.stride, recording.samples.stride, recording.output, recording.slice,
+              recording.isOnCpu);
     readSeries(database, recording);
     return recording;
 }

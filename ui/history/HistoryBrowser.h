@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/history/Recording.h"
+#include "ui/base/Widgets.h"
+
+#include <QSplitter>
+
+namespace leash::ui {
+
+class HistoryList;
+class ListingView;
+
+/// The list of past jobs, what there is to say about the selected one, and what can be done with it.
+class HistoryBrowser : public QSplitter {
+    Q_OBJECT
+
+public:
+    HistoryBrowser();
+
+    HistoryList& list() { return *m_list; }
+
+signals:
+    void graphsRequested(JobId job);
+    void reopenRequested(JobId job);
+    void rerunRequested(JobId job);
+    void comparisonRequested(JobId before, JobId after);
+    void failed(const QString& message);
+
+private:
+    QLayout* makeActions();
+    QWidget* makeDetails();
+    void showSelection();
+    void loadDetails();
+    void exportJob(JobId id);
+    void deleteSelection();
+
+    /// The two that are selected, or the selected one and the run of that name before it.
+    std::optional<std::pair<JobId, JobId>> pairToCompare() const;
+
+    HistoryList* m_list;
+    ListingView* m_summary;
+    ListingView* m_source;
+    ListingView* m_output;
+    QList<QAction*> m_forOneJob;
+    QAction* m_reopen = nullptr;
+    QAction* m_compare = nullptr;
+    QAction* m_delete = nullptr;
+    std::optional<JobId> m_wanted; // whose details
+    bool m_isLoading = false;
+};
+
+} // namespace leash::ui

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/history/Recording.h"
+#include "core/timeline/Timeline.h"
+
+namespace leash::ui {
+
+/// A past job as the graphs would have had it, with its start at the clock's zero.
+struct Replay {
+    std::shared_ptr<const Timeline> timeline;
+    Span span;
+
+    /// Where dispatches were thinned, the longest of each group carries the charge of all, so the share stays true.
+    static Replay of(const history::Recording& recording);
+};
+
+} // namespace leash::ui
