@@ -21,10 +21,12 @@ protected:
         write("common/factor.h", "#define FACTOR 2\n");
         write("job/inc/scale.h", "#include \"../../common/factor.h\"\n");
         write("job/data.csv", "10\n20\n");
-        write("job/k.cl", "#include <scale.h>\nkernel void k(global int *v) { size_t i = get_global_id(0);\n"
-                          "v[i] = 3 + FACTOR * v[i]; if (i == 0) printf(\"hello\\n\"); }\n");
-        return write("job/=sum.toml",
-                     "source = 'k.cl'\noptions = '-I inc'\nglobal = 2\n[args]\nv = { file = 'data.csv', save = 'v.csv' }");
+        write("job/k.cl",
+              "#include <scale.h>\nkernel void k(global int *v) { size_t i = get_global_id(0);\n"
+              "v[i] = 3 + FACTOR * v[i]; if (i == 0) printf(\"hello\\n\"); }\n");
+        return write(
+            "job/=sum.toml",
+            "source = 'k.cl'\noptions = '-I inc'\nglobal = 2\n[args]\nv = { file = 'data.csv', save = 'v.csv' }");
     }
 
     static Json past() { return gpuleash({"history", "--json"}).json().at("jobs"); }
@@ -103,13 +105,13 @@ TEST_F(HistoryTest, JobsThatFailedNeverStartedOrWereKilledAreThere)
 TEST_F(HistoryTest, AWrappedProgramIsThereAndTheDoctorIsNot)
 {
     const auto selfTest = Words{folders::helper("gpuleash-worker"), "selftest", "0"};
-    EXPECT_EQ(gpuleash(Words{"run", "--"} + selfTest).status, 0);
     EXPECT_EQ(gpuleash(Words{"run", "--", "env"} + selfTest).status, 0);
+    EXPECT_EQ(gpuleash(Words{"run", "--"} + selfTest).status, 0);
     ASSERT_EQ(past().size(), 1);
-    const auto details = shown("2");
+    const auto details = shown("1");
     EXPECT_THAT(details["command"].get<std::string>(), HasSubstr("gpuleash run -- env "));
     EXPECT_THAT(details["sources"].at(0)["text"].get<std::string>(), HasSubstr("kernel"));
-    EXPECT_GT(std::ranges::count(gpuleash({"export", "2"}).output, '\n'), 1);
+    EXPECT_GT(std::ranges::count(gpuleash({"export", "1"}).output, '\n'), 1);
 }
 
 TEST_F(HistoryTest, IdsGoOnAfterTheSpoolIsDeleted)

@@ -42,7 +42,9 @@ void measure(std::uint64_t dispatches, Duration period)
     wait3(nullptr, 0, &used);
     const auto lag = Clock::now() - end;
 
-    const auto seconds = [](timeval time) { return static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec); };
+    const auto seconds = [](timeval time) {
+        return static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
+    };
     const history::History history;
     const auto job = history.list().at(0);
     fmt::print("{} dispatches, one every {}: {} to start, {:.1f} % of a core, {} of memory, {} on disk, {} lost, "

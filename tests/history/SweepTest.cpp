@@ -29,7 +29,8 @@ TEST(SweepValues, ListsAndRanges)
     EXPECT_THAT(parseValues("1e3..2_000_000x10"), ElementsAre("1000", "10000", "100000", "1000000"));
     EXPECT_THAT(parseValues("-0.3..0.3+0.1"), ElementsAre("-0.3", "-0.2", "-0.1", "0.0", "0.1", "0.2", "0.3"));
     EXPECT_THAT(parseValues("[8, 8],max(a, 2),'a,..b',8x8"), ElementsAre("[8, 8]", "max(a, 2)", "'a,..b'", "8x8"));
-    for (const auto* text : {"", "1,,2", "0..8", "8..1", "1..8+0", "1..8x1", "1..", "..8", "1..inf", "1..8y2", "[1,2", "1..999+1"})
+    for (const auto* text :
+         {"", "1,,2", "0..8", "8..1", "1..8+0", "1..8x1", "1..", "..8", "1..inf", "1..8y2", "[1,2", "1..999+1"})
         EXPECT_THROW(parseValues(text), Error) << text;
 }
 

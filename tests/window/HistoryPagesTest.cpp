@@ -71,7 +71,8 @@ protected:
     JobRequest requestFor(int constant) const
     {
         sandbox.write("k.cl", fmt::format("kernel void k(global int *v, int n) {{ v[0] = n + {}; }}\n", constant));
-        return {.file = sandbox.write("k.toml", "source = 'k.cl'\nglobal = 4\n[args]\nn = 4\nv = { count = 1, save = 'v.csv' }"),
+        return {.file = sandbox.write("k.toml",
+                                      "source = 'k.cl'\nglobal = 4\n[args]\nn = 4\nv = { count = 1, save = 'v.csv' }"),
                 .outFolder = sandbox.path()};
     }
 
@@ -191,7 +192,8 @@ TEST_F(Pages, ASweepRunsNamesTheFastestAndCanBeCopied)
 TEST_F(Pages, ASweepIsCancelledWhole)
 {
     const auto form = requestFor(0);
-    sandbox.write("k.cl", "kernel void k(global uint *v, int n) { uint h = n; while (h != v[0]) h = h * 5 + 2 | 1; v[0] = h; }");
+    sandbox.write(
+        "k.cl", "kernel void k(global uint *v, int n) { uint h = n; while (h != v[0]) h = h * 5 + 2 | 1; v[0] = h; }");
     show(std::make_unique<SweepPage>(jobs, [&] { return form; }));
     ASSERT_TRUE(soon([&] { return find<QPushButton>("runSweep").isEnabled(); }));
     type("sweepValues", "1,2,3");
