@@ -87,10 +87,14 @@ ExitStatus runSweep(const SweepOptions& options)
             break;
         fmt::print(stderr, "{} ({} of {})\n", printable(sweep.axis().label() + " = " + point.value), ++number,
                    sweep.points.size());
-        // Standard output is for the results alone.
-        const auto record = foreground.run(point.request, options.queue, stderr);
-        point.job = record.id;
-        point.report = record.report;
+        try {
+            // Standard output is for the results alone.
+            const auto record = foreground.run(point.request, options.queue, stderr);
+            point.job = record.id;
+            point.report = record.report;
+        } catch (const Error& error) {
+            point.report = Report::ofFailure(error.status(), error.what());
+        }
     }
 
     const auto json = dump(sweep.asJson(), 2) + '\n';
