@@ -55,9 +55,9 @@ QLayout* HistoryBrowser::makeActions()
         return action;
     };
     const auto addForOne = [&](const char* name, const QString& text, const QString& help,
-                               void (HistoryBrowser::*act)(JobId)) {
+                               void (HistoryBrowser::*act)(const history::PastJob&)) {
         return m_forOneJob.emplace_back(
-            add(name, text, help, [this, act] { (this->*act)(m_list->selection().at(0)->id); }));
+            add(name, text, help, [this, act] { (this->*act)(*m_list->selection().at(0)); }));
     };
 
     auto* graphs =
@@ -70,8 +70,8 @@ QLayout* HistoryBrowser::makeActions()
               &HistoryBrowser::rerunRequested);
     m_compare =
         add("compare", tr("Compare"), tr("With the run of this name before it; or select two with Ctrl"), [this] {
-            const auto [before, after] = pairToCompare().value();
-            emit comparisonRequested(before, after);
+            const auto pair = pairToCompare();
+            emit comparisonRequested(*pair.at(1), *pair.at(0));
         });
     row->addStretch();
     addForOne("exportPast", tr("Export…"), tr("Its dispatches or its telemetry as CSV, or a trace for Perfetto"),
@@ -101,18 +101,16 @@ QWidget* HistoryBrowser::makeDetails()
     return tile;
 }
 
-std::optional<std::pair<JobId, JobId>> HistoryBrowser::pairToCompare() const
+std::vector<const history::PastJob*> HistoryBrowser::pairToCompare() const
 {
-    const auto selected = m_list->selection();
-    if (selected.size() == 2)
-        return std::pair(selected[1]->id, selected[0]->id);
-    if (selected.size() != 1)
-        return std::nullopt;
-    const auto earlier = std::ranges::find_if(m_list->jobs(), [&later = *selected[0]](const history::PastJob& job) {
-        return job.id < later.id && job.report->exitStatus == ExitStatus::Done
-            && job.request.name() == later.request.name();
-    });
-    return earlier == m_list->jobs().end() ? std::nullopt : std::optional(std::pair(earlier->id, selected[0]->id));
+    auto pair = m_list->selection();
+    for (const auto& job : m_list->jobs()) {
+        if (pair.size() == 1 && job.id < pair[0]->id && job.report->exitStatus == ExitStatus::Done
+            && job.request.name() == pair[0]->request.name())
+            pair.push_back(&job);
+    }
+    pair.resize(pair.size() == 2 ? 2 : 0);
+    return pair;
 }
 
 void HistoryBrowser::showSelection()
@@ -121,7 +119,7 @@ void HistoryBrowser::showSelection()
     for (auto* action : m_forOneJob)
         action->setEnabled(selected.size() == 1);
     m_reopen->setEnabled(selected.size() == 1 && selected[0]->request.program.empty());
-    m_compare->setEnabled(pairToCompare().has_value());
+    m_compare->setEnabled(!pairToCompare().empty());
     m_delete->setEnabled(!selected.empty());
 
     const auto newest = selected.empty() ? std::nullopt : std::optional(selected[0]->id);
@@ -152,8 +150,9 @@ void HistoryBrowser::loadDetails()
                     [finish](const QString& message) { finish({message.toStdString()}); });
 }
 
-void HistoryBrowser::exportJob(JobId id)
+void HistoryBrowser::exportJob(const history::PastJob& job)
 {
+    const auto id = job.id;
     const QStringList kinds{tr("Dispatches (*.csv)"), tr("Telemetry (*.csv)"), tr("Trace for Perfetto (*.json)")};
     constexpr std::array writers{history::dispatchesAsCsv, history::telemetryAsCsv, history::asTrace};
     auto* dialog = new QFileDialog(this, tr("Export job %1").arg(numberOf(id)));

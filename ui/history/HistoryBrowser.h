@@ -20,10 +20,10 @@ public:
     HistoryList& list() { return *m_list; }
 
 signals:
-    void graphsRequested(JobId job);
-    void reopenRequested(JobId job);
-    void rerunRequested(JobId job);
-    void comparisonRequested(JobId before, JobId after);
+    void graphsRequested(const history::PastJob& job);
+    void reopenRequested(const history::PastJob& job);
+    void rerunRequested(const history::PastJob& job);
+    void comparisonRequested(const history::PastJob& before, const history::PastJob& after);
     void failed(const QString& message);
 
 private:
@@ -31,11 +31,12 @@ private:
     QWidget* makeDetails();
     void showSelection();
     void loadDetails();
-    void exportJob(JobId id);
+    void exportJob(const history::PastJob& job);
     void deleteSelection();
 
-    /// The two that are selected, or the selected one and the run of that name before it.
-    std::optional<std::pair<JobId, JobId>> pairToCompare() const;
+    /// The two that are selected, or the selected one and the run of that name before it: the later first.
+    /// Empty if there is no such pair.
+    std::vector<const history::PastJob*> pairToCompare() const;
 
     HistoryList* m_list;
     ListingView* m_summary;

@@ -132,28 +132,28 @@ void HistoryPage::reloadIfJobsEnded()
         m_browser->list().reload();
 }
 
-void HistoryPage::showGraphs(JobId id)
+void HistoryPage::showGraphs(const history::PastJob& job)
 {
     say({}, Tone::Muted);
     tryInBackground(
-        this, std::bind_front(replayJob, id),
-        [this](ReopenedJob job) {
+        this, std::bind_front(replayJob, job.id),
+        [this](ReopenedJob reopened) {
             if (!m_graphs)
                 m_views->addWidget(m_graphs = new RecordedGraphs);
-            m_graphs->display(std::move(job.graphs));
-            turnTo(m_graphs, job.title, Tone::Text, job.remark);
+            m_graphs->display(std::move(reopened.graphs));
+            turnTo(m_graphs, reopened.title, Tone::Text, reopened.remark);
         },
         std::bind_front(&HistoryPage::showFailure, this));
 }
 
-void HistoryPage::showComparison(JobId before, JobId after)
+void HistoryPage::showComparison(const history::PastJob& before, const history::PastJob& after)
 {
     say({}, Tone::Muted);
     tryInBackground(
         this,
-        [before, after] {
+        [first = before.id, second = after.id] {
             const history::History history;
-            return ComparisonView::Contents(history.load(before), history.load(after));
+            return ComparisonView::Contents(history.load(first), history.load(second));
         },
         [this](const ComparisonView::Contents& contents) {
             using Trend = history::Comparison::Trend;
@@ -171,11 +171,11 @@ void HistoryPage::showComparison(JobId before, JobId after)
         std::bind_front(&HistoryPage::showFailure, this));
 }
 
-void HistoryPage::reopen(JobId id)
+void HistoryPage::reopen(const history::PastJob& job)
 {
-    showGraphs(id);
+    showGraphs(job);
     tryInBackground(
-        this, [id] { return history::Rerun::of(history::History().load(id)); },
+        this, [id = job.id] { return history::Rerun::of(history::History().load(id)); },
         [this](const history::Rerun& rerun) {
             say(sentencesOf(rerun.notes), Tone::Limit);
             emit openRequested(rerun.request);
@@ -183,11 +183,11 @@ void HistoryPage::reopen(JobId id)
         std::bind_front(&HistoryPage::showFailure, this));
 }
 
-void HistoryPage::runAgain(JobId id)
+void HistoryPage::runAgain(const history::PastJob& job)
 {
     tryInBackground(
         this,
-        [id] {
+        [id = job.id] {
             auto rerun = history::Rerun::of(history::History().load(id));
             rerun.keepSavedFilesApart(id);
             rerun.request.keepsResults = rerun.request.program.empty();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/queue/JobRequest.h"
+#include "core/history/Recording.h"
 #include "ui/base/Widgets.h"
 #include "ui/jobs/JobModel.h"
 
@@ -30,10 +30,10 @@ private:
     void layOut();
     QWidget* makeHeader();
     void reloadIfJobsEnded();
-    void showGraphs(JobId id);
-    void showComparison(JobId before, JobId after);
-    void reopen(JobId id);
-    void runAgain(JobId id);
+    void showGraphs(const history::PastJob& job);
+    void showComparison(const history::PastJob& before, const history::PastJob& after);
+    void reopen(const history::PastJob& job);
+    void runAgain(const history::PastJob& job);
     void turnTo(QWidget* view, const QString& title = {}, Tone tone = Tone::Text, const QString& remark = {});
     void say(const QString& text, Tone tone);
     void showFailure(const QString& message) { say(message, Tone::Bad); }

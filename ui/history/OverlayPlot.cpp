@@ -71,7 +71,7 @@ void OverlayPlot::display(const std::array<OverlayCurves, 2>& jobs)
     m_jobs = jobs;
     xAxis->setRange(0, 1.01 * std::max(jobs[0].length, jobs[1].length));
     if (m_quantity == Quantity::Latency) {
-        const auto both = jobs[0].latencies + jobs[1].latencies;
+        const QPolygonF both = jobs[0].latencies + jobs[1].latencies;
         const auto extent = both.empty() ? QRectF(0, 1e-3, 1, 9e-3) : both.boundingRect();
         setLatencyAxis(yAxis, {extent.top() / 1.8, extent.bottom() * 1.8}, 6);
     }

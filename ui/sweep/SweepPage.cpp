@@ -158,7 +158,7 @@ QWidget* SweepPage::makeResults()
     m_table->setObjectName("sweepResults");
     m_table->setPlaceholder(
         tr("Builds and waiting for the cap are timed apart, so they do not distort the comparison."));
-    connect(m_table, &ToneTable::itemClicked, this, [this](const QTreeWidgetItem* item) {
+    connect(m_table, &ToneTable::itemClicked, this, [this](QTreeWidgetItem* item) {
         const auto& point = m_run->sweep().points.at(m_table->indexOfTopLevelItem(item));
         if (point.report && point.report->message)
             say(qtText(point.value + ": " + point.reason()), Tone::Bad);
