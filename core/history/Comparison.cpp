@@ -3,6 +3,8 @@
 #include "core/base/Text.h"
 #include "core/history/Diff.h"
 
+#include <cmath>
+
 namespace leash::history {
 namespace {
 
@@ -15,8 +17,8 @@ Comparison::Figure timeFigure(std::string name, Duration before, Duration after)
     if (before == 0ns || after == 0ns)
         return figure;
     const double ratio = toSeconds(after) / toSeconds(before);
-    figure.change = ratio >= 2 ? fmt::format("× {:.1f}", ratio)
-                               : fmt::format("{}{:.0f} %", ratio < 1 ? "−" : "+", std::abs(ratio - 1) * 100);
+    const auto percent = std::lround((ratio - 1) * 100);
+    figure.change = ratio >= 2 ? fmt::format("× {:.1f}", ratio) : fmt::format("{}{} %", percent < 0 ? "−" : percent > 0 ? "+" : "", std::abs(percent));
     return figure;
 }
 
@@ -65,7 +67,7 @@ std::vector<std::string> differencesBetween(const Recording& before, const Recor
         all.insert(all.end(), lines.begin(), lines.end());
     };
     auto arguments = differenceOf(argumentsOf(before.job), argumentsOf(after.job));
-    std::erase_if(arguments, [](const std::string& line) { return line.starts_with("@@"); });
+    std::erase_if(arguments, [](const std::string& line) { return line[0] != '-' && line[0] != '+'; });
     for (auto& line : arguments)
         line.insert(1, " ");
     add("arguments", arguments);

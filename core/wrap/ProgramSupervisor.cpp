@@ -3,6 +3,7 @@
 #include "core/base/Folders.h"
 #include "core/base/Text.h"
 #include "core/board/DispatchFeed.h"
+#include "core/check/Conversation.h"
 #include "core/history/RecorderLink.h"
 #include "core/keeper/CapKeeper.h"
 #include "core/throttle/DispatchStatistics.h"
@@ -167,7 +168,7 @@ private:
         }
         addFindings(entry.findings);
         for (const auto& order : entry.checks) {
-            m_recorder.addSource(order.kernel.name + ".cl", order.written);
+            m_recorder.addSource(order.kernel.name + ".cl", order.written.empty() ? decodeCheckRequest(order.request).source.source : order.written);
             if (const auto findings = order.recall())
                 addFindings(*findings);
             else

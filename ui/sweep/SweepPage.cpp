@@ -90,7 +90,7 @@ void SweepPage::hideEvent(QHideEvent* event)
 
 QWidget* SweepPage::makeControls()
 {
-    m_job = Label::heading({});
+    m_job = Label::heading(tr("Sweep:"));
     m_axis = new QComboBox;
     m_axis->setObjectName("sweepAxis");
     m_axis->setAccessibleName(tr("What to vary"));

@@ -75,10 +75,10 @@ void SweepPlot::drawBars(QCPPainter& painter) const
         const auto ink = index == m_fastest ? color(Tone::Good) : tintOf(color(Tone::Accent), 0.7, palette());
         painter.fillRect(QRectF(x - breadth / 2, top, breadth, floor - top), ink);
 
-        const bool hasRoom = slotWidth() > fontMetrics().horizontalAdvance("88.8 ms ");
-        const auto time = bar.time && hasRoom ? qtText(history::formatPrecisely(*bar.time)) : QString();
+        const bool hasRoom = slotWidth() > fontMetrics().horizontalAdvance(tr("failed"));
+        const auto time = bar.time && slotWidth() > fontMetrics().horizontalAdvance("88.8 ms") ? qtText(history::formatPrecisely(*bar.time)) : QString();
         const auto text = bar.hasFailed ? (hasRoom ? tr("failed") : "×")
-            : index == m_fastest        ? (hasRoom ? tr("fastest") + '\n' + time : "▼")
+            : index == m_fastest        ? (hasRoom ? (tr("fastest") + '\n' + time).trimmed() : "▼")
                                         : time;
         painter.setPen(color(bar.hasFailed ? Tone::Bad : index == m_fastest ? Tone::Good : Tone::Text));
         painter.drawText(QRectF(x, top - 2, 0, 0), Qt::AlignHCenter | Qt::AlignBottom | Qt::TextDontClip, text);

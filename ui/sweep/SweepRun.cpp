@@ -2,16 +2,25 @@
 
 #include "ui/base/TryInBackground.h"
 
+#include <thread>
+
 namespace leash::ui {
 namespace {
+
+/// The spool's lock is not fair, and the window's own thread may be waiting for it.
+void letOthersLock()
+{
+    std::this_thread::sleep_for(1ms);
+}
 
 /// A point that cannot be queued has failed, with the reason.
 std::vector<sweep::Point> queuePoints(std::vector<sweep::Point> points)
 {
     for (auto& point : points) {
         try {
-            Board board;
-            point.job = Jobs(board).submit(point.request, Jobs::Start::InTurn).id;
+            letOthersLock();
+ Board board;
+ point.job = Jobs(board).submit(point.request, Jobs::Start::InTurn).id;
         } catch (const std::exception& error) {
             point.report = Report::ofFailure(ExitStatus::RunFailed, error.what());
         }
@@ -66,7 +75,7 @@ void SweepRun::cancel()
         [ids] {
             Board board;
             Jobs jobs(board);
-            return std::ranges::count_if(ids, [&](JobId id) { return jobs.cancel(id); });
+            return std::ranges::count_if(ids, [&](JobId id) { letOthersLock(); return jobs.cancel(id); });
         },
         [](auto) {}, [this](const QString& message) { emit failed(message); });
 }
