@@ -1,6 +1,5 @@
 #include "ui/graphs/OverviewPlot.h"
 
-#include "ui/base/Widgets.h"
 #include "ui/graphs/TimePlot.h"
 
 namespace leash::ui {
@@ -21,8 +20,7 @@ OverviewPlot::OverviewPlot(TimeAxis& axis)
     hideAxis(yAxis);
     addDrawing(Depth::Data, [this](QCPPainter& painter) { drawColumns(painter); });
     addDrawing(Depth::Overlay, [this](QCPPainter& painter) {
-        const auto length = qtText(formatDuration(m_span.length())).replace("min ", "min\n").remove("\n0 s");
-        drawNote(painter, axisRect()->center().y(), length.section(" 0 min", 0, 0), color(Tone::Muted));
+        drawNote(painter, axisRect()->center().y(), briefText(m_span.length()), color(Tone::Muted));
     });
     connect(&axis, &TimeAxis::viewChanged, this, [this] { update(); });
 }

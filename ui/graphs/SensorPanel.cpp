@@ -23,6 +23,7 @@ SensorPanel::SensorPanel(TimeAxis& axis)
     m_when->setFont(scaledFont(0.88));
     m_when->setFixedSize(m_when->fontMetrics().size(0, tr("at the cursor")) + QSize(4, 0));
     auto* header = new QHBoxLayout;
+    header->setSpacing(8);
     header->addWidget(Label::heading(tr("Sensors")));
     header->addWidget(m_when);
     header->addStretch();

@@ -70,6 +70,12 @@ void SensorPlot::setGauge(Gauge gauge)
     setAccessibleName(tr("%1 over time").arg(nameOf(gauge, false)));
 }
 
+void SensorPlot::drawMarks(QPainter& painter) const
+{
+    if (!graph()->data()->isEmpty())
+        TimePlot::drawMarks(painter);
+}
+
 void SensorPlot::prepare(const Subject& subject)
 {
     m_caption = nameOf(m_gauge, subject.isCpu) + '\n' + unitOf(m_gauge);

@@ -22,6 +22,7 @@ public:
 
 protected:
     void prepare(const Subject& subject) override;
+    void drawMarks(QPainter& painter) const override;
     void recolor() override { graph()->setPen(QPen(color(Tone::Accent), 1.2)); }
 
 private:

@@ -6,20 +6,6 @@
 #include <QGridLayout>
 
 namespace leash::ui {
-namespace {
-
-/// In at most seven characters.
-QString briefText(Duration time)
-{
-    if (time < 100s)
-        return time < 1us ? QString("0")
-            : time < 10s  ? qtText(formatDuration(time))
-                          : QString("%1 s").arg(toSeconds(time), 0, 'f', 1);
-    return time < 100min ? QString("%1 min").arg(toSeconds(time) / 60, 0, 'f', time < 597s ? 1 : 0)
-                         : QString("%1 h").arg(toSeconds(time) / 3600, 0, 'f', 1);
-}
-
-} // namespace
 
 StatisticsPanel::StatisticsPanel(const TimeAxis& axis)
     : m_axis(axis)

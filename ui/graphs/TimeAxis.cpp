@@ -6,6 +6,17 @@
 
 namespace leash::ui {
 
+QString briefText(Duration time)
+{
+    if (time < 10s)
+        return time < 1us ? QString("0") : qtText(formatDuration(time));
+    const auto [unit, name] = time < 100s ? std::pair(1s, "s")
+        : time < 100min                   ? std::pair(60s, "min")
+                                          : std::pair(3600s, "h");
+    const double count = toSeconds(time) / toSeconds(unit);
+    return QString("%1 %2").arg(count, 0, 'f', count < 9.95 ? 1 : 0).arg(name);
+}
+
 void TimeAxis::advance(Instant now)
 {
     m_bounds = {now - Timeline::liveReach, now};

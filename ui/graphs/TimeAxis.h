@@ -6,6 +6,9 @@
 
 namespace leash::ui {
 
+/// "38 ms", "9.3 s", "18 min": for where there is room for only seven characters.
+QString briefText(Duration time);
+
 /// What all graphs have in common: the time in view, the cursor and the selection.
 class TimeAxis : public QObject {
     Q_OBJECT
