@@ -11,6 +11,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Clang.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(core)
@@ -23,3 +24,5 @@ if(GPULEASH_TESTS)
     enable_testing()
     add_subdirectory(tests)
 endif()
+
+include(cmake/Install.cmake)

@@ -15,31 +15,13 @@ target_compile_definitions(opencl INTERFACE
     CL_HPP_MINIMUM_OPENCL_VERSION=110 CL_HPP_TARGET_OPENCL_VERSION=300 CL_HPP_ENABLE_EXCEPTIONS
     CL_USE_DEPRECATED_OPENCL_1_2_APIS)
 
-# Clang's own CMake package insists on every tool that it was built with, so ask llvm-config instead. Static linking
-# makes the kernel tool start in milliseconds and lets the bundle carry it.
-find_program(LLVM_CONFIG NAMES llvm-config-19 llvm-config REQUIRED)
-function(llvm_config result)
-    execute_process(COMMAND ${LLVM_CONFIG} ${ARGN} OUTPUT_VARIABLE output OUTPUT_STRIP_TRAILING_WHITESPACE
-                    COMMAND_ERROR_IS_FATAL ANY)
-    separate_arguments(output)
-    set(${result} ${output} PARENT_SCOPE)
-endfunction()
-llvm_config(llvm_version --version)
-llvm_config(llvm_includes --includedir)
-llvm_config(llvm_libdir --libdir)
-llvm_config(llvm_libraries --link-static --libfiles frontendopenmp frontendhlsl frontenddriver option profiledata
-            support targetparser windowsdriver)
-string(REGEX MATCH "^[0-9]+" llvm_major ${llvm_version})
-set(CLANG_OPENCL_HEADER ${llvm_libdir}/clang/${llvm_major}/include/opencl-c-base.h)
-
-add_library(clang INTERFACE)
-target_include_directories(clang SYSTEM INTERFACE ${llvm_includes})
-foreach(part Frontend Driver Parse Serialization Sema APINotes Analysis Edit ASTMatchers AST Lex Basic Support)
-    target_link_libraries(clang INTERFACE ${llvm_libdir}/libclang${part}.a)
-endforeach()
-target_link_libraries(clang INTERFACE ${llvm_libraries} z zstd Threads::Threads ${CMAKE_DL_LIBS})
-
 if(GPULEASH_WINDOW)
     find_package(Qt6 REQUIRED COMPONENTS Widgets PrintSupport)
-    find_package(QCustomPlotQt6 REQUIRED)
+    # That package is Debian's own. Elsewhere there is only a library and a header.
+    find_package(QCustomPlotQt6 QUIET)
+    if(NOT QCustomPlotQt6_FOUND)
+        find_library(QCUSTOMPLOT NAMES qcustomplot-qt6 QCustomPlotQt6 REQUIRED)
+        add_library(QCustomPlotQt6::QCustomPlotQt6 UNKNOWN IMPORTED)
+        set_target_properties(QCustomPlotQt6::QCustomPlotQt6 PROPERTIES IMPORTED_LOCATION ${QCUSTOMPLOT})
+    endif()
 endif()

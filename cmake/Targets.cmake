@@ -1,7 +1,11 @@
-# The build folder is laid out like an installation, so that programs find each other by relative path.
+include(GNUInstallDirs)
+
+# Programs find each other by relative path, so an installation can be moved. The build folder is laid out like one.
+file(RELATIVE_PATH bin_to_helpers ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/gpuleash)
+file(RELATIVE_PATH helpers_to_data ${CMAKE_INSTALL_FULL_LIBEXECDIR}/gpuleash ${CMAKE_INSTALL_FULL_DATADIR}/gpuleash)
 set(GPULEASH_BIN ${PROJECT_BINARY_DIR}/bin)
-set(GPULEASH_LIBEXEC ${PROJECT_BINARY_DIR}/libexec/gpuleash)
-set(GPULEASH_SHARE ${PROJECT_BINARY_DIR}/share/gpuleash)
+cmake_path(SET GPULEASH_LIBEXEC NORMALIZE ${GPULEASH_BIN}/${bin_to_helpers})
+cmake_path(SET GPULEASH_SHARE NORMALIZE ${GPULEASH_LIBEXEC}/${helpers_to_data})
 
 add_library(leash_options INTERFACE)
 target_include_directories(leash_options INTERFACE ${PROJECT_SOURCE_DIR})

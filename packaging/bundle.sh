@@ -9,21 +9,20 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 root=$stage/gpuleash
 
-programs=(bin/gpuleash bin/gpuleash-bench bin/gpuleash-fuzz bin/gpuleash-client bin/gpuleash-workloads
-          libexec/gpuleash/{gpuleash-{worker,keeper,kernel-tool,checker,builder,wrapper},libgpuleash-layer.so})
-mkdir -p "$root"/{bin,lib,libexec/gpuleash/loader,share/doc}
-for name in libOpenCL.so libOpenCL.so.1; do
-    ln -s ../../../lib/libOpenCL.so.1 "$root/libexec/gpuleash/loader/$name"
+for component in commands benchmarks; do
+    cmake --install "$build" --prefix "$root" --component $component --strip >/dev/null
 done
-cp -r "$build/share/gpuleash" "$root/share/"
+mkdir -p "$root"/{lib,share/doc}
+for link in "$root"/libexec/gpuleash/loader/*; do
+    ln -sf ../../../lib/libOpenCL.so.1 "$link"
+done
 cp "$(dirname "$0")/../LICENSE" "$root/"
 
 # The C and C++ libraries stay the machine's own, since its GPU driver is built against them. For the same reason the
 # libraries that drivers also use go in a folder that only programs without a driver look in.
 system='^(ld-linux|libc\.|libm\.|libgcc_s|libstdc\+\+)'
-for program in "${programs[@]}"; do
-    strip -o "$root/$program" "$build/$program"
-    ldd "$build/$program" | awk '$2 == "=>" { print $1, $3 }' | grep -Ev "$system" | while read -r name path; do
+for program in $(cd "$root" && find bin libexec -type f); do
+    ldd "$root/$program" | awk '$2 == "=>" { print $1, $3 }' | grep -Ev "$system" | while read -r name path; do
         case $name in
             libdrm* | libz*) folder=$root/lib/without-driver ;;
             *) folder=$root/lib ;;

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# From a checkout on Debian 12, installs what is missing and builds, runs, tests or bundles GPU Leash.
+# From a checkout on Debian 12, installs what is missing and builds, runs, tests or packages GPU Leash.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -11,8 +11,9 @@ product=(build-essential cmake ninja-build ccache mold pkgconf libfmt-dev nlohma
          qt6-base-dev qt6-qpa-plugins libqt6svg6 libqcustomplot-dev libqscintilla2-qt6-dev libsqlite3-dev libgl-dev
          fonts-dejavu-core xdg-utils)
 testing=(libgtest-dev libgmock-dev librapidcheck-dev clang-19 llvm-19 piglit python3-pyopencl python3-mako
-         umockdev libumockdev-dev)
+         umockdev libumockdev-dev bash-completion zsh fish man-db desktop-file-utils appstream)
 linting=(python3 clang-format-19 clang-tidy-19)
+packaging=(debhelper lintian)
 bundling=(patchelf xz-utils)
 
 install() {
@@ -40,7 +41,7 @@ configure() {
 build_product() {
     install "${product[@]}"
     configure
-    ninja -C "$build" gpuleash gpuleash-{worker,keeper,kernel-tool,checker,layer,builder,wrapper,window} >&2
+    ninja -C "$build" product >&2
 }
 
 configure_tests() {
@@ -80,11 +81,18 @@ case $command in
         ;;
     bundle)
         configure_tests "${bundling[@]}"
-        ninja -C "$build" gpuleash gpuleash-{worker,keeper,kernel-tool,checker,layer,builder,wrapper,bench,fuzz,client,workloads} >&2
+        ninja -C "$build" bundled >&2
         "$root/packaging/bundle.sh" "$build" "$build/gpuleash.tar.xz"
         ;;
+    package)
+        install "${packaging[@]}"
+        build_product
+        package=$("$root/packaging/deb.sh" "$build")
+        lintian --fail-on error "$package" >&2
+        echo "$package"
+        ;;
     *)
-        echo "usage: $0 run [ARGS] | build | test [CTEST ARGS] | lint [FOLDERS] | bundle" >&2
+        echo "usage: $0 run [ARGS] | build | test [CTEST ARGS] | lint [FOLDERS] | bundle | package" >&2
         exit 2
         ;;
 esac

@@ -54,10 +54,11 @@ fs::path ownFolder()
     return fs::canonical(*object->l_name ? object->l_name : "/proc/self/exe").parent_path();
 }
 
-fs::path prefix()
+const fs::path& helpersFolder()
 {
-    static const auto folder = ownFolder();
-    return folder.filename() == "gpuleash" ? folder.parent_path().parent_path() : folder.parent_path();
+    static const auto own = ownFolder();
+    static const auto folder = own.filename() == "gpuleash" ? own : (own / GPULEASH_BIN_TO_HELPERS).lexically_normal();
+    return folder;
 }
 
 } // namespace
@@ -96,12 +97,12 @@ fs::path runtime()
 
 fs::path helper(std::string_view name)
 {
-    return prefix() / "libexec/gpuleash" / name;
+    return helpersFolder() / name;
 }
 
 fs::path data()
 {
-    return prefix() / "share/gpuleash";
+    return (helpersFolder() / GPULEASH_HELPERS_TO_DATA).lexically_normal();
 }
 
 } // namespace leash::folders
