@@ -94,7 +94,8 @@ std::optional<Cell> Walker::workItemFunction(StringRef name, llvm::ArrayRef<Valu
         .Case("local_id", id(at % local))
         .Case("group_id", id(at / local))
         .Case("global_size", Cell{global})
-        .Cases("local_size", "enqueued_local_size", Cell{local})
+        .Case("local_size", Cell{local})
+        .Case("enqueued_local_size", Cell{local})
         .Case("num_groups", Cell{global / local})
         .Case("global_offset", Cell{offset})
         .Default(std::nullopt);

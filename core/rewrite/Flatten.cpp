@@ -2,10 +2,10 @@
 
 #include "core/base/Files.h"
 #include "core/kernel/BuildOptions.h"
+#include "core/rewrite/ClangVersions.h"
 #include "core/rewrite/Frontend.h"
 
 #include <clang/Basic/TargetInfo.h>
-#include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -274,17 +274,13 @@ FlatSource flatten(const ToolRequest& request)
         arguments.insert(arguments.end(), {"-I", folder / include});
 
     Diagnoses diagnoses;
-    clang::CompilerInstance compiler;
-    compiler.setInvocation(invocationFor(request, request.source, arguments));
-    compiler.createDiagnostics(&diagnoses, false);
-    compiler.createTarget();
-    compiler.createSourceManager(*compiler.createFileManager(filesFor(request)));
-    compiler.createPreprocessor(clang::TU_Complete);
-    compiler.InitializeSourceManager(compiler.getFrontendOpts().Inputs.front());
+    const auto compiler = compilerFor(invocationFor(request, request.source, arguments), diagnoses, filesFor(request));
+    compiler->createPreprocessor(clang::TU_Complete);
+    compiler->InitializeSourceManager(compiler->getFrontendOpts().Inputs.front());
 
     FlatSource flat;
     std::set<std::string> asked;
-    auto& preprocessor = compiler.getPreprocessor();
+    auto& preprocessor = compiler->getPreprocessor();
     Printer printer(preprocessor, flat);
     preprocessor.setPredefines(predefinesFor(request));
     preprocessor.addPPCallbacks(std::make_unique<QuestionCollector>(asked));
@@ -295,7 +291,7 @@ FlatSource flatten(const ToolRequest& request)
     printer.printAll(request.mostMacroTokens);
 
     flat.errors.insert(flat.errors.end(), diagnoses.errors.begin(), diagnoses.errors.end());
-    if (const auto header = folder.empty() ? ambiguousHeader(compiler.getSourceManager(), request) : std::nullopt)
+    if (const auto header = folder.empty() ? ambiguousHeader(compiler->getSourceManager(), request) : std::nullopt)
         flat.errors.push_back({{request.path, 1}, fmt::format("there are two headers named {}", *header)});
     for (const auto& [name, where] : diagnoses.unknownInConditions) {
         asked.insert(questionFor(name));

@@ -1,12 +1,12 @@
 #include "core/rewrite/Frontend.h"
 
 #include "core/kernel/BuildOptions.h"
+#include "core/rewrite/ClangVersions.h"
 
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/IdentifierTable.h>
 #include <clang/Basic/SourceManager.h>
-#include <clang/Frontend/CompilerInvocation.h>
 #include <clang/Lex/PreprocessorOptions.h>
 
 namespace leash::rewrite {
@@ -77,10 +77,7 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(const ToolRequest& requ
         arguments.push_back(word.c_str());
 
     // A bad -cl-std is the driver's to report.
-    clang::DiagnosticsEngine ignored(new clang::DiagnosticIDs, new clang::DiagnosticOptions,
-                                     new clang::IgnoringDiagConsumer);
-    auto invocation = std::make_shared<clang::CompilerInvocation>();
-    clang::CompilerInvocation::CreateFromArgs(*invocation, arguments, ignored);
+    auto invocation = invocationFromArguments(arguments);
     invocation->getPreprocessorOpts().addRemappedFile(
         request.path, llvm::MemoryBuffer::getMemBufferCopy(text, request.path).release());
     return invocation;

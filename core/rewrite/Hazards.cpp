@@ -46,7 +46,8 @@ bool exposesAddress(const Stmt* node)
         return bits->getSrcExpr()->getType()->isPointerType();
     if (const auto* member = dyn_cast<MemberExpr>(node)) {
         const auto* record = cast<FieldDecl>(member->getMemberDecl())->getParent();
-        return record->isUnion() && holdsPointers(QualType(record->getTypeForDecl(), 0));
+        return record->isUnion()
+            && llvm::any_of(record->fields(), [](const FieldDecl* field) { return holdsPointers(field->getType()); });
     }
     const auto* conversion = dyn_cast<CastExpr>(node);
     if (!conversion || conversion->getCastKind() != CK_BitCast || !conversion->getType()->isPointerType())

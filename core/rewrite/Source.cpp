@@ -1,10 +1,9 @@
 #include "core/rewrite/Source.h"
 
 #include "core/base/Folders.h"
+#include "core/rewrite/ClangVersions.h"
 #include "core/rewrite/Frontend.h"
 
-#include <clang/Frontend/ASTUnit.h>
-#include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/Lexer.h>
 
 namespace leash::rewrite {
@@ -14,12 +13,11 @@ Source::Source(const ToolRequest& request, std::string text)
     , m_diagnoses(std::make_unique<Diagnoses>())
 {
     // Drivers' compilers are older than ours, and only warn of these.
-    auto invocation = invocationFor(request, m_text,
-                                    {"-finclude-default-header", "-fdeclare-opencl-builtins", "-isystem",
-                                     folders::data() / "clang", "-w", "-Wno-int-conversion", "-Wno-implicit-int"});
-    const auto engine = CompilerInstance::createDiagnostics(&invocation->getDiagnosticOpts(), m_diagnoses.get(), false);
-    m_unit = ASTUnit::LoadFromCompilerInvocation(invocation, std::make_shared<PCHContainerOperations>(), engine,
-                                                 new FileManager({}));
+    auto invocation =
+        invocationFor(request, m_text,
+                      {"-finclude-default-header", "-fdeclare-opencl-builtins", "-isystem", folders::data() / "clang",
+                       "-w", "-Wno-int-conversion", "-Wno-implicit-int", "-Wno-incompatible-pointer-types"});
+    m_unit = parseUnit(invocation, *m_diagnoses);
     if (!m_unit)
         throw Refusal({.text = "Clang could not be set up with these build options"});
 }
@@ -46,7 +44,7 @@ std::vector<const FunctionDecl*> Source::functions() const
 const FunctionDecl* Source::kernel(std::string_view name) const
 {
     for (const auto* function : functions()) {
-        if (function->hasAttr<OpenCLKernelAttr>() && function->doesThisDeclarationHaveABody()
+        if (hasKernelAttribute(function) && function->doesThisDeclarationHaveABody()
             && function->getNameAsString() == name)
             return function;
     }

@@ -1,5 +1,6 @@
 #include "core/rewrite/Types.h"
 
+#include "core/rewrite/ClangVersions.h"
 #include "core/rewrite/Syntax.h"
 
 #include <clang/AST/RecordLayout.h>
@@ -165,8 +166,7 @@ Signature signatureOf(const Source& source, const FunctionDecl* kernel)
     Signature signature{.name = kernel->getNameAsString(), .where = source.lineOf(kernel->getLocation())};
     for (const auto* parameter : kernel->parameters())
         signature.parameters.push_back(parameterOf(source.context(), parameter));
-    if (const auto* required = kernel->getAttr<ReqdWorkGroupSizeAttr>())
-        signature.requiredLocal = {required->getXDim(), required->getYDim(), required->getZDim()};
+    signature.requiredLocal = requiredLocalSizeOf(kernel);
     return signature;
 }
 
