@@ -18,7 +18,12 @@ Comparison::Figure timeFigure(std::string name, Duration before, Duration after)
         return figure;
     const double ratio = toSeconds(after) / toSeconds(before);
     const auto percent = std::lround((ratio - 1) * 100);
-    figure.change = ratio >= 2 ? fmt::format("× {:.1f}", ratio) : fmt::format("{}{} %", percent < 0 ? "−" : percent > 0 ? "+" : "", std::abs(percent));
+    figure.change = ratio >= 2 ? fmt::format("× {:.1f}", ratio)
+                               : fmt::format("{}{} %",
+                                             percent < 0       ? "−"
+                                                 : percent > 0 ? "+"
+                                                               : "",
+                                             std::abs(percent));
     return figure;
 }
 

@@ -96,7 +96,7 @@ std::vector<std::string> Recording::summary() const
     if (report.dispatches == 0 && times.gpu > 0ns)
         lines.push_back(fmt::format("GPU time {}", formatPrecisely(times.gpu)));
     if (report.dispatches > 0)
- lines.push_back(fmt::format("GPU time {}, build {}, waiting {}, in all {}", formatPrecisely(times.gpu),
+        lines.push_back(fmt::format("GPU time {}, build {}, waiting {}, in all {}", formatPrecisely(times.gpu),
                                     formatPrecisely(times.build), formatPrecisely(times.waiting),
                                     formatPrecisely(times.wall)));
     std::ranges::move(summaryOf(report), std::back_inserter(lines));

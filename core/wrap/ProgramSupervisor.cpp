@@ -168,7 +168,9 @@ private:
         }
         addFindings(entry.findings);
         for (const auto& order : entry.checks) {
-            m_recorder.addSource(order.kernel.name + ".cl", order.written.empty() ? decodeCheckRequest(order.request).source.source : order.written);
+            m_recorder.addSource(order.kernel.name + ".cl",
+                                 order.written.empty() ? decodeCheckRequest(order.request).source.source
+                                                       : order.written);
             if (const auto findings = order.recall())
                 addFindings(*findings);
             else

@@ -127,6 +127,13 @@ TEST_F(Pages, PastJobsAreListedComparedReopenedAndRunAgain)
     ASSERT_TRUE(lists("3 2 1"));
     EXPECT_EQ(readFile("rerun-1/v.csv") + readFile("v.csv"), "14\n25\n");
 
+    find<QAction>("exportPast").trigger();
+    auto& dialog = find<QFileDialog>();
+    dialog.findChild<QLineEdit*>("fileNameEdit")->setText(qtText((sandbox.path() / "trace.json").string()));
+    static_cast<QDialog&>(dialog).accept();
+    ASSERT_TRUE(soon([] { return fs::exists("trace.json"); }));
+    EXPECT_TRUE(Json::parse(readFile("trace.json")).contains("traceEvents"));
+
     type("historyFilter", "N=5");
     ASSERT_TRUE(lists("2"));
     find<QAction>("deletePast").trigger();
@@ -149,6 +156,20 @@ TEST_F(Pages, TheLimitIsSetAndFaultsAreTold)
     EXPECT_TRUE(soon([&] { return find<QLabel>("historyMessage").text().contains("not a size"); }));
     enter("20M");
     EXPECT_TRUE(soon([] { return history::SizeLimit::load().bytes == 20 << 20; }));
+}
+
+TEST_F(Pages, ClearingAsksFirst)
+{
+    sandbox.gpuleash({"run", "--", "true"});
+    show(std::make_unique<HistoryPage>(jobs));
+    ASSERT_TRUE(lists("1"));
+    for (const auto answer : {QMessageBox::Cancel, QMessageBox::Yes}) {
+        EXPECT_EQ(history::History().list().size(), 1);
+        QTimer::singleShot(0, &jobs, [&] { find<QMessageBox>().button(answer)->click(); });
+        find<QAction>("clearHistory").trigger();
+        QThreadPool::globalInstance()->waitForDone();
+    }
+    EXPECT_TRUE(lists(""));
 }
 
 TEST(Replay, AThinnedJobKeepsItsShareAndItsSpike)

@@ -6,12 +6,21 @@
 #include <QtWidgets>
 
 namespace leash::ui {
+namespace {
+
+std::string legendOf(const history::Recording& recording)
+{
+    const auto stride = recording.dispatches.stride;
+    return recording.job.request.name() + (stride > 1 ? fmt::format(" (longest of every {})", stride) : "");
+}
+
+} // namespace
 
 ComparisonView::Contents::Contents(const history::Recording& before, const history::Recording& after)
     : comparison(before, after)
     , curves{OverlayCurves::of(Replay::of(before)), OverlayCurves::of(Replay::of(after))}
     , ids{before.job.id, after.job.id}
-    , names{before.job.request.name(), after.job.request.name()}
+    , legends{legendOf(before), legendOf(after)}
 {
 }
 
@@ -65,7 +74,7 @@ void ComparisonView::display(const Contents& contents)
 {
     for (int which = 0; which < 2; ++which) {
         const auto job = tr("Job %1").arg(numberOf(contents.ids.at(which)));
-        m_legend.at(which)->setText("■ " + job + ", " + qtText(contents.names.at(which)));
+        m_legend.at(which)->setText("■ " + job + ", " + qtText(contents.legends.at(which)));
         m_figures->headerItem()->setText(1 + which, job);
     }
     m_share->display(contents.curves);

@@ -21,7 +21,7 @@ public:
         history::Comparison comparison;
         std::array<OverlayCurves, 2> curves;
         std::array<JobId, 2> ids;
-        std::array<std::string, 2> names;
+        std::array<std::string, 2> legends;
     };
 
     ComparisonView();

@@ -76,7 +76,9 @@ void SweepPlot::drawBars(QCPPainter& painter) const
         painter.fillRect(QRectF(x - breadth / 2, top, breadth, floor - top), ink);
 
         const bool hasRoom = slotWidth() > fontMetrics().horizontalAdvance(tr("failed"));
-        const auto time = bar.time && slotWidth() > fontMetrics().horizontalAdvance("88.8 ms") ? qtText(history::formatPrecisely(*bar.time)) : QString();
+        const auto time = bar.time && slotWidth() > fontMetrics().horizontalAdvance("88.8 ms")
+            ? qtText(history::formatPrecisely(*bar.time))
+            : QString();
         const auto text = bar.hasFailed ? (hasRoom ? tr("failed") : "×")
             : index == m_fastest        ? (hasRoom ? (tr("fastest") + '\n' + time).trimmed() : "▼")
                                         : time;

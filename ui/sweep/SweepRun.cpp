@@ -19,8 +19,8 @@ std::vector<sweep::Point> queuePoints(std::vector<sweep::Point> points)
     for (auto& point : points) {
         try {
             letOthersLock();
- Board board;
- point.job = Jobs(board).submit(point.request, Jobs::Start::InTurn).id;
+            Board board;
+            point.job = Jobs(board).submit(point.request, Jobs::Start::InTurn).id;
         } catch (const std::exception& error) {
             point.report = Report::ofFailure(ExitStatus::RunFailed, error.what());
         }
@@ -75,7 +75,10 @@ void SweepRun::cancel()
         [ids] {
             Board board;
             Jobs jobs(board);
-            return std::ranges::count_if(ids, [&](JobId id) { letOthersLock(); return jobs.cancel(id); });
+            return std::ranges::count_if(ids, [&](JobId id) {
+                letOthersLock();
+                return jobs.cancel(id);
+            });
         },
         [](auto) {}, [this](const QString& message) { emit failed(message); });
 }
