@@ -211,6 +211,7 @@ void sendCut(LaunchCall& call, WrappedQueue& queue, std::shared_ptr<KernelOnDevi
     };
 
     const std::scoped_lock order(queue.order);
+    queue.letBlockingCallsIn();
     const auto ready = call.markReady(queue);
     if (!ready())
         return;

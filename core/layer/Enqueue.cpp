@@ -127,7 +127,7 @@ void route(LaunchCall& call, WrappedQueue& queue, WrappedKernel& kernel, const G
         declare(*onDevice, onDevice->report);
     }
 
-    lane.send(call, queue, quote ? *quote : costs->ofUnknown(extent), costs);
+    lane.send(call, queue, kernel.name, quote ? *quote : costs->ofUnknown(extent), costs);
     if (call.result != CL_SUCCESS)
         return;
     ++onDevice->counts.launches;

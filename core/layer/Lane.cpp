@@ -29,7 +29,7 @@ Lane::Lane(const DeviceInfo& device, const Attachment& attachment)
     , m_seat(claimed(m_board.shareSeat(attachment.job, attachment.cap)))
     , m_writer(claimed(m_board.claimWriter()))
     , m_throttle(m_board, m_seat.seat, m_writer.writer, m_board.addDevice(device.key()), m_slice)
-    , m_pacer(m_throttle, m_slice)
+    , m_pacer(m_throttle)
     , m_cutters(device)
     , m_dispatcher(m_throttle, device.type == DeviceType::Cpu)
     , m_waitingRoom([this] { return keepHouse(); })
@@ -38,13 +38,14 @@ Lane::Lane(const DeviceInfo& device, const Attachment& attachment)
     session().report({.device = device.name, .slice = m_slice});
 }
 
-void Lane::send(LaunchCall& call, WrappedQueue& queue, const Quote& quote, const std::shared_ptr<KernelCosts>& costs)
+void Lane::send(LaunchCall& call, WrappedQueue& queue, const std::string& kernel, const Quote& quote,
+                const std::shared_ptr<KernelCosts>& costs)
 {
     auto place = m_pacer.join(call.queue, quote);
     bool needsGate = false;
     if (!place) {
         // Out of order, a gate before the first launch would not hold back the others.
-        place = m_pacer.begin(call.queue, quote, queue.isInOrder);
+        place = m_pacer.begin(call.queue, quote, queue.isInOrder, kernel);
         needsGate =
             m_waitingRoom.holdsAny(call.queue) || !m_pacer.awaitTicket(*place->batch, patience(call.queue, 50ms));
         if (m_isResting.exchange(false))

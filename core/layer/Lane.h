@@ -24,7 +24,8 @@ public:
     CutterStore& cutters() { return m_cutters; }
 
     /// Sends a launch as it is, on the program's own queue: at once if the cap allows, and otherwise behind a gate.
-    void send(LaunchCall& call, WrappedQueue& queue, const Quote& quote, const std::shared_ptr<KernelCosts>& costs);
+    void send(LaunchCall& call, WrappedQueue& queue, const std::string& kernel, const Quote& quote,
+              const std::shared_ptr<KernelCosts>& costs);
 
     /// How long an enqueue on this queue may keep its caller waiting, where it would like to for `wanted`.
     Duration patience(cl_command_queue queue, Duration wanted);

@@ -1,5 +1,7 @@
 #include "core/layer/LaunchCall.h"
 
+#include <thread>
+
 namespace leash::layer {
 
 WrappedQueue::WrappedQueue(cl_command_queue handle)
@@ -8,6 +10,13 @@ WrappedQueue::WrappedQueue(cl_command_queue handle)
     queue.getInfo(CL_QUEUE_CONTEXT, &context);
     queue.getInfo(CL_QUEUE_DEVICE, &device);
     isInOrder = !(queue.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+}
+
+void WrappedQueue::letBlockingCallsIn() const
+{
+    constexpr Duration ample = 100ms;
+    while (blockingCalls > 0 && Clock::now() < lastBlockingCall + ample)
+        std::this_thread::sleep_for(50us);
 }
 
 std::optional<Geometry> LaunchCall::geometry() const

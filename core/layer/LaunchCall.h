@@ -1,8 +1,10 @@
 #pragma once
 
+#include "core/base/Time.h"
 #include "core/kernel/Geometry.h"
 #include "core/layer/Driver.h"
 
+#include <atomic>
 #include <mutex>
 
 namespace leash::layer {
@@ -17,6 +19,13 @@ struct WrappedQueue {
 
     /// Held while a command is put in, since one launch can be two commands that nothing may come between.
     std::recursive_mutex order;
+
+    /// A call that blocks cannot hold `order`, and nothing says when the driver has put its command in.
+    std::atomic<int> blockingCalls = 0;
+    Instant lastBlockingCall; // under `order`
+
+    /// With `order` held: waits until those have returned, or have had ample time to take their places.
+    void letBlockingCallsIn() const;
 };
 
 /// Null if the handle is not a queue's.

@@ -2,22 +2,22 @@
 
 #include "core/dispatch/Dispatcher.h"
 
+#include <cmath>
 #include <ranges>
 
 namespace leash::layer {
 namespace {
 
 /// Each launch takes memory in the driver for as long as its batch is held back.
-constexpr int mostLaunches = 1024;
+constexpr std::uint32_t mostLaunches = 1024;
 
 /// Sleeping takes longer than this to wake from.
 constexpr Duration worthYielding = 100us;
 
 } // namespace
 
-Pacer::Pacer(Throttle& throttle, Duration slice)
+Pacer::Pacer(Throttle& throttle)
     : m_throttle(throttle)
-    , m_slice(slice)
 {
 }
 
@@ -34,22 +34,25 @@ std::optional<Pacer::Place> Pacer::join(cl_command_queue queue, const Quote& quo
     return std::nullopt;
 }
 
-Pacer::Place Pacer::begin(cl_command_queue queue, const Quote& quote, bool mayBeJoined)
+Pacer::Place Pacer::begin(cl_command_queue queue, const Quote& quote, bool mayBeJoined, std::string_view kernel)
 {
     // Timing a batch costs as much as several tiny launches, which are also charged for more than they take.
     constexpr Duration tiny = 20us;
-    const auto size = scaled(m_throttle.slice(), quote.expected < tiny ? 2 : 0.5);
+    const auto slice = m_throttle.slice();
+    const auto size = scaled(slice, quote.expected < tiny ? 2 : 0.5);
     const auto reserved =
         quote.wantsTiming ? quote.expected : std::clamp(size, quote.expected, mostLaunches * quote.expected);
-    const auto batch = std::make_shared<Batch>(Batch{queue, quote.isShort, reserved});
+    const auto batch = std::make_shared<Batch>(Batch{queue, quote.isShort, reserved, slice, {.launches = 0}});
+    batch->piece.kernel = kernel;
+    batch->piece.groups = batch->piece.launchGroups = quote.extent ? std::llround(quote.extent->groups) : 0;
     const std::scoped_lock lock(m_mutex);
     return placeIn(m_batches.emplace_back(batch), quote, mayBeJoined);
 }
 
 Pacer::Place Pacer::placeIn(const std::shared_ptr<Batch>& batch, const Quote& quote, bool mayBeJoined) const
 {
-    ++batch->launches;
-    const bool isFull = batch->untimed + 2 * quote.expected > batch->reserved || batch->launches == mostLaunches;
+    ++batch->piece.launches;
+    const bool isFull = batch->untimed + 2 * quote.expected > batch->reserved || batch->piece.launches == mostLaunches;
     const bool isLast = !mayBeJoined || quote.wantsTiming || isFull;
     if (isLast)
         batch->state = Batch::State::Closing;
@@ -63,15 +66,11 @@ bool Pacer::awaitTicket(Batch& batch, Duration patience)
     const auto& bell = m_throttle.seat().bell;
     for (const auto start = Clock::now();;) {
         const auto rings = bell.rings();
-        std::optional<Instant> wake;
-        if (backlogBefore(batch) && settle() && backlogBefore(batch)) {
-            const auto now = Clock::now();
-            wake = now - start < worthYielding
-                ? now
-                : now + std::max(backlogBefore(batch).value_or(0ns) / 8, (now - start) / 8);
-        } else {
-            wake = tryTicket(batch);
-        }
+        const auto backlog = backlogBefore(batch) && settle() ? backlogBefore(batch) : std::nullopt;
+        const auto now = Clock::now();
+        const auto wake = !backlog        ? tryTicket(batch)
+            : now - start < worthYielding ? now
+                                          : now + std::max(*backlog, now - start) / 8;
         if (!wake)
             return true;
         if (*wake >= start + patience)
@@ -97,8 +96,7 @@ std::optional<Duration> Pacer::backlogBefore(const Batch& batch)
         // One that has never been measured may be as long as you like.
         unknown += other->isShort ? 0 : other->reserved == 0ns ? 2 : 1;
     }
-    const bool isTooMuch =
-        unknown >= 2 || batches >= mostBatches || (batches >= 2 && backlog > 3 * m_throttle.slice() / 2);
+    const bool isTooMuch = unknown >= 2 || batches >= mostBatches || (batches >= 2 && backlog > 3 * batch.slice / 2);
     return isTooMuch ? std::optional(backlog) : std::nullopt;
 }
 
@@ -143,7 +141,7 @@ bool Pacer::settle(Duration idle)
         lock.unlock();
         const auto span = spanOf(*batch);
         if (span)
-            m_throttle.settle(Clock::now(), batch->ticket.value(), *span);
+            m_throttle.settle(Clock::now(), batch->ticket.value(), *span, batch->piece);
         lock.lock();
         if (span)
             std::erase(m_batches, batch);

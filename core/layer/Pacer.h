@@ -19,9 +19,10 @@ public:
         cl_command_queue queue = nullptr;
         bool isShort = true;
         Duration reserved{};
+        Duration slice{}; // that was in force when it began
+        Piece piece;
         std::optional<Throttle::Ticket> ticket; // absent while it waits behind a gate
         State state = State::Open;
-        int launches = 0;
         Duration untimed{};
 
         cl::Event last;
@@ -36,13 +37,13 @@ public:
         bool isLast = false;
     };
 
-    Pacer(Throttle& throttle, Duration slice);
+    explicit Pacer(Throttle& throttle);
 
     /// In the queue's open batch, if it has one that the launch may join.
     std::optional<Place> join(cl_command_queue queue, const Quote& quote);
 
     /// At the head of a new batch, which has no ticket yet.
-    Place begin(cl_command_queue queue, const Quote& quote, bool mayBeJoined);
+    Place begin(cl_command_queue queue, const Quote& quote, bool mayBeJoined, std::string_view kernel);
 
     /// Waits for the cap and for the queue's earlier batches. Returns whether the batch got its ticket.
     bool awaitTicket(Batch& batch, Duration patience);
@@ -65,7 +66,6 @@ private:
     std::optional<Span> spanOf(const Batch& batch);
 
     Throttle& m_throttle;
-    Duration m_slice;
 
     std::mutex m_mutex; // never held in the driver, whose callbacks can launch
     std::vector<std::shared_ptr<Batch>> m_batches;

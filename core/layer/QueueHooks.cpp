@@ -84,8 +84,14 @@ Result inTurn(cl_command_queue handle, Parameters... parameters)
     const auto queue = session().queues.find(handle);
     auto order = queue ? std::unique_lock(queue->order) : std::unique_lock<std::recursive_mutex>();
     if constexpr (Blocking != neverBlocks) {
-        if (order && std::get<Blocking>(std::tie(parameters...)))
+        if (order && std::get<Blocking>(std::tie(parameters...))) {
+            ++queue->blockingCalls;
+            queue->lastBlockingCall = Clock::now();
             order.unlock();
+            const auto result = (driver.*Entry)(handle, parameters...);
+            --queue->blockingCalls;
+            return result;
+        }
     }
     return (driver.*Entry)(handle, parameters...);
 }

@@ -58,11 +58,9 @@ void Twins::expect(const Size3& local)
 
 void Twins::check(const Launch& launch) const
 {
+    // Even one that was checked before: the supervisor recalls its findings, and keeps its source for the history.
     const LaunchCheck order{encode(CheckRequest{m_request, {{launch}}}), m_signature, m_site->device().info, m_written};
-    if (const auto findings = order.recall(); !findings)
-        session().report({.checks = {order}});
-    else if (!findings->empty())
-        session().report({.findings = *findings});
+    session().report({.checks = {order}});
 }
 
 std::optional<cl::Kernel> Twins::kernel(const std::string& name, Protection protection)

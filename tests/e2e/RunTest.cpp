@@ -243,8 +243,8 @@ TEST_F(RunTest, TheLayerIsAQuietGuest)
 
 TEST_F(RunTest, AFaultOfOurOwnLetsTheLaunchThrough)
 {
-    write(folders::config() / "caps.json", "{");
-    const auto outcome = run({}, client("linking"));
+    const Words damageCaps{"sh", "-c", R"(echo { >"$0" && exec "$@")", folders::config() / "caps.json"};
+    const auto outcome = run({}, damageCaps + client("linking"));
     EXPECT_EQ(outcome.output, natively(client("linking")).output);
     EXPECT_THAT(outcome.errors, HasSubstr("had a fault of its own"));
 }
