@@ -22,32 +22,34 @@ bool agrees(Scalar scalar, Number result, Number wanted, Number tolerance)
 
 } // namespace
 
-std::optional<std::string> Expectation::mismatchIn(const std::string& name, const Array& result) const
+Comparison Expectation::compare(const Array& result) const
 {
     const auto* list = std::get_if<std::vector<Number>>(&wanted);
     const auto* array = std::get_if<Array>(&wanted);
     const auto wantedAt = [&](std::uint64_t index) {
         return list ? (*list)[index] : array ? array->at(index) : std::get<Number>(wanted);
     };
-    const auto count = list ? list->size() : result.numberCount();
 
-    std::uint64_t wrong = 0;
-    std::uint64_t first = 0;
-    for (std::uint64_t index = 0; index < count; ++index) {
-        if (!agrees(result.scalarAt(index), result.at(index), wantedAt(index), tolerance) && wrong++ == 0)
-            first = index;
+    Comparison comparison{.checked = list ? list->size() : result.numberCount()};
+    for (std::uint64_t index = 0; index < comparison.checked; ++index) {
+        const auto scalar = result.scalarAt(index);
+        if (agrees(scalar, result.at(index), wantedAt(index), tolerance)
+            || comparison.wrong++ >= Comparison::differencesKept)
+            continue;
+        comparison.first.push_back({index, formatNumber(scalar, result.at(index)),
+                                    array ? formatNumber(scalar, wantedAt(index)) : formatNumber(wantedAt(index))});
     }
-    if (wrong == 0)
-        return std::nullopt;
+    return comparison;
+}
 
-    const auto components = result.type().components.size();
-    const auto scalar = result.scalarAt(first);
-    return fmt::format("{}[{}]{} is {} where {} is expected{} ({} of {} checked)", name, first / components,
-                       components > 1 ? fmt::format(" component {}", first % components) : "",
-                       formatNumber(scalar, result.at(first)),
-                       array ? formatNumber(scalar, wantedAt(first)) : formatNumber(wantedAt(first)),
-                       tolerance > 0 ? ", within " + formatNumber(tolerance) : "",
-                       formatCount(wrong, "difference", "differences"), formatCount(count));
+std::string Expectation::describe(const Comparison& comparison, const std::string& name, const DataType& type) const
+{
+    const auto& first = comparison.first.at(0);
+    const auto components = type.components.size();
+    return fmt::format("{}[{}]{} is {} where {} is expected{} ({} of {} checked)", name, first.index / components,
+                       components > 1 ? fmt::format(" component {}", first.index % components) : "", first.found,
+                       first.wanted, tolerance > 0 ? ", within " + formatNumber(tolerance) : "",
+                       formatCount(comparison.wrong, "difference", "differences"), formatCount(comparison.checked));
 }
 
 } // namespace leash

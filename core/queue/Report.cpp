@@ -53,7 +53,9 @@ void to_json(Json& json, const Report& report)
             {"checked", report.checked},
             {"saved", report.saved}};
     if (report.attached)
-        json.update({{"attached", report.attached}, {"program_status", report.programStatus}, {"notes", report.notes}});
+        json.update({{"attached", report.attached}, {"program_status", report.programStatus}});
+    if (report.attached || !report.notes.empty())
+        json["notes"] = report.notes;
     for (const auto& [options, outcome, took, step] : report.builds)
         json["builds"].push_back({{"options", options}, {"outcome", outcome}, {"seconds", took}, {"step", step}});
 }
@@ -82,8 +84,8 @@ void from_json(const Json& json, Report& report)
     if (json.contains("attached")) {
         json.at("attached").get_to(report.attached);
         json.at("program_status").get_to(report.programStatus);
-        json.at("notes").get_to(report.notes);
     }
+    report.notes = json.value("notes", report.notes);
     json.at("findings").get_to(report.findings);
     json.value("predicted_s", Json()).get_to(report.predicted);
     for (const auto& build : json.at("builds"))

@@ -1,6 +1,7 @@
 #include "core/run/Memories.h"
 
 #include "core/job/DataFile.h"
+#include "core/results/ResultKeeper.h"
 
 namespace leash {
 namespace {
@@ -69,41 +70,52 @@ void Memories::setArguments(cl::Kernel& kernel, const StepPlan& step)
     }
 }
 
-Array Memories::read(std::size_t index) const
+Array Memories::read(std::size_t index, std::uint64_t first, std::uint64_t count) const
 {
     const auto& memory = m_plan.memories[index];
-    Array array(memory.type, memory.count);
+    Array array(memory.type, count);
     if (const auto& image = memory.image) {
         const cl::array<cl::size_type, 3> region{image->size[0], image->size[1], image->size[2]};
         m_device.queue.enqueueReadImage(cl::Image2D(m_objects[index](), true), CL_TRUE, {}, region, 0, 0, array.data());
     } else {
-        m_device.queue.enqueueReadBuffer(cl::Buffer(m_objects[index](), true), CL_TRUE, 0, memory.bytes(),
-                                         array.data());
+        m_device.queue.enqueueReadBuffer(cl::Buffer(m_objects[index](), true), CL_TRUE, first * memory.type.size,
+                                         array.bytes().size(), array.data());
     }
     return array;
 }
 
-void Memories::collect(Report& report) const
+void Memories::collect(Report& report, std::optional<JobId> keepAs) const
 {
+    ResultSource source{std::bind_front(&Memories::read, this)};
     std::vector<std::pair<fs::path, StagedFile>> files;
     std::vector<std::string> mismatches;
     for (std::size_t index = 0; index < m_objects.size(); ++index) {
         const auto& memory = m_plan.memories[index];
         if (!memory.save && !memory.expectation)
             continue;
-        const auto result = read(index);
+        const auto result = read(index, 0, memory.count);
         if (memory.save)
-            writeDataFile(files.emplace_back(*memory.save, StagedFile(*memory.save)).second, *memory.save, result);
-        if (const auto mismatch =
-                memory.expectation ? memory.expectation->mismatchIn(memory.name, result) : std::nullopt)
-            mismatches.push_back(*mismatch);
-        else if (memory.expectation)
+            writeDataFile(files.emplace_back(*memory.save, StagedFile(*memory.save)).second, *memory.save, result,
+                          memory.shape);
+        if (!memory.expectation)
+            continue;
+        const auto& comparison = source.comparisons[index] = memory.expectation->compare(result);
+        if (comparison.wrong > 0)
+            mismatches.push_back(memory.expectation->describe(comparison, memory.name, memory.type));
+        else
             report.checked.push_back(memory.name);
     }
 
     for (auto& [path, file] : files) {
         file.commit();
         report.saved.push_back(path);
+    }
+    try {
+        if (keepAs)
+            keepResults(*keepAs, m_plan, source);
+    } catch (const std::runtime_error& error) {
+        // The job has done all that its file asks for.
+        report.notes.push_back(fmt::format("the results were not kept for the window: {}", error.what()));
     }
     if (!mismatches.empty())
         throw Error(ExitStatus::Rejected, "{}", fmt::join(mismatches, "\n"));

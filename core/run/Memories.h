@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/board/Seat.h"
 #include "core/job/Plan.h"
 #include "core/opencl/Device.h"
 #include "core/queue/Report.h"
@@ -15,11 +16,12 @@ public:
     void swap(std::size_t a, std::size_t b) { std::swap(m_objects.at(a), m_objects.at(b)); }
 
     /// Saves and checks the results. No file is replaced until all have been written. Throws if a result differs.
-    void collect(Report& report) const;
+    /// With `keepAs`, all buffers are also kept for the window.
+    void collect(Report& report, std::optional<JobId> keepAs) const;
 
 private:
     cl::Memory create(const MemoryPlan& memory) const;
-    Array read(std::size_t index) const;
+    Array read(std::size_t index, std::uint64_t first, std::uint64_t count) const;
 
     const Plan& m_plan;
     const Device& m_device;

@@ -96,7 +96,8 @@ public:
         m_reporter.status().progress = 1;
         m_reporter.status().timeLeft.reset();
         m_reporter.setPhase(Phase::Finishing);
-        memories.collect(m_reporter.report());
+        memories.collect(m_reporter.report(),
+                         m_request.keepsResults ? std::optional(m_throttle.seat().job.load()) : std::nullopt);
     }
 
 private:

@@ -138,8 +138,8 @@ TEST(Expectation, ToleranceIsInclusive)
 {
     Array array(DataType::of(Scalar::Float), 1);
     array.set(0, 1.1);
-    EXPECT_FALSE((Expectation{Number{1}, 0.1}.mismatchIn("v", array)));
-    EXPECT_TRUE((Expectation{Number{1}, 0.0999}.mismatchIn("v", array)));
+    EXPECT_EQ((Expectation{Number{1}, 0.1}.compare(array).wrong), 0);
+    EXPECT_GT((Expectation{Number{1}, 0.0999}.compare(array).wrong), 0);
 }
 
 TEST(PciAddress, AmdBusNumbersAreUnsigned)
