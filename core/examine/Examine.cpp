@@ -32,6 +32,7 @@ CheckResult examineOrThrow(const CheckOrder& order)
     const auto device = Device::open(order.device);
     const Compiler compiler(device, [](const std::string&) {});
     JobSource source(job, device.info);
+    putInPlace(order.unsaved, source.request);
     source.request.mostMacroTokens = heavyExpansion;
     source.read([&](const std::vector<std::string>& names) {
         return compiler.macrosWithoutRunning(names, BuildOptions(job.options).compilerFlags);

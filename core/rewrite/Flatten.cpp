@@ -70,7 +70,7 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> filesFor(const ToolRequest& requ
     const auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
     files->pushOverlay(headers);
     for (const auto& [name, text] : request.headers)
-        headers->addFile(fmt::format("{}/{}", headersFolder, name), 0, llvm::MemoryBuffer::getMemBufferCopy(text));
+        headers->addFile((fs::path(headersFolder) / name).string(), 0, llvm::MemoryBuffer::getMemBufferCopy(text));
     return files;
 }
 
