@@ -4,7 +4,7 @@ find_library(QSCINTILLA NAMES qscintilla2_qt6 REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 leash_library(ui
     SOURCES ${sources}
-    USES leash_queue leash_sweep leash_timeline QCustomPlotQt6::QCustomPlotQt6 ${QSCINTILLA} Qt6::Widgets Qt6::PrintSupport
+    USES leash_results leash_sweep leash_timeline QCustomPlotQt6::QCustomPlotQt6 ${QSCINTILLA} Qt6::Widgets Qt6::PrintSupport
          Qt6::Concurrent Qt6::DBus
     PRECOMPILE ${GPULEASH_COMMON_HEADERS} <QtWidgets> <QtConcurrentRun> <qcustomplot.h>)
 set_target_properties(leash_ui PROPERTIES AUTOMOC ON)

@@ -1,13 +1,20 @@
 #include "ui/MainWindow.h"
 
 #include "core/base/Folders.h"
+#include "ui/base/Notice.h"
+#include "ui/base/Pages.h"
+#include "ui/desktop/Tray.h"
 #include "ui/device/CardTree.h"
 #include "ui/device/ResetNotice.h"
 #include "ui/device/StatusLine.h"
 #include "ui/device/TopBar.h"
+#include "ui/editor/EditorPage.h"
 #include "ui/graphs/Dashboard.h"
+#include "ui/history/HistoryPage.h"
 #include "ui/jobs/JobPanel.h"
 #include "ui/launch/LaunchForm.h"
+#include "ui/results/ResultsPage.h"
+#include "ui/sweep/SweepPage.h"
 
 #include <QtWidgets>
 
@@ -16,6 +23,14 @@ namespace {
 
 constexpr int tileGap = 8;
 
+std::optional<fs::path> droppedFile(const QDropEvent& event)
+{
+    const auto urls = event.mimeData()->urls();
+    const auto jobFile = std::ranges::find_if(urls, [](const QUrl& url) { return url.fileName().endsWith(".toml"); });
+    const auto url = jobFile == urls.end() ? urls.value(0) : *jobFile;
+    return url.isLocalFile() ? std::optional(url.toLocalFile().toStdString()) : std::nullopt;
+}
+
 } // namespace
 
 MainWindow::MainWindow(const std::optional<fs::path>& file, bool start, const Roots& roots)
@@ -23,14 +38,20 @@ MainWindow::MainWindow(const std::optional<fs::path>& file, bool start, const Ro
     , m_monitor(m_board, m_settings.value("device").toString(), roots)
     , m_jobs(m_board)
 {
-    setWindowTitle(tr("GPU Leash"));
+    setAcceptDrops(true);
     setWindowIcon(QIcon(":/gpuleash.svg"));
     layOut();
     makeMenus();
+    connect(m_form, &LaunchForm::opened, this,
+            [this] { setWindowTitle(tr("%1 – GPU Leash").arg(qtText(m_form->path().filename().string()))); });
     restore();
+    // Panels can take their time to answer.
+    QTimer::singleShot(0, this, &MainWindow::makeTray);
 
     connect(m_form, &LaunchForm::runRequested, &m_jobs, &JobModel::submit);
     connect(m_form, &LaunchForm::runRequested, this, &MainWindow::save);
+    // After a crash, the job with the unsaved text should be the one that opens.
+    connect(m_form, &LaunchForm::opened, this, &MainWindow::save);
     connect(&m_jobs, &JobModel::failed, this, &MainWindow::showFailure);
     connect(&m_monitor, &Monitor::failed, this, &MainWindow::showFailure);
     connect(&m_monitor, &Monitor::wasReset, this,
@@ -46,6 +67,7 @@ MainWindow::MainWindow(const std::optional<fs::path>& file, bool start, const Ro
 
 MainWindow::~MainWindow()
 {
+    m_tray.reset();
     // The widgets refer to members, which would otherwise go first.
     delete takeCentralWidget();
 }
@@ -56,6 +78,8 @@ void MainWindow::layOut()
     m_form = new LaunchForm(m_monitor);
     m_dashboard = new Dashboard(m_monitor, m_jobs);
     m_jobPanel = new JobPanel(m_jobs, new CardTree(m_monitor, m_jobs));
+    m_failure = new Notice("failure");
+    makePages();
 
     auto* header = new Tile;
     auto* headerColumn = new QVBoxLayout(header);
@@ -66,13 +90,13 @@ void MainWindow::layOut()
 
     auto* across = new QSplitter;
     across->addWidget(m_form);
-    across->addWidget(m_dashboard);
+    across->addWidget(m_pages);
     across->setStretchFactor(1, 1);
     across->setSizes({fontMetrics().horizontalAdvance('0') * 42, 1});
     auto* down = new QSplitter(Qt::Vertical);
     down->addWidget(across);
     down->addWidget(m_jobPanel);
-    down->setSizes({7200, 2800});
+    down->setSizes({7600, 2400});
     m_splitters = {{"splitters/form", across}, {"splitters/jobs", down}, {"splitters/details", m_jobPanel}};
     for (const auto& [key, splitter] : m_splitters) {
         splitter->setHandleWidth(tileGap);
@@ -83,43 +107,69 @@ void MainWindow::layOut()
     auto* column = new QVBoxLayout(centralWidget());
     column->setContentsMargins(tileGap, tileGap, tileGap, tileGap);
     column->setSpacing(tileGap);
-    column->addWidget(makeBanner());
+    column->addWidget(m_failure);
     column->addWidget(header);
     column->addWidget(down, 1);
-    // Keys and the wheel should not change the device or the cap before the user has gone there.
-    m_form->setFocus();
 }
 
-QWidget* MainWindow::makeBanner()
+void MainWindow::makePages()
 {
-    m_failure = new Label({}, Tone::Bad);
-    m_failure->setObjectName("failure");
-    m_failure->setWordWrap(true);
-    m_failure->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    auto* dismiss = new QPushButton(tr("Dis&miss"));
-    auto* banner = new Tile;
-    auto* row = new QHBoxLayout(banner);
-    row->addWidget(m_failure, 1);
-    row->addWidget(dismiss);
-    banner->hide();
-    connect(dismiss, &QPushButton::clicked, banner, &QWidget::hide);
-    return banner;
+    m_pages = new Pages;
+    m_editor = new EditorPage(*m_form, m_jobs);
+    auto* results = new ResultsPage(m_jobs);
+    auto* history = new HistoryPage(m_jobs);
+    auto* sweep = new SweepPage(m_jobs, [this] {
+        auto request = m_form->peek();
+        if (request)
+            request->keepsResults = false;
+        return request;
+    });
+    m_pages->addPage(m_dashboard, "graphs", tr("Graphs"), tr("Ctrl+G"));
+    auto* editorTab = m_pages->addSidePage(m_editor, "editor", tr("Editor"), tr("Ctrl+E"));
+    m_pages->addPage(results, "results", tr("Results"), tr("Ctrl+R"));
+    m_pages->addPage(history, "history", tr("History"), tr("Ctrl+H"));
+    auto* sweepTab = m_pages->addPage(sweep, "sweep", tr("Sweep"), tr("Ctrl+Shift+W"));
+
+    connect(m_editor, &EditorPage::badgeChanged, editorTab,
+            [editorTab](const QString& badge) { editorTab->setText((tr("Editor") + "  " + badge).trimmed()); });
+    connect(m_editor, &EditorPage::needsAttention, editorTab, &QAction::trigger);
+    connect(m_form, &LaunchForm::created, editorTab, &QAction::trigger);
+    connect(m_jobPanel, &JobPanel::selected, results, &ResultsPage::display);
+    connect(history, &HistoryPage::openRequested, m_form, qOverload<const JobRequest&>(&LaunchForm::open));
+    // A sweep runs the files as they are on disk.
+    connect(sweepTab, &QAction::triggered, m_editor->saveAction(), &QAction::trigger);
+}
+
+void MainWindow::makeTray()
+{
+    m_tray = std::make_unique<Tray>(m_monitor, m_jobs, m_topBar->pauseAllAction());
+    m_tray->setParent(this);
+    connect(m_tray.get(), &Tray::windowWanted, &m_departure, &Departure::comeBack);
+    connect(m_tray.get(), &Tray::quitWanted, &m_departure, &Departure::quit);
+    m_tray->show();
 }
 
 void MainWindow::makeMenus()
 {
     auto* file = menuBar()->addMenu(tr("&File"));
     file->addActions(m_form->actions());
+    file->insertAction(m_form->findChild<QAction*>("saveJob"), m_editor->saveAction());
     file->addSeparator();
-    file->addAction(tr("&Quit"), tr("Ctrl+Q"), this, &QWidget::close);
+    file->addAction(tr("&Quit"), tr("Ctrl+Q"), &m_departure, &Departure::quit);
+
+    menuBar()->addMenu(tr("&Edit"))->addActions(m_editor->actions());
 
     auto* job = menuBar()->addMenu(tr("&Job"));
     job->addActions(m_jobPanel->actions());
     job->addSeparator();
     job->addAction(m_topBar->pauseAllAction());
+    job->addAction(&m_notifier);
 
     auto* view = menuBar()->addMenu(tr("&View"));
+    view->addActions(m_pages->actions());
+    view->addSeparator();
     view->addActions(m_dashboard->zoomActions());
+    view->addActions(m_dashboard->actions());
     view->addSeparator();
     view->addActions(m_themes.actions());
 
@@ -134,8 +184,7 @@ void MainWindow::makeMenus()
 
 void MainWindow::showFailure(const QString& message)
 {
-    m_failure->setText(message);
-    m_failure->parentWidget()->show();
+    m_failure->say(message, Tone::Bad);
 }
 
 void MainWindow::restore()
@@ -146,7 +195,12 @@ void MainWindow::restore()
         splitter->restoreState(m_settings.value(key).toByteArray());
     m_dashboard->setZoom(m_settings.value("zoom").toInt());
     m_themes.setTheme(static_cast<Theme>(m_settings.value("theme").toInt()));
+    m_notifier.setChecked(m_settings.value("notify", true).toBool());
+    m_pages->restore(m_settings);
+    m_editor->restore(m_settings);
     m_form->restore(m_settings);
+    // Keys and the wheel should not change the device or the cap before the user has gone there.
+    m_form->setFocus();
 }
 
 void MainWindow::save()
@@ -158,13 +212,32 @@ void MainWindow::save()
     m_settings.setValue("theme", static_cast<int>(m_themes.theme()));
     if (const auto* device = m_monitor.device())
         m_settings.setValue("device", Monitor::nameOf(*device));
+    m_settings.setValue("notify", m_notifier.isChecked());
+    m_pages->save(m_settings);
+    m_editor->save(m_settings);
     m_form->save(m_settings);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event)
 {
     save();
-    QMainWindow::closeEvent(event);
+    event->setAccepted(m_departure.mayClose());
+    if (event->isAccepted())
+        emit closed();
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event)
+{
+    if (droppedFile(*event)) {
+        event->setDropAction(Qt::CopyAction);
+        event->accept();
+    }
+}
+
+void MainWindow::dropEvent(QDropEvent* event)
+{
+    if (const auto file = droppedFile(*event))
+        m_form->open(*file);
 }
 
 } // namespace leash::ui

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "ui/base/ThemeChooser.h"
+#include "ui/desktop/Departure.h"
+#include "ui/desktop/EndNotifier.h"
 #include "ui/device/Monitor.h"
 #include "ui/jobs/JobModel.h"
 
@@ -12,10 +14,13 @@ class QSplitter;
 namespace leash::ui {
 
 class Dashboard;
+class EditorPage;
 class JobPanel;
-class Label;
 class LaunchForm;
+class Notice;
+class Pages;
 class TopBar;
+class Tray;
 
 /// Puts the parts together, and remembers how the user left them.
 class MainWindow : public QMainWindow {
@@ -29,12 +34,18 @@ public:
     Monitor& monitor() { return m_monitor; }
     JobModel& jobs() { return m_jobs; }
 
+signals:
+    void closed();
+
 protected:
     void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
 
 private:
     void layOut();
-    QWidget* makeBanner();
+    void makePages();
+    void makeTray();
     void makeMenus();
     void showFailure(const QString& message);
     void restore();
@@ -45,11 +56,16 @@ private:
     Monitor m_monitor;
     JobModel m_jobs;
     ThemeChooser m_themes{this};
+    Departure m_departure{*this, m_jobs};
+    EndNotifier m_notifier{m_jobs, this};
+    std::unique_ptr<Tray> m_tray;
     TopBar* m_topBar = nullptr;
     LaunchForm* m_form = nullptr;
     Dashboard* m_dashboard = nullptr;
     JobPanel* m_jobPanel = nullptr;
-    Label* m_failure = nullptr;
+    EditorPage* m_editor = nullptr;
+    Pages* m_pages = nullptr;
+    Notice* m_failure = nullptr;
     std::map<QString, QSplitter*> m_splitters; // by their keys in the settings
 };
 

@@ -24,6 +24,9 @@ int main(int argc, char** argv)
                 file = leash::fs::absolute(argument);
         }
         leash::ui::MainWindow window(file, start);
+        // It can wait in the tray with no window in sight.
+        QApplication::setQuitOnLastWindowClosed(false);
+        QObject::connect(&window, &leash::ui::MainWindow::closed, [] { QApplication::exit(); });
         window.show();
         return QApplication::exec();
     } catch (const std::exception& error) {

@@ -16,7 +16,7 @@ Sandbox::Sandbox()
     if (!mkdtemp(name.data()))
         throw systemError("cannot create a temporary folder");
     m_path = name;
-    for (const auto* kind : {"CONFIG_HOME", "STATE_HOME", "CACHE_HOME", "RUNTIME_DIR"})
+    for (const auto* kind : {"CONFIG_HOME", "STATE_HOME", "CACHE_HOME", "DATA_HOME", "RUNTIME_DIR"})
         setenv(fmt::format("XDG_{}", kind).c_str(), (m_path / ".xdg" / kind).c_str(), 1);
     setenv("CUDA_CACHE_PATH", (m_path / ".xdg/nvidia").c_str(), 1);
     // PoCL cannot compile in a folder like this one.

@@ -9,9 +9,13 @@ leash_program(gpuleash-window-tests ${GPULEASH_BIN}
 leash_program(gpuleash-window-bench ${GPULEASH_BIN}
     SOURCES WindowBench.cpp
     USES leash_ui leash_test_support Qt6::Test)
+leash_program(gpuleash-action-bench ${GPULEASH_BIN}
+    SOURCES ActionBench.cpp
+    USES leash_ui leash_test_support GTest::gtest Qt6::Test)
+target_precompile_headers(gpuleash-action-bench REUSE_FROM gpuleash-window-tests)
 
 # What is timed is in leash_ui, and optimising these would double the time to build them.
-foreach(target gpuleash-window-tests gpuleash-window-bench)
+foreach(target gpuleash-window-tests gpuleash-window-bench gpuleash-action-bench)
     target_compile_options(${target} PRIVATE -O0)
     add_dependencies(${target} gpuleash gpuleash-worker gpuleash-kernel-tool)
 endforeach()

@@ -28,6 +28,7 @@ protected:
 
     void open(const std::optional<fs::path>& file = {}, bool start = false)
     {
+        m_window.reset();
         m_window = std::make_unique<MainWindow>(file, start, Roots{"sys", "proc"});
         m_window->resize(1280, 720);
         m_window->show();
@@ -77,6 +78,25 @@ protected:
         for (const auto& job : window().jobs().jobs())
             rows.push_back(fmt::format("{} {}", numberOf(job.id()), job.state()));
         return fmt::format("{}", fmt::join(rows, ", "));
+    }
+
+    testing::AssertionResult lists(const std::string& jobs)
+    {
+        return soon([&] { return listing() == jobs; }) ? testing::AssertionSuccess()
+                                                       : testing::AssertionFailure() << listing();
+    }
+
+    void trigger(const char* action) { find<QAction>(action).trigger(); }
+
+    /// Answers the file dialog that is open.
+    void chooseFile(const fs::path& path)
+    {
+        auto& dialog = find<QFileDialog>();
+        const QPointer<QFileDialog> isOpen(&dialog);
+        dialog.findChild<QListView*>("listView")->clearSelection();
+        dialog.findChild<QLineEdit*>("fileNameEdit")->setText(qtText(path.string()));
+        static_cast<QDialog&>(dialog).accept();
+        ASSERT_TRUE(soon([&] { return !isOpen; }));
     }
 
     bool jobEnds()

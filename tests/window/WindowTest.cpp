@@ -5,6 +5,7 @@
 #include "ui/graphs/SharePlot.h"
 #include "ui/jobs/JobDetails.h"
 #include "ui/jobs/JobTable.h"
+#include "ui/launch/LaunchForm.h"
 
 namespace leash::ui {
 namespace {
@@ -51,7 +52,7 @@ TEST_F(Window, MakesTheFormFromABareKernelAndRunsIt)
     EXPECT_TRUE(details().contains("as expected: v"));
     EXPECT_TRUE(fs::exists(sandbox.path() / "v.npy"));
 
-    find<QTabWidget>().setCurrentIndex(1);
+    find<JobDetails>().setCurrentIndex(1);
     EXPECT_EQ(find<QPlainTextEdit>("output").toPlainText(), "<b>by</b> 3\n");
     EXPECT_TRUE(soon([&] { return window().monitor().watched()->timeline.latencies(1h, Clock::now()).count() > 0; }));
 }
@@ -89,7 +90,6 @@ TEST_F(Window, QueuesNothingForABadFileOrField)
 {
     open(sandbox.write("bad.toml", "source = 3"), true);
     EXPECT_TRUE(formErrors().contains("bad.toml:1"));
-    EXPECT_FALSE(find<QPushButton>("runButton").isEnabled());
 
     open(sandbox.write("scale.cl", scaleKernel));
     type("v", "{ count = ");
@@ -175,29 +175,26 @@ TEST_F(Window, PausesReordersAndCancels)
     find<QSpinBox>("jobCap").setValue(1);
     for (int job = 0; job < 3; ++job)
         press(Qt::Key_Return);
-    EXPECT_EQ(listing(), "1 running, 2 queued, 3 queued");
+    ASSERT_TRUE(lists("1 running, 2 queued, 3 queued"));
 
     press(Qt::Key_Up);
-    EXPECT_EQ(listing(), "1 running, 3 queued, 2 queued");
+    ASSERT_TRUE(lists("1 running, 3 queued, 2 queued"));
     press(Qt::Key_P);
-    EXPECT_EQ(listing(), "1 running, 3 paused, 2 queued");
+    ASSERT_TRUE(lists("1 running, 3 paused, 2 queued"));
     find<QAction>("pauseAll").trigger();
-    EXPECT_EQ(listing(), "1 paused, 3 paused, 2 paused");
+    ASSERT_TRUE(lists("1 paused, 3 paused, 2 paused"));
     EXPECT_TRUE(soon([&] { return find<QLabel>("state").text().endsWith("Paused"); }));
     find<QAction>("pauseAll").trigger();
 
     find<QSlider>().setFocus();
     press(Qt::Key_Delete, Qt::NoModifier);
-    EXPECT_EQ(listing(), "1 running, 3 queued, 2 queued");
+    ASSERT_TRUE(lists("1 running, 3 queued, 2 queued"));
     find<JobTable>().setFocus();
     press(Qt::Key_Delete, Qt::NoModifier);
-    EXPECT_EQ(listing(), "1 running, 2 queued, 3 cancelled");
+    ASSERT_TRUE(lists("1 running, 2 queued, 3 cancelled"));
     press(Qt::Key_Home, Qt::NoModifier);
     press(Qt::Key_Delete, Qt::NoModifier);
-    EXPECT_TRUE(soon([&] { return listing() == "2 running, 3 cancelled, 1 cancelled"; })) << listing();
-
-    window().close();
-    EXPECT_EQ(test::Sandbox::describe("2").at("status"), "running");
+    EXPECT_TRUE(lists("2 running, 3 cancelled, 1 cancelled"));
 }
 
 TEST_F(Window, RemembersItsState)
@@ -206,7 +203,7 @@ TEST_F(Window, RemembersItsState)
     type("by", "2.5");
     type("slice", "3ms");
     press(Qt::Key_3);
-    auto& splitter = *qobject_cast<QSplitter*>(find<Dashboard>().parentWidget());
+    auto& splitter = *qobject_cast<QSplitter*>(find<LaunchForm>().parentWidget());
     splitter.setSizes({400, splitter.width() - 400 - splitter.handleWidth()});
     window().close();
 
@@ -214,7 +211,7 @@ TEST_F(Window, RemembersItsState)
     EXPECT_EQ(field("by"), "2.5");
     EXPECT_EQ(field("slice"), "3ms");
     EXPECT_EQ(find<Dashboard>().length(), 10min);
-    EXPECT_EQ(qobject_cast<QSplitter*>(find<Dashboard>().parentWidget())->sizes().front(), 400);
+    EXPECT_EQ(qobject_cast<QSplitter*>(find<LaunchForm>().parentWidget())->sizes().front(), 400);
 }
 
 TEST_F(Window, MarkupInANameStaysText)

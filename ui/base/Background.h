@@ -1,20 +1,72 @@
 #pragma once
 
 #include <QFutureWatcher>
+#include <QThreadPool>
 #include <QtConcurrentRun>
+
+#include <functional>
+#include <optional>
 
 namespace leash::ui {
 
 /// Runs `work`, which must not throw, on another thread. `done` gets its result on this one, if `context` still exists.
 template <class Work, class Done>
-void runInBackground(QObject* context, Work work, Done done)
+void runInBackground(QObject* context, Work work, Done done, QThreadPool& pool = *QThreadPool::globalInstance())
 {
     auto* watcher = new QFutureWatcher<decltype(work())>(context);
     QObject::connect(watcher, &QFutureWatcherBase::finished, context, [watcher, done = std::move(done)] {
         watcher->deleteLater();
-        done(watcher->result());
+        done(watcher->future().takeResult());
     });
-    watcher->setFuture(QtConcurrent::run(std::move(work)));
+    watcher->setFuture(QtConcurrent::run(&pool, std::move(work)));
+}
+
+/// For work that must be done in order. It is all finished before this goes.
+class SerialPool : public QThreadPool {
+public:
+    SerialPool() { setMaxThreadCount(1); }
+};
+
+/// Background work of which only the newest is wanted: one piece runs, one waits, and an outdated result is dropped.
+class NewestWork : public QObject {
+public:
+    template <class Work, class Done>
+    void run(Work work, Done done)
+    {
+        m_next = [this, work = std::move(work), done = std::move(done)] {
+            runInBackground(this, work, [this, done](auto result) {
+                m_isBusy = false;
+                if (m_next)
+                    startNext();
+                else
+                    done(std::move(result));
+            });
+        };
+        if (!m_isBusy)
+            startNext();
+    }
+
+    bool isBusy() const { return m_isBusy; }
+
+private:
+    void startNext()
+    {
+        m_isBusy = true;
+        std::exchange(m_next, {})();
+    }
+
+    std::function<void()> m_next;
+    bool m_isBusy = false;
+};
+
+/// What `action` throws, as text; or else nothing.
+template <class Action>
+std::optional<QString> failureOf(const Action& action)
+try {
+    action();
+    return std::nullopt;
+} catch (const std::exception& error) {
+    return error.what();
 }
 
 } // namespace leash::ui

@@ -14,15 +14,6 @@ QColor mixOf(const QColor& from, const QColor& to, double part)
     return {mix(from.red(), to.red()), mix(from.green(), to.green()), mix(from.blue(), to.blue())};
 }
 
-/// A hue at the lightness that stands out from the palette's surface.
-QColor shadeOf(int hue, const QPalette& palette)
-{
-    const bool looksBright = hue > 40 && hue < 200;
-    if (isDark(palette))
-        return QColor::fromHsl(hue, looksBright ? 140 : 225, looksBright ? 130 : 165);
-    return QColor::fromHsl(hue, 205, looksBright ? 78 : 112);
-}
-
 QPalette paletteOf(QColor window, QColor base, QColor button, QColor text)
 {
     QPalette palette(button, window);
@@ -43,6 +34,14 @@ QPalette paletteOf(QColor window, QColor base, QColor button, QColor text)
 bool isDark(const QPalette& palette)
 {
     return palette.base().color().lightness() < palette.text().color().lightness();
+}
+
+QColor shadeOf(int hue, const QPalette& palette)
+{
+    const bool looksBright = hue > 40 && hue < 200;
+    if (isDark(palette))
+        return QColor::fromHsl(hue, looksBright ? 140 : 225, looksBright ? 130 : 165);
+    return QColor::fromHsl(hue, 205, looksBright ? 78 : 112);
 }
 
 QColor colorOf(Tone tone, const QPalette& palette)

@@ -13,6 +13,9 @@ enum class Tone { Text, Muted, Border, Grid, Surface, Accent, Limit, Good, Bad }
 bool isDark(const QPalette& palette);
 QColor colorOf(Tone tone, const QPalette& palette);
 
+/// A hue at the lightness that stands out from the palette's surface.
+QColor shadeOf(int hue, const QPalette& palette);
+
 /// A job has the same colour in the graph and in the list.
 QColor colorOf(JobId job, const QPalette& palette);
 

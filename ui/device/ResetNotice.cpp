@@ -1,9 +1,8 @@
 #include "ui/device/ResetNotice.h"
 
 #include "ui/base/Widgets.h"
+#include "ui/desktop/Notification.h"
 
-#include <QDBusConnection>
-#include <QDBusMessage>
 #include <QTime>
 
 namespace leash::ui {
@@ -21,11 +20,7 @@ QString announceReset(const CardInfo& card, const Reset& reset, const JobModel& 
         + (running.empty() ? QObject::tr("None of your jobs was running on it.")
                            : QObject::tr("Running on it: %1.").arg(running.join(", ")));
 
-    // The body, unlike the title, is markup.
-    auto call = QDBusMessage::createMethodCall("org.freedesktop.Notifications", "/org/freedesktop/Notifications",
-                                               "org.freedesktop.Notifications", "Notify");
-    call << "GPU Leash" << 0U << "gpuleash" << title << body.toHtmlEscaped() << QStringList() << QVariantMap() << -1;
-    QDBusConnection::sessionBus().send(call);
+    notifyDesktop(title, body);
     return title + ". " + body;
 }
 

@@ -2,13 +2,12 @@
 
 #include "ui/base/Widgets.h"
 #include "ui/jobs/JobModel.h"
+#include "ui/jobs/OutputView.h"
 
 #include <QtWidgets>
 
 namespace leash::ui {
 namespace {
-
-constexpr qint64 outputTail = 16 << 10;
 
 /// Sets the first line apart, without the text ever being markup.
 class HeadlineHighlighter : public QSyntaxHighlighter {
@@ -55,29 +54,21 @@ QStringList liveLinesOf(const JobView& job)
 } // namespace
 
 JobDetails::JobDetails()
-    : m_summary(addPage("details", tr("Details")))
-    , m_output(addPage("output", tr("Output")))
+    : m_summary(new QPlainTextEdit)
+    , m_output(new OutputView("output"))
 {
     setDocumentMode(true);
     tabBar()->setDrawBase(false);
     new HeadlineHighlighter(m_summary->document());
+    m_summary->setObjectName("details");
+    m_summary->setAccessibleName(tr("Details"));
+    m_summary->setReadOnly(true);
+    m_summary->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
+    m_summary->setFrameShape(QFrame::NoFrame);
+    m_summary->viewport()->setAutoFillBackground(false);
     m_summary->setPlaceholderText(tr("Select a job to see how it is doing."));
-    m_output->setPlaceholderText(tr("What the kernel or the program prints appears here."));
-    m_output->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
-    m_output->setLineWrapMode(QPlainTextEdit::NoWrap);
-}
-
-QPlainTextEdit* JobDetails::addPage(const char* name, const QString& title)
-{
-    auto* page = new QPlainTextEdit;
-    page->setObjectName(name);
-    page->setAccessibleName(title);
-    page->setReadOnly(true);
-    page->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
-    page->setFrameShape(QFrame::NoFrame);
-    page->viewport()->setAutoFillBackground(false);
-    addTab(page, title);
-    return page;
+    addTab(m_summary, tr("Details"));
+    addTab(m_output, tr("Output"));
 }
 
 void JobDetails::display(const JobView& job, const fs::path& output)
@@ -89,34 +80,14 @@ void JobDetails::display(const JobView& job, const fs::path& output)
     if (text != m_summary->toPlainText())
         m_summary->setPlainText(text);
     if (currentWidget() == m_output)
-        displayOutput(output);
+        m_output->display(output);
 }
 
 void JobDetails::displayNothing()
 {
-    m_outputShown = {};
-    for (auto* page : {m_summary, m_output}) {
-        if (!page->document()->isEmpty())
-            page->clear();
-    }
-}
-
-void JobDetails::displayOutput(const fs::path& output)
-{
-    QFile file(output);
-    const auto size = file.open(QIODevice::ReadOnly) ? file.size() : 0;
-    if (std::exchange(m_outputShown, {output, size}) == std::pair(output, size))
-        return;
-    auto tail = size > 0 && file.seek(std::max<qint64>(size - outputTail, 0)) ? file.read(outputTail) : QByteArray();
-    if (size > outputTail)
-        tail = "…\n" + tail.mid(tail.left(tail.size() - 1).indexOf('\n') + 1);
-
-    // It follows the end, unless the user has scrolled away from there.
-    auto* bar = m_output->verticalScrollBar();
-    const int position = bar->value();
-    const bool wasAtEnd = position == bar->maximum();
-    m_output->setPlainText(QString::fromUtf8(tail));
-    bar->setValue(wasAtEnd ? bar->maximum() : position);
+    m_output->display({});
+    if (!m_summary->document()->isEmpty())
+        m_summary->clear();
 }
 
 } // namespace leash::ui

@@ -8,6 +8,8 @@ class QPlainTextEdit;
 
 namespace leash::ui {
 
+class OutputView;
+
 /// How the selected job is doing or how it went, and the end of what its kernel printed.
 class JobDetails : public QTabWidget {
     Q_OBJECT
@@ -19,12 +21,8 @@ public:
     void displayNothing();
 
 private:
-    QPlainTextEdit* addPage(const char* name, const QString& title);
-    void displayOutput(const fs::path& output);
-
     QPlainTextEdit* m_summary;
-    QPlainTextEdit* m_output;
-    std::pair<fs::path, qint64> m_outputShown; // and its size
+    OutputView* m_output;
 };
 
 } // namespace leash::ui

@@ -4,6 +4,9 @@
 
 #include <QTimer>
 
+#include <ranges>
+#include <set>
+
 namespace leash::ui {
 namespace {
 
@@ -123,20 +126,22 @@ bool JobModel::areAllPaused() const
 
 void JobModel::submit(const JobRequest& request)
 {
-    std::optional<JobId> id;
-    change([&] { id = m_jobs.submit(request, Jobs::Start::InTurn).id; });
-    if (const auto row = id ? rowOf(*id) : std::nullopt)
-        emit submitted(*row);
+    const auto id = std::make_shared<JobId>();
+    change([this, request, id] { *id = m_jobs.submit(request, Jobs::Start::InTurn).id; },
+           [this, id] {
+               if (const auto row = rowOf(*id))
+                   emit submitted(*row);
+           });
 }
 
 void JobModel::setPaused(JobId id, bool paused)
 {
-    change([&] { m_jobs.setPaused(id, paused); });
+    change([this, id, paused] { m_jobs.setPaused(id, paused); });
 }
 
 void JobModel::setAllPaused(bool paused)
 {
-    change([&] {
+    change([this, paused] {
         // Holding goes from the back and releasing from the front, so that no job starts out of turn.
         auto live = m_jobs.list();
         if (paused)
@@ -148,45 +153,74 @@ void JobModel::setAllPaused(bool paused)
 
 void JobModel::cancel(JobId id)
 {
-    change([&] { m_jobs.cancel(id); });
+    change([this, id] { m_jobs.cancel(id); });
+}
+
+void JobModel::cancelAll()
+{
+    change([this] {
+        // From the back, so that none starts on the way.
+        const auto live = m_jobs.list();
+        for (const auto& job : std::views::reverse(live))
+            m_jobs.cancel(job.id());
+    });
 }
 
 void JobModel::move(JobId id, int direction)
 {
-    change([&] { m_jobs.move(id, direction); });
+    change([this, id, direction] { m_jobs.move(id, direction); });
 }
 
-void JobModel::change(const std::function<void()>& action)
+void JobModel::change(std::function<void()> action, std::function<void()> then)
 {
-    try {
+    const auto work = [this, action = std::move(action)] {
         action();
-        replace(m_jobs.list(true));
-    } catch (const std::exception& error) {
-        emit failed(qtText(error.what()));
-    }
+        return m_jobs.list(true);
+    };
+    list(work, [this, then = std::move(then)](std::vector<JobView> all) {
+        replace(std::move(all));
+        if (then)
+            then();
+    });
+}
+
+void JobModel::list(std::function<std::vector<JobView>()> work, std::function<void(std::vector<JobView>)> take)
+{
+    using Listing = std::pair<std::vector<JobView>, std::optional<QString>>;
+    const auto attempt = [work = std::move(work)] {
+        Listing listing;
+        listing.second = failureOf([&] { listing.first = work(); });
+        return listing;
+    };
+    const auto finish = [this, take = std::move(take)](Listing listing) {
+        --m_listings;
+        if (listing.second)
+            emit failed(*listing.second);
+        else
+            take(std::move(listing.first));
+    };
+    ++m_listings;
+    runInBackground(this, attempt, finish, m_spoolThread);
 }
 
 void JobModel::poll()
 {
+    if (m_listings > 0)
+        return;
     if (Clock::now() >= m_advanceDue) {
         m_advanceDue = Clock::now() + advancePeriod;
-        change([&] { m_jobs.advance(); });
+        change([this] { m_jobs.advance(); });
     } else if (hasLiveJobs()) {
-        try {
-            updateLiveJobs();
-        } catch (const std::exception& error) {
-            emit failed(qtText(error.what()));
-        }
+        list([this] { return m_jobs.list(); }, std::bind_front(&JobModel::updateLiveJobs, this));
     }
 }
 
 /// Listing a thousand ended jobs takes ten milliseconds, so it is left out while no job has come or gone.
-void JobModel::updateLiveJobs()
+void JobModel::updateLiveJobs(std::vector<JobView> live)
 {
-    auto live = m_jobs.list();
     const std::ranges::subrange known(m_list.begin(), std::ranges::find_if_not(m_list, isLive));
     if (!std::ranges::equal(live, known, {}, &JobView::id, &JobView::id)) {
-        replace(m_jobs.list(true));
+        change([] {});
         return;
     }
     std::ranges::move(live, m_list.begin());
@@ -194,20 +228,28 @@ void JobModel::updateLiveJobs()
     emit refreshed();
 }
 
-void JobModel::replace(std::vector<JobView> list)
+void JobModel::replace(std::vector<JobView> all)
 {
-    if (std::ranges::equal(list, m_list, {}, &JobView::id, &JobView::id)) {
+    std::set<JobId> wereLive;
+    for (const auto& job : m_list | std::views::take_while(isLive))
+        wereLive.insert(job.id());
+
+    if (std::ranges::equal(all, m_list, {}, &JobView::id, &JobView::id)) {
         // Live jobs come first, and the others never change.
         const auto live = static_cast<int>(std::ranges::count_if(m_list, isLive));
-        m_list = std::move(list);
+        m_list = std::move(all);
         if (live > 0)
             emit dataChanged(index(0, 0), index(live - 1, SectionCount - 1));
     } else {
         beginResetModel();
-        m_list = std::move(list);
+        m_list = std::move(all);
         endResetModel();
     }
     emit refreshed();
+    for (const auto& job : m_list) {
+        if (!isLive(job) && wereLive.contains(job.id()))
+            emit ended(job);
+    }
 }
 
 int JobModel::rowCount(const QModelIndex& parent) const

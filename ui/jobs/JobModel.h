@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/queue/Jobs.h"
+#include "ui/base/Background.h"
 #include "ui/base/Theme.h"
 
 #include <QAbstractTableModel>
@@ -12,7 +13,8 @@ QStringList reasonsOf(const JobView& job);
 
 Tone toneOf(const JobView& job);
 
-/// All of the user's jobs, whoever started them. It keeps itself up to date, and moves the queue on.
+/// All of the user's jobs, whoever started them. It keeps itself up to date, and moves the queue on. The spool is
+/// another thread's business, since that has locks to wait for and files to sync, so changes show a moment later.
 class JobModel : public QAbstractTableModel {
     Q_OBJECT
 
@@ -41,6 +43,7 @@ public:
     void setPaused(JobId id, bool paused);
     void setAllPaused(bool paused);
     void cancel(JobId id);
+    void cancelAll();
     void move(JobId id, int direction);
 
     int rowCount(const QModelIndex& parent = {}) const override;
@@ -51,18 +54,22 @@ public:
 signals:
     void refreshed();
     void submitted(int row);
+    void ended(const leash::JobView& job);
     void failed(const QString& message);
 
 private:
     /// Does something to the jobs and lists them anew. If either fails, the user is told.
-    void change(const std::function<void()>& action);
+    void change(std::function<void()> action, std::function<void()> then = {});
+    void list(std::function<std::vector<JobView>()> work, std::function<void(std::vector<JobView>)> take);
     void poll();
-    void updateLiveJobs();
-    void replace(std::vector<JobView> list);
+    void updateLiveJobs(std::vector<JobView> live);
+    void replace(std::vector<JobView> all);
 
     Jobs m_jobs;
     std::vector<JobView> m_list;
     Instant m_advanceDue;
+    int m_listings = 0; // under way
+    SerialPool m_spoolThread;
 };
 
 } // namespace leash::ui

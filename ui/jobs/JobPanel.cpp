@@ -96,6 +96,7 @@ void JobPanel::showSelection()
         m_details->display(*job, m_jobs.outputOf(job->id()));
     else
         m_details->displayNothing();
+    emit selected(job);
 }
 
 } // namespace leash::ui

@@ -15,6 +15,10 @@ public:
     /// `cards` is shown in place of the list, under a tab of its own.
     JobPanel(JobModel& jobs, QWidget* cards);
 
+signals:
+    /// Also whenever the job may have changed. Null if there is none.
+    void selected(const leash::JobView* job);
+
 private:
     QAction* addJobAction(const char* name, const QString& text, const QKeySequence& keys,
                           const std::function<void(const JobView&)>& act);

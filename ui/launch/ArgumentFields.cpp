@@ -16,9 +16,15 @@ ArgumentFields::ArgumentFields()
 
 void ArgumentFields::setDraft(JobDraft draft, JobDraft::Edits edits)
 {
+    // A kernel that is half typed has no signature, and its fields should not come and go meanwhile.
+    if (draft.job && !draft.errors.empty() && draft.signatures.empty())
+        draft.signatures = m_draft.signatures;
+    const bool looksTheSame =
+        edits == m_edits && draft.kernels() == m_draft.kernels() && draft.fields(edits) == m_draft.fields(edits);
     m_draft = std::move(draft);
     m_edits = std::move(edits);
-    rebuild();
+    if (!looksTheSame)
+        rebuild();
 }
 
 void ArgumentFields::rebuild()

@@ -3,6 +3,8 @@
 #include "core/base/Text.h"
 #include "core/kernel/KernelTool.h"
 
+#include <QRegularExpression>
+
 #include <algorithm>
 
 namespace leash::ui {
@@ -78,23 +80,58 @@ std::string editedText(const Field& field, const JobDraft::Edits& edits)
     return edit == edits.end() ? field.text : std::string(trimmed(edit->second));
 }
 
+/// Adds the file and those that it includes in quotes, whichever branches the preprocessor takes.
+void addWithHeaders(const fs::path& file, const UnsavedFiles& unsaved, std::vector<fs::path>& files)
+{
+    constexpr std::size_t mostFiles = 12;
+    static const QRegularExpression include(R"(^\s*#\s*include\s*"([^"]+)\")", QRegularExpression::MultilineOption);
+    if (std::error_code ignored;
+        files.size() >= mostFiles || std::ranges::count(files, file) > 0 || !fs::is_regular_file(file, ignored))
+        return;
+    files.push_back(file);
+    const auto text = unsaved.contains(file) ? unsaved.at(file) : readTextFile(file);
+    for (const auto& match : include.globalMatch(QString::fromStdString(text)))
+        addWithHeaders((file.parent_path() / match.captured(1).toStdString()).lexically_normal(), unsaved, files);
+}
+
 } // namespace
 
-JobDraft JobDraft::read(const fs::path& path)
+JobDraft JobDraft::read(const fs::path& path, UnsavedFiles unsaved)
 {
-    JobDraft draft;
+    JobDraft draft{.unsaved = std::move(unsaved)};
+    std::optional<std::string> failure;
     try {
         const auto& job = draft.job.emplace(JobFile::load(path));
-        auto reply = askKernelTool(
-            {.path = job.source.lexically_normal(), .source = readTextFile(job.source), .options = job.options});
+        ToolRequest request{
+            .path = job.source.lexically_normal(), .source = readTextFile(job.source), .options = job.options};
+        addWithHeaders(request.path, draft.unsaved, draft.files);
+        putInPlace(draft.unsaved, request);
+        auto reply = askKernelTool(request);
         draft.signatures = std::move(reply.signatures);
-        std::ranges::transform(reply.errors, std::back_inserter(draft.errors), &Remark::full);
+        draft.errors = std::move(reply.errors);
         if (draft.errors.empty() && draft.signatures.empty())
-            draft.errors.push_back(job.source.filename().string() + " has no kernel; mark a function with `kernel`");
+            failure = job.source.filename().string() + " has no kernel; mark a function with `kernel`";
     } catch (const std::exception& error) {
-        draft.errors.emplace_back(error.what());
+        failure = error.what();
     }
+    if (std::ranges::count(draft.files, path.lexically_normal()) == 0)
+        draft.files.push_back(path.lexically_normal());
+    if (failure)
+        draft.errors.push_back(draft.locate(*failure));
     return draft;
+}
+
+Remark JobDraft::locate(const std::string& message) const
+{
+    for (const auto& file : files) {
+        const auto start = file.string().size() + 1;
+        const auto end = message.find(": ", start);
+        if (!message.starts_with(file.string() + ':') || end == std::string::npos)
+            continue;
+        if (const auto line = parseNumber<unsigned>(std::string_view(message).substr(start, end - start)))
+            return {{file, *line}, message.substr(end + 2)};
+    }
+    return {.text = message};
 }
 
 std::vector<std::string> JobDraft::kernels() const
@@ -172,6 +209,24 @@ Overrides JobDraft::overrides(const Edits& edits) const
             result.settings.push_back(field.key + '=' + (text.empty() ? field.text : text));
     }
     return result;
+}
+
+JobDraft::Edits JobDraft::editsOf(const JobRequest& request)
+{
+    const auto& [kernel, global, local, settings, defines] = request.overrides;
+    Edits edits;
+    for (const auto& [key, value] : {std::pair(kernelKey, kernel), {globalKey, global}, {localKey, local}}) {
+        if (value)
+            edits[key] = *value;
+    }
+    // A setting can be of one key of an entry, where a field has all of it.
+    for (const auto& entry : JobFile::load(request.file, request.overrides).entries) {
+        if (std::ranges::any_of(settings, [&](std::string_view setting) {
+                return trimmed(setting.substr(0, setting.find_first_of(".="))) == entry.name;
+            }))
+            edits[entry.name] = shownTextOf(entry);
+    }
+    return edits;
 }
 
 } // namespace leash::ui

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/job/JobFile.h"
-#include "core/kernel/Signature.h"
+#include "core/examine/Order.h"
+#include "core/queue/JobRequest.h"
 
 namespace leash::ui {
 
@@ -11,6 +11,8 @@ struct Field {
     std::string type;
     std::string text;      // before any edit
     bool isInFile = false; // if not, even the unedited text has to be passed on
+
+    bool operator==(const Field&) const = default;
 };
 
 /// A job file or bare kernel, with what the kernel tool says of it and what the user has typed over it.
@@ -23,7 +25,10 @@ struct JobDraft {
     using Edits = std::map<std::string, std::string>;
 
     /// Takes a while, since it asks the kernel tool. Whatever goes wrong ends up in `errors`.
-    static JobDraft read(const fs::path& path);
+    static JobDraft read(const fs::path& path, UnsavedFiles unsaved);
+
+    /// A message with the line that it starts with, if that is in one of the files.
+    Remark locate(const std::string& message) const;
 
     /// Those to choose from: none in a pipeline.
     std::vector<std::string> kernels() const;
@@ -32,10 +37,13 @@ struct JobDraft {
     /// The launch's sizes, then the file's entries, then the kernel's other arguments.
     std::vector<Field> fields(const Edits& edits) const;
     Overrides overrides(const Edits& edits) const;
+    static Edits editsOf(const JobRequest& request);
 
     std::optional<JobFile> job;
     std::vector<Signature> signatures;
-    std::vector<std::string> errors;
+    std::vector<Remark> errors;
+    std::vector<fs::path> files; // the source, the headers near it, and the job file
+    UnsavedFiles unsaved;        // what was read in place of them
 };
 
 } // namespace leash::ui

@@ -1,22 +1,22 @@
 #include "ui/launch/LaunchForm.h"
 
 #include "core/job/Examples.h"
-#include "ui/base/Background.h"
+#include "ui/base/Dialogs.h"
+#include "ui/launch/JobSaving.h"
+#include "ui/launch/OwnKernels.h"
 
 #include <QtWidgets>
 
 namespace leash::ui {
 namespace {
 
-constexpr int pathRole = Qt::UserRole;
-constexpr int summaryRole = Qt::UserRole + 1;
-constexpr std::size_t errorsShown = 4;
+constexpr std::size_t errorsShown = 2;
 
 } // namespace
 
 LaunchForm::LaunchForm(const Monitor& monitor)
     : m_monitor(monitor)
-    , m_chooser(new QComboBox)
+    , m_chooser(new JobChooser)
     , m_summary(new Label({}, Tone::Muted))
     , m_errors(new Label({}, Tone::Bad))
     , m_arguments(new ArgumentFields)
@@ -24,48 +24,46 @@ LaunchForm::LaunchForm(const Monitor& monitor)
     , m_program(new ProgramDialog(this, [this](JobRequest& request) { m_options->applyTo(request); }))
     , m_runButton(new AccentButton(tr("&Run")))
 {
-    auto* openAction = addFormAction("open", tr("&Open…"), {QKeySequence::Open}, &LaunchForm::chooseFile);
-    m_editButton = buttonFor(addFormAction("edit", tr("&Edit"), {tr("Ctrl+E")}, &LaunchForm::editSource));
-    m_run = addFormAction("run", tr("&Run"), {tr("Ctrl+Return"), tr("Ctrl+Enter")}, &LaunchForm::run);
+    addFormAction("new", tr("&New kernel"), {QKeySequence::New}, [this] { create(); });
+    auto* openAction = addFormAction("open", tr("&Open…"), {QKeySequence::Open}, [this] { chooseFile(); });
+    addAction(m_chooser->recentMenu()->menuAction());
+    m_saveJob = addFormAction("saveJob", tr("Save as a &job file…"), {tr("Ctrl+Shift+S")}, [this] { saveJob(); });
+    m_run = addFormAction("run", tr("&Run"), {tr("Ctrl+Return"), tr("Ctrl+Enter")}, [this] { run(); });
     m_copyButton =
-        buttonFor(addFormAction("copy", tr("&Copy command"), {tr("Ctrl+Shift+C")}, &LaunchForm::copyCommand));
+        buttonFor(addFormAction("copy", tr("&Copy command"), {tr("Ctrl+Shift+C")}, [this] { copyCommand(); }));
     auto* programAction =
-        addFormAction("program", tr("Run a &program…"), {tr("Ctrl+Shift+O")}, &LaunchForm::chooseProgram);
-
-    for (const auto& example : examples()) {
-        m_chooser->addItem(qtText(example.title), qtText(example.path.string()));
-        m_chooser->setItemData(m_chooser->count() - 1, capitalized(qtText(example.summary)), summaryRole);
-    }
+        addFormAction("program", tr("Run a &program…"), {tr("Ctrl+Shift+O")}, [this] { m_program->open(); });
     layOut(openAction, programAction);
     settle();
 
     connect(m_runButton, &QPushButton::clicked, m_run, &QAction::trigger);
     connect(m_program, &ProgramDialog::runRequested, this, &LaunchForm::runRequested);
-    connect(m_chooser, &QComboBox::activated, this, [this] {
-        if (const fs::path path = m_chooser->currentData(pathRole).toString().toStdString(); path != m_path)
+    connect(m_chooser, &JobChooser::chosen, this, [this](const fs::path& path) {
+        if (path != m_path)
             open(path);
     });
     connect(m_arguments, &ArgumentFields::rebuilt, this, &LaunchForm::orderTabs);
-    connect(m_arguments, &ArgumentFields::edited, this, [this] { showErrors(m_arguments->draft().errors); });
-    connect(&monitor, &Monitor::deviceChanged, this, &LaunchForm::settle);
-    // An editor that saves by replacing the file leaves a moment in which there is none.
-    connect(&m_watcher, &QFileSystemWatcher::fileChanged, this,
-            [this] { QTimer::singleShot(150ms, this, &LaunchForm::read); });
+    connect(m_arguments, &ArgumentFields::edited, this, [this] {
+        showErrors(draft().errors);
+        emit edited();
+    });
+    connect(&monitor, &Monitor::deviceChanged, this, [this] {
+        settle();
+        emit edited();
+    });
 }
 
 QAction* LaunchForm::addFormAction(const char* name, const QString& text, const QList<QKeySequence>& keys,
-                                   void (LaunchForm::*slot)())
+                                   const std::function<void()>& act)
 {
     auto* action = makeAction(this, name, text, keys);
-    connect(action, &QAction::triggered, this, slot);
+    connect(action, &QAction::triggered, this, act);
     addAction(action);
     return action;
 }
 
 void LaunchForm::layOut(QAction* openAction, QAction* programAction)
 {
-    m_chooser->setAccessibleName(tr("Job"));
-    m_chooser->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_errors->setObjectName("formErrors");
     m_errors->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_errors->hide();
@@ -83,8 +81,7 @@ void LaunchForm::layOut(QAction* openAction, QAction* programAction)
     auto* header = new QHBoxLayout;
     header->addWidget(title);
     header->addWidget(m_chooser, 1);
-    header->addWidget(buttonFor(openAction));
-    header->addWidget(m_editButton);
+    header->addWidget(m_openButton = buttonFor(openAction));
 
     auto* body = new QWidget;
     auto* fields = new QVBoxLayout(body);
@@ -114,7 +111,7 @@ void LaunchForm::layOut(QAction* openAction, QAction* programAction)
 
 void LaunchForm::orderTabs()
 {
-    const auto order = QWidgetList{m_editButton} + m_arguments->tabOrder() + m_options->tabOrder()
+    const auto order = QWidgetList{m_openButton} + m_arguments->tabOrder() + m_options->tabOrder()
         + QWidgetList{m_runButton, m_copyButton, m_programButton};
     for (qsizetype i = 1; i < order.size(); ++i)
         setTabOrder(order[i - 1], order[i]);
@@ -122,20 +119,32 @@ void LaunchForm::orderTabs()
 
 void LaunchForm::open(const fs::path& path, JobDraft::Edits edits)
 {
-    m_path = path;
-    m_wantsRun = false;
-    const auto pathText = qtText(path.string());
-    if (m_chooser->findData(pathText, pathRole) < 0) {
-        m_chooser->addItem(qtText(path.filename().string()), pathText);
-        m_chooser->setItemData(m_chooser->count() - 1, pathText, summaryRole);
-    }
-    m_chooser->setCurrentIndex(m_chooser->findData(pathText, pathRole));
-    m_summary->setText(m_chooser->currentData(summaryRole).toString());
-    m_summary->setToolTip(plainToolTip(pathText));
+    m_whenRead = {};
     m_options->withdrawForce();
+    if (path.lexically_normal() != m_path && !m_path.empty())
+        m_options->forgetDefines();
     m_arguments->setDraft({}, std::move(edits));
     showErrors({});
+    follow(path);
     read();
+}
+
+void LaunchForm::open(const JobRequest& request)
+{
+    JobDraft::Edits edits;
+    // If the file cannot be read, opening it will say so.
+    failureOf([&] { edits = JobDraft::editsOf(request); });
+    open(request.file, std::move(edits));
+    m_options->takeFrom(request);
+}
+
+void LaunchForm::follow(const fs::path& path)
+{
+    m_path = path.lexically_normal();
+    m_chooser->display(m_path);
+    m_summary->setText(m_chooser->summary());
+    m_summary->setToolTip(plainToolTip(qtText(m_path.string())));
+    emit opened();
 }
 
 void LaunchForm::openFirstExample()
@@ -144,90 +153,130 @@ void LaunchForm::openFirstExample()
         open(all.front().path);
 }
 
-void LaunchForm::read()
+void LaunchForm::read(UnsavedFiles unsaved)
 {
-    m_isReading = true;
-    const auto work = [path = m_path] { return JobDraft::read(path); };
-    runInBackground(this, work, [this, reading = ++m_readings](JobDraft draft) {
-        if (reading != m_readings)
-            return;
-        m_isReading = false;
-        if (!m_watcher.files().empty())
-            m_watcher.removePaths(m_watcher.files());
-        m_watcher.addPath(qtText(m_path.string()));
-        if (draft.job)
-            m_watcher.addPath(qtText(draft.job->source.string()));
-        showErrors(draft.errors);
-        m_arguments->setDraft(std::move(draft), m_arguments->edits());
+    m_reading.run(std::bind_front(&JobDraft::read, m_path, std::move(unsaved)), [this](JobDraft fresh) {
+        showErrors(fresh.errors);
+        m_arguments->setDraft(std::move(fresh), m_arguments->edits());
+        emit wasRead();
         settle();
     });
     settle();
 }
 
-void LaunchForm::run()
+void LaunchForm::run(const std::function<void()>& justBefore)
 {
-    m_wantsRun = true;
-    settle();
+    whenSavedAndRead([this, justBefore] {
+        const auto wanted = m_run->isEnabled() ? request() : std::nullopt;
+        if (wanted && justBefore)
+            justBefore();
+        if (wanted)
+            emit runRequested(*wanted);
+    });
+}
+
+void LaunchForm::whenSavedAndRead(const std::function<void()>& act)
+{
+    m_saver([this, act] {
+        m_whenRead = act;
+        settle();
+    });
 }
 
 void LaunchForm::settle()
 {
-    // A kernel with errors can still be run: the driver may build what Clang rejects.
-    const bool hasJob = m_isReading || m_arguments->draft().job;
-    m_run->setEnabled(hasJob && (m_monitor.isSearching() || m_monitor.device()));
+    // What has errors can still be run: unsaved text may mend it, and the driver may build what Clang rejects.
+    m_run->setEnabled(!m_path.empty() && (m_monitor.isSearching() || m_monitor.device()));
     m_runButton->setEnabled(m_run->isEnabled());
-    m_copyButton->defaultAction()->setEnabled(m_arguments->draft().job.has_value());
-    m_editButton->defaultAction()->setEnabled(!m_path.empty());
-
-    if (m_isReading || m_monitor.isSearching() || !std::exchange(m_wantsRun, false) || !m_run->isEnabled())
-        return;
-    if (const auto wanted = request())
-        emit runRequested(*wanted);
+    for (auto* action : {m_copyButton->defaultAction(), m_saveJob})
+        action->setEnabled(draft().job.has_value());
+    if (m_whenRead && !m_reading.isBusy() && !m_monitor.isSearching())
+        std::exchange(m_whenRead, {})();
 }
 
-void LaunchForm::showErrors(const std::vector<std::string>& errors)
+void LaunchForm::showErrors(const std::vector<Remark>& errors)
 {
     QStringList lines;
     for (std::size_t i = 0; i < std::min(errors.size(), errorsShown); ++i)
-        lines.append(qtText(errors[i]).remove(qtText((m_path.parent_path() / "").string())).left(300));
+        lines.append(qtText(errors[i].full()).remove(qtText((m_path.parent_path() / "").string())).left(300));
     if (errors.size() > errorsShown)
         lines.append(tr("and %1 more").arg(errors.size() - errorsShown));
     m_errors->setText(lines.join('\n'));
     m_errors->setVisible(!lines.empty());
 }
 
+JobRequest LaunchForm::checkedRequest() const
+{
+    JobRequest result{.file = m_path, .overrides = draft().overrides(m_arguments->edits()), .keepsResults = true};
+    if (const auto* device = m_monitor.device(); device && m_monitor.devices().size() > 1)
+        result.device = std::to_string(device->index);
+    m_options->applyTo(result);
+    // What is wrong with a field should not have to wait for a turn in the queue.
+    JobFile::load(result.file, result.overrides);
+    return result;
+}
+
+std::optional<JobRequest> LaunchForm::peek() const
+{
+    std::optional<JobRequest> result;
+    failureOf([&] { result = checkedRequest(); });
+    return result;
+}
+
 std::optional<JobRequest> LaunchForm::request()
 {
-    try {
-        JobRequest result{.file = m_path, .overrides = m_arguments->draft().overrides(m_arguments->edits())};
-        if (const auto* device = m_monitor.device(); device && m_monitor.devices().size() > 1)
-            result.device = std::to_string(device->index);
-        m_options->applyTo(result);
-        // What is wrong with a field should not have to wait for a turn in the queue.
-        JobFile::load(result.file, result.overrides);
-        showErrors(m_arguments->draft().errors);
-        return result;
-    } catch (const std::exception& error) {
-        showErrors({QString(error.what()).remove(QRegularExpression("^--(set )?")).toStdString()});
-        return std::nullopt;
-    }
+    std::optional<JobRequest> result;
+    if (auto failure = failureOf([&] { result = checkedRequest(); }))
+        showErrors({{.text = failure->remove(QRegularExpression("^--(set )?")).toStdString()}});
+    else
+        showErrors(draft().errors);
+    return result;
+}
+
+void LaunchForm::create()
+{
+    const auto path = std::make_shared<fs::path>();
+    runInBackground(
+        this, [path] { return failureOf([&] { *path = ownKernels::makeKernel(); }); },
+        [this, path](const std::optional<QString>& failure) {
+            if (failure) {
+                showErrors({{.text = failure->toStdString()}});
+                return;
+            }
+            open(*path);
+            emit created();
+        });
 }
 
 void LaunchForm::chooseFile()
 {
-    const auto path =
-        QFileDialog::getOpenFileName(this, tr("Open a job or a kernel"), qtText(m_path.parent_path().string()),
-                                     tr("Jobs and kernels (*.toml *.cl);;All files (*)"));
-    if (!path.isEmpty())
-        open(path.toStdString());
+    askWhatToOpen(this, tr("Open a job or a kernel"), ownKernels::usualFolder(m_path),
+                  tr("Jobs and kernels (*.toml *.cl);;All files (*)"), [this](const fs::path& path) { open(path); });
 }
 
-void LaunchForm::editSource()
+void LaunchForm::saveJob()
 {
-    const auto& job = m_arguments->draft().job;
-    const auto path = (job ? job->source : m_path).string();
-    if (!QDesktopServices::openUrl(QUrl::fromLocalFile(qtText(path))))
-        showErrors({path + ": no editor could be started; install xdg-utils, or open it yourself"});
+    const auto suggestion = ownKernels::usualFolder(m_path) / m_path.filename().replace_extension(".toml");
+    askWhereToSave(this, tr("Save as a job file"), suggestion, {tr("Job files (*.toml)")},
+                   [this](const fs::path& target) { whenSavedAndRead([this, target] { writeJob(target); }); });
+}
+
+void LaunchForm::writeJob(const fs::path& target)
+{
+    const auto wanted = request();
+    if (!wanted)
+        return;
+    const auto write = [job = *wanted, files = draft().files, target] {
+        return failureOf([&] { saveAsJobFile(job, files, target); });
+    };
+    runInBackground(this, write, [this, target](const std::optional<QString>& failure) {
+        if (failure) {
+            showErrors({{.text = failure->toStdString()}});
+            return;
+        }
+        m_options->forgetDefines();
+        open(target);
+    });
 }
 
 void LaunchForm::copyCommand()
@@ -246,12 +295,14 @@ void LaunchForm::save(QSettings& settings) const
         edits.insert(qtText(key), qtText(text));
     settings.setValue("job/path", qtText(m_path.string()));
     settings.setValue("job/edits", edits);
+    m_chooser->save(settings);
     m_options->save(settings);
     m_program->save(settings);
 }
 
 void LaunchForm::restore(const QSettings& settings)
 {
+    m_chooser->restore(settings);
     m_options->restore(settings);
     m_program->restore(settings);
     const auto path = settings.value("job/path").toString();

@@ -1,15 +1,13 @@
 #pragma once
 
 #include "core/queue/JobRequest.h"
+#include "ui/base/Background.h"
 #include "ui/base/Widgets.h"
 #include "ui/device/Monitor.h"
 #include "ui/launch/ArgumentFields.h"
+#include "ui/launch/JobChooser.h"
 #include "ui/launch/OptionFields.h"
 #include "ui/launch/ProgramDialog.h"
-
-#include <QFileSystemWatcher>
-
-class QComboBox;
 
 namespace leash::ui {
 
@@ -21,49 +19,72 @@ public:
     explicit LaunchForm(const Monitor& monitor);
 
     void open(const fs::path& path, JobDraft::Edits edits = {});
+    void open(const JobRequest& request);
     void openFirstExample();
 
-    /// As soon as the file has been read and the devices are known.
-    void run();
+    /// The job's files have moved, and all else stays as it is.
+    void follow(const fs::path& path);
+
+    /// Reads the job anew, with this text in place of its files.
+    void read(UnsavedFiles unsaved = {});
+
+    const fs::path& path() const { return m_path; }
+    const JobDraft& draft() const { return m_arguments->draft(); }
+
+    /// If the fields have an error there is none, and the form says why.
+    std::optional<JobRequest> request();
+    std::optional<JobRequest> peek() const;
+
+    /// Before a job is run or written, `saver` is to save its files and then, if it could, to call what it is given.
+    using Saver = std::function<void(const std::function<void()>& then)>;
+    void setSaver(Saver saver) { m_saver = std::move(saver); }
+
+    /// As soon as the files are saved and read, and the devices are known. `justBefore` is called if it comes to that.
+    void run(const std::function<void()>& justBefore = {});
 
     void save(QSettings& settings) const;
     void restore(const QSettings& settings);
 
 signals:
+    void opened();
+    void wasRead();
+    void edited();
+    void created();
     void runRequested(const leash::JobRequest& request);
 
 private:
     QAction* addFormAction(const char* name, const QString& text, const QList<QKeySequence>& keys,
-                           void (LaunchForm::*slot)());
+                           const std::function<void()>& act);
     void layOut(QAction* openAction, QAction* programAction);
     void orderTabs();
-    void read();
+    void whenSavedAndRead(const std::function<void()>& act);
     void settle();
-    void showErrors(const std::vector<std::string>& errors);
-    std::optional<JobRequest> request();
+    void showErrors(const std::vector<Remark>& errors);
+    JobRequest checkedRequest() const;
+    void create();
     void chooseFile();
-    void chooseProgram() { m_program->open(); }
-    void editSource();
+    void saveJob();
+    void writeJob(const fs::path& target);
     void copyCommand();
 
     const Monitor& m_monitor;
-    QComboBox* m_chooser;
+    JobChooser* m_chooser;
     Label* m_summary;
     Label* m_errors;
     ArgumentFields* m_arguments;
     OptionFields* m_options;
     ProgramDialog* m_program;
     QPushButton* m_runButton;
-    QToolButton* m_editButton = nullptr;
+    QToolButton* m_openButton = nullptr;
     QToolButton* m_programButton = nullptr;
     QToolButton* m_copyButton = nullptr;
     QAction* m_run = nullptr;
-    QFileSystemWatcher m_watcher;
+    QAction* m_saveJob = nullptr;
 
     fs::path m_path;
-    std::uint64_t m_readings = 0; // only the answer to the latest is wanted
-    bool m_isReading = false;
-    bool m_wantsRun = false;
+    Saver m_saver;
+    NewestWork m_reading;
+    std::function<void()> m_whenRead;
 };
 
 } // namespace leash::ui

@@ -1,6 +1,8 @@
 #include "ui/launch/OptionFields.h"
 
+#include "core/base/Text.h"
 #include "ui/base/Widgets.h"
+#include "ui/launch/OwnKernels.h"
 
 #include <QtWidgets>
 
@@ -11,6 +13,7 @@ OptionFields::OptionFields()
     , m_cap(new QSpinBox)
     , m_autoCap(new QCheckBox(tr("Auto")))
     , m_slice(new QLineEdit)
+    , m_defines(new QLineEdit)
     , m_folder(new QLineEdit)
     , m_browse(new QToolButton)
     , m_exact(new QCheckBox(tr("E&xact rounding")))
@@ -34,6 +37,9 @@ OptionFields::OptionFields()
     m_slice->setObjectName("slice");
     m_slice->setPlaceholderText(tr("the device's default"));
     m_slice->setToolTip(tr("How long a dispatch should last: 2ms, 500us, or min to test cutting"));
+    m_defines->setObjectName("defines");
+    m_defines->setPlaceholderText(tr("NAME=VALUE …"));
+    m_defines->setToolTip(tr("Macros to define, in place of the job's own -D options of the same names"));
     m_folder->setPlaceholderText(tr("the job's folder"));
     m_folder->setAccessibleName(tr("Output folder"));
     m_browse->setText("…");
@@ -52,6 +58,7 @@ OptionFields::OptionFields()
     form->setContentsMargins({});
     form->addRow(tr("Job cap"), capRow);
     form->addRow(tr("&Slice"), m_slice);
+    form->addRow(tr("Macros"), m_defines);
     form->addRow(tr("Save in"), folderRow);
     form->addRow(m_exact);
     form->addRow(m_force);
@@ -79,7 +86,10 @@ void OptionFields::applyTo(JobRequest& request) const
         request.cap = Cap::automatic();
     request.cut.exact = m_exact->isChecked();
     request.cut.force = m_force->isChecked();
-    request.outFolder = request.file.parent_path();
+    for (const auto& define : splitWords(m_defines->text().toStdString()))
+        request.overrides.defines.push_back(define.starts_with("-D") ? define.substr(2) : define);
+    std::erase(request.overrides.defines, "");
+    request.outFolder = ownKernels::isExample(request.file) ? fs::current_path() : request.file.parent_path();
     if (const auto folder = m_folder->text().trimmed(); !folder.isEmpty())
         request.outFolder /= (folder.startsWith("~/") ? QDir::homePath() + folder.mid(1) : folder).toStdString();
 
@@ -92,12 +102,34 @@ void OptionFields::applyTo(JobRequest& request) const
     }
 }
 
+void OptionFields::takeFrom(const JobRequest& request)
+{
+    m_autoCap->setChecked(request.cap.isAuto());
+    m_cap->setValue(request.cap.isOff() ? 0 : qRound(request.cap.percent()));
+    m_exact->setChecked(request.cut.exact);
+    m_slice->setText(request.cut.finest      ? "min"
+                         : request.cut.slice ? QString("%1ms").arg(toMilliseconds(*request.cut.slice))
+                                             : "");
+    QStringList defines;
+    for (const auto& define : request.overrides.defines)
+        defines.append(qtText(shellQuoted(define)));
+    m_defines->setText(defines.join(' '));
+    if (!defines.empty())
+        m_toggle->setChecked(true);
+}
+
+void OptionFields::forgetDefines()
+{
+    m_defines->clear();
+}
+
 void OptionFields::save(QSettings& settings) const
 {
     settings.setValue("options/open", m_toggle->isChecked());
     settings.setValue("options/cap", m_cap->value());
     settings.setValue("options/autoCap", m_autoCap->isChecked());
     settings.setValue("options/slice", m_slice->text());
+    settings.setValue("options/defines", m_defines->text());
     settings.setValue("options/folder", m_folder->text());
     settings.setValue("options/exact", m_exact->isChecked());
 }
@@ -108,6 +140,7 @@ void OptionFields::restore(const QSettings& settings)
     m_cap->setValue(settings.value("options/cap").toInt());
     m_autoCap->setChecked(settings.value("options/autoCap").toBool());
     m_slice->setText(settings.value("options/slice").toString());
+    m_defines->setText(settings.value("options/defines").toString());
     m_folder->setText(settings.value("options/folder").toString());
     m_exact->setChecked(settings.value("options/exact").toBool());
 }
@@ -119,7 +152,7 @@ void OptionFields::withdrawForce()
 
 QWidgetList OptionFields::tabOrder() const
 {
-    return {m_toggle, m_cap, m_autoCap, m_slice, m_folder, m_browse, m_exact, m_force};
+    return {m_toggle, m_cap, m_autoCap, m_slice, m_defines, m_folder, m_browse, m_exact, m_force};
 }
 
 } // namespace leash::ui

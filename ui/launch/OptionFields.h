@@ -21,6 +21,10 @@ public:
 
     /// Throws if a field cannot be read.
     void applyTo(JobRequest& request) const;
+    void takeFrom(const JobRequest& request);
+
+    /// They belong to one kernel, and would change another unseen.
+    void forgetDefines();
 
     void save(QSettings& settings) const;
     void restore(const QSettings& settings);
@@ -35,6 +39,7 @@ private:
     QSpinBox* m_cap;
     QCheckBox* m_autoCap;
     QLineEdit* m_slice;
+    QLineEdit* m_defines;
     QLineEdit* m_folder;
     QToolButton* m_browse;
     QCheckBox* m_exact;

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "ui/results/Picture.h"
+
+#include <QActionGroup>
+#include <QWidget>
+
+class QCheckBox;
+class QComboBox;
+class QLineEdit;
+class QSpinBox;
+class QStackedWidget;
+class QTreeWidget;
+
+namespace leash::ui {
+
+class Label;
+class LinePlot;
+class NumberTable;
+class PictureView;
+
+/// One buffer as a picture, a line, a table, or the places in which it is not as expected.
+class BufferViews : public QWidget {
+    Q_OBJECT
+
+public:
+    BufferViews();
+
+    void display(const KeptBuffer& buffer);
+
+    /// A function, for any thread, that makes an image of what is shown now: the picture at full size, or the line.
+    std::function<QImage()> imageMaker() const;
+    const BufferSelection& selection() const { return m_picture.selection; }
+
+private:
+    enum View { PictureTab, LineTab, TableTab, DifferencesTab, TooLarge };
+
+    void layOut();
+    void applyChoices();
+    void turnTo(View view);
+    void listDifferences();
+    void goTo(std::uint64_t element, std::size_t component);
+
+    KeptBuffer m_buffer;
+    Picture m_picture;
+    QActionGroup m_tabs{this};
+    QStackedWidget* m_stack;
+    PictureView* m_pictureView;
+    LinePlot* m_line;
+    NumberTable* m_table;
+    QTreeWidget* m_differences;
+    QComboBox* m_component;
+    QSpinBox* m_width;
+    QCheckBox* m_logarithmic;
+    QLineEdit* m_goTo;
+    Label* m_readout;
+};
+
+} // namespace leash::ui

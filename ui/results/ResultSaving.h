@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/results/KeptResults.h"
+
+class QImage;
+
+/// These take a while, and throw what goes wrong.
+namespace leash::ui {
+
+bool isPictureFile(const fs::path& path);
+void savePicture(const QImage& image, const fs::path& path);
+
+/// As a job's `save` would, with the buffer's width as its shape.
+void saveBuffer(const KeptBuffer& buffer, const fs::path& path);
+
+} // namespace leash::ui
