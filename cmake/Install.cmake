@@ -22,7 +22,8 @@ add_custom_command(OUTPUT ${manual}
             -Dtemplate=${PROJECT_SOURCE_DIR}/resources/gpuleash.1.in -P ${PROJECT_SOURCE_DIR}/cmake/Manual.cmake
     DEPENDS gpuleash resources/gpuleash.1.in cmake/Manual.cmake
     VERBATIM)
-add_custom_target(manual DEPENDS ${manual})
+add_custom_target(manual ALL DEPENDS ${manual})
+add_dependencies(product manual)
 
 set(helpers_folder ${CMAKE_INSTALL_LIBEXECDIR}/gpuleash)
 set(data ${CMAKE_INSTALL_DATADIR})

@@ -1,6 +1,7 @@
 // gpuleash: the command line. It loads neither Qt nor an OpenCL driver, and hands over to the window for that.
 
 #include "app/cli/Commands.h"
+#include "app/cli/Completion.h"
 #include "app/cli/JobCommand.h"
 #include "core/base/Folders.h"
 #include "core/job/Examples.h"
@@ -116,6 +117,8 @@ ExitStatus run(int argc, char** argv)
     addSteeringCommands(app, action);
     addHistoryCommands(app, action);
     addDeviceCommands(app, action);
+    if (describeSelf(app, {argv + 1, argv + argc}))
+        return ExitStatus::Done;
 
     try {
         app.parse(argc, argv);
