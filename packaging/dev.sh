@@ -34,7 +34,7 @@ configure() {
     if [[ ! -e $build/build.ninja ]] || (($#)); then
         cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
             -DCMAKE_CXX_FLAGS_RELEASE=-O2 -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=mold \
-            "$@" >&2
+            -DGPULEASH_WERROR="${CI:-OFF}" "$@" >&2
     fi
 }
 
@@ -46,7 +46,7 @@ build_product() {
 
 configure_tests() {
     install "${product[@]}" "${testing[@]}" "$@"
-    configure -DGPULEASH_TESTS=ON -DGPULEASH_WERROR="${CI:-OFF}"
+    configure -DGPULEASH_TESTS=ON
 }
 
 # It comes with Prometheus, whose server would start if the package were installed.
