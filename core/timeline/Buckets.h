@@ -26,6 +26,9 @@ public:
 
     /// Those that the dispatch ran in get `peakShare`, unless they have a higher one.
     void add(const DispatchRecord& record, double peakShare);
+
+    /// Shares `times` out evenly over `span`.
+    void spread(JobId job, Span span, Activity::Times times);
     void forgetBefore(Instant time);
 
     /// Whether nothing from `time` on has had to make room.
@@ -39,6 +42,9 @@ public:
     }
 
 private:
+    Activity& bucketAt(Instant start);
+    void makeRoom();
+
     Duration m_step;
     std::map<Instant, Activity> m_buckets; // by their start
     Instant m_droppedUntil = Instant::min();

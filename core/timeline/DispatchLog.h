@@ -15,6 +15,9 @@ public:
     void add(const DispatchRecord& record);
     void forgetBefore(Instant time);
 
+    /// There were dispatches up to `time` that it will never be given.
+    void noteGapUntil(Instant time) { m_droppedUntil = std::max(m_droppedUntil, time); }
+
     /// Whether nothing from `time` on has had to make room.
     bool covers(Instant time) const { return time >= m_droppedUntil; }
 

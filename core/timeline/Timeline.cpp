@@ -91,6 +91,17 @@ void Timeline::add(const DispatchRecord& record)
     extendTo(record.span);
 }
 
+void Timeline::add(const DispatchRecord& longest, Span span, Activity::Times totals)
+{
+    const Activity::Times others{totals.ran - longest.span.length(), totals.charged - longest.charged,
+                                 totals.waited - longest.waited};
+    for (auto& level : m_levels)
+        level.spread(longest.job, span, others);
+    m_log.noteGapUntil(span.end);
+    extendTo(span);
+    add(longest);
+}
+
 void Timeline::add(Instant time, const Reading& reading)
 {
     for (const auto gauge :

@@ -43,6 +43,9 @@ public:
     void add(const DispatchRecord& record);
     void add(Instant time, const Reading& reading);
 
+    /// For dispatches of which only the longest, and the totals of them all over `span`, are known.
+    void add(const DispatchRecord& longest, Span span, Activity::Times totals);
+
     /// A cap holds until the next.
     void add(Instant time, Cap setting, CapInForce inForce);
     void add(Instant time, Cap setting) { add(time, setting, {setting}); }

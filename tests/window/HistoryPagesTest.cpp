@@ -181,6 +181,8 @@ TEST(Replay, AThinnedJobKeepsItsShareAndItsSpike)
     }
     const auto [timeline, span] = Replay::of(recording);
     EXPECT_NEAR(timeline->activity(span).share(), 0.4, 0.001);
+    EXPECT_NEAR(toSeconds(timeline->activity(span).total().ran), 40.005, 0.001);
+    EXPECT_LT(timeline->activity(span).peakShare, 0.45);
     EXPECT_EQ(timeline->activity(span).longest.value().span.start, Instant(42s));
 }
 

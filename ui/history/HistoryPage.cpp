@@ -33,7 +33,7 @@ ReopenedJob replayJob(JobId id)
     const auto [timeline, span] = Replay::of(recording);
     auto gaps = recording.gaps();
     if (recording.dispatches.stride > 1)
-        gaps.emplace_back("the share here is of all, and other figures are of those kept");
+        gaps.emplace_back("counts and latencies here are of those kept");
     return {{timeline, span, qtText(job.request.name()), recording.slice, recording.isOnCpu},
             qtText(recording.summary().front()),
             sentencesOf(gaps)};

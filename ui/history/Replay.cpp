@@ -30,9 +30,10 @@ Replay Replay::of(const history::Recording& recording)
     for (std::size_t index = 0; index < recording.phases.size(); ++index)
         timeline->add(JobPhase{job.id, recording.phases[index].phase, recording.spanOfPhase(index)});
     for (const auto& group : recording.dispatches.items) {
-        auto record = group.longest;
-        record.charged = group.charged;
-        timeline->add(record);
+        if (group.count == 1)
+            timeline->add(group.longest);
+        else
+            timeline->add(group.longest, group.span, {group.busy, group.charged, group.waited});
     }
     const auto& samples = recording.samples.items;
     for (const auto& sample : samples) {

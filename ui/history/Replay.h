@@ -10,7 +10,6 @@ struct Replay {
     std::shared_ptr<const Timeline> timeline;
     Span span;
 
-    /// Where dispatches were thinned, the longest of each group carries the charge of all, so the share stays true.
     static Replay of(const history::Recording& recording);
 };
 
