@@ -12,6 +12,10 @@ target_include_directories(leash_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(leash_options INTERFACE GPULEASH_VERSION="${PROJECT_VERSION}")
 target_compile_options(leash_options INTERFACE
     -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffunction-sections $<$<BOOL:${GPULEASH_WERROR}>:-Werror>)
+# From version 11, fmt::join is no longer in format.h.
+if(fmt_VERSION VERSION_GREATER_EQUAL 11)
+    target_compile_options(leash_options INTERFACE "SHELL:$<$<COMPILE_LANGUAGE:CXX>:-include fmt/ranges.h>")
+endif()
 target_link_options(leash_options INTERFACE LINKER:--gc-sections LINKER:--as-needed)
 
 # Gives a target the project's options, its libraries, and a precompiled header for the slow ones among them.

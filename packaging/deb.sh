@@ -10,16 +10,15 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 
 version=$("$GPULEASH_BUILD/bin/gpuleash" --version | cut -d ' ' -f 2)
-# Whoever makes the package answers for it.
-name=${DEBFULLNAME:-$(id -un)}
-address=${DEBEMAIL:-$(git -C "$here" config user.email 2>/dev/null || echo "$(id -un)@$(uname -n).invalid")}
+# Debian wants a maintainer, and a package that is built at home has none unless these say so.
+maintainer="${DEBFULLNAME:-Local build} <${DEBEMAIL:-nobody@gpuleash.invalid}>"
 
 mkdir "$stage/gpuleash"
 cp -r "$here/debian" "$stage/gpuleash/"
 cd "$stage/gpuleash"
 for file in debian/{control,changelog}; do
     text=$(<"$file")
-    text=${text//@maintainer@/"$name <$address>"}
+    text=${text//@maintainer@/"$maintainer"}
     text=${text//@version@/$version}
     echo "${text//@date@/$(date -R)}" >"$file"
 done
