@@ -165,7 +165,7 @@ void Graphs::addButton(QAction* action)
 {
     auto* button = buttonFor(action);
     button->setAutoRaise(true);
-    button->setMinimumWidth(button->fontMetrics().height() * 2);
+    button->setMinimumWidth(button->sizeHint().width());
     m_buttons->insertWidget(m_buttons->count() - 1, button);
 }
 
