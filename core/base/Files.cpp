@@ -3,12 +3,26 @@
 #include "core/base/Error.h"
 
 #include <array>
+#include <atomic>
 #include <fcntl.h>
 #include <ranges>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace leash {
+namespace {
+
+std::atomic<unsigned> stagedCount;
+
+/// Fails if the name is taken.
+bool giveName(const FileDescriptor& file, const fs::path& name)
+{
+    const auto link = fmt::format("/proc/thread-self/fd/{}", file.number());
+    return linkat(AT_FDCWD, link.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+}
+
+} // namespace
 
 FileDescriptor::~FileDescriptor()
 {
@@ -105,9 +119,13 @@ StagedFile::StagedFile(fs::path target)
     }
     if (fs::is_symlink(m_target, ignored))
         m_target = fs::weakly_canonical(m_target);
-    m_staging.reset(
-        new fs::path(m_target.parent_path() / fmt::format(".{}.{}", m_target.filename().string(), gettid())));
-    m_file = FileDescriptor(open(m_staging->c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    m_staging.reset(new fs::path(m_target.parent_path() / fmt::format(".gpuleash-{}-{}", getpid(), ++stagedCount)));
+
+    // A file without a name vanishes if we are killed. Not every file system has them.
+    const auto folder = m_target.parent_path() / ".";
+    m_file = FileDescriptor(open(folder.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
+    if (!m_file)
+        m_file = FileDescriptor(open(m_staging->c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
     if (!m_file)
         throw systemError(fmt::format("cannot write {}", m_target.string()));
 }
@@ -120,7 +138,20 @@ void StagedFile::write(std::string_view bytes)
 
 void StagedFile::commit()
 {
-    if (m_staging && (fdatasync(m_file.number()) != 0 || rename(m_staging->c_str(), m_target.c_str()) != 0))
+    if (!m_staging)
+        return;
+    const auto replace = [&] {
+        struct stat status{};
+        if (fstat(m_file.number(), &status) != 0 || fdatasync(m_file.number()) != 0)
+            return false;
+        if (status.st_nlink == 0 && giveName(m_file, m_target))
+            return true;
+        if (status.st_nlink == 0)
+            unlink(m_staging->c_str());
+        return (status.st_nlink > 0 || giveName(m_file, *m_staging))
+            && rename(m_staging->c_str(), m_target.c_str()) == 0;
+    };
+    if (!replace())
         throw systemError(fmt::format("cannot write {}", m_target.string()));
 }
 
