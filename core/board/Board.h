@@ -79,18 +79,26 @@ public:
     bool needsKeeper(std::size_t seat, std::size_t device) const;
     bool needsKeeper(std::size_t seat) const;
 
-    /// Leave to be the one who does that, and to write to the device's ledger under the number `keeper`.
-    std::optional<FileDescriptor> claimKeeping(std::size_t device) const;
+    /// Whether this seat's keeper is the one who does that. Its turn lapses unless it keeps asking.
+    bool takeKeeping(std::size_t seat, std::size_t device) const;
 
-    /// Writer number `writerCount` is for whoever holds the board's lock.
-    static constexpr std::size_t keeper = writerCount + 1;
-    using SharedLedger = SharedValue<Ledger, writerCount + 2>;
+    /// The numbers after the writers' are lent for a moment to those who have none.
+    static constexpr std::size_t lentCount = 32;
+    using SharedLedger = SharedValue<Ledger, writerCount + lentCount>;
     SharedLedger& ledger(std::size_t device) const;
+    void changeLedger(std::size_t device, const std::function<void(Ledger&)>& change) const;
+
+    /// What to pass to kill() to reach the supervisor of the job in this seat; zero until that is known.
+    std::atomic<int>& supervisorOf(const Seat& seat) const;
 
 private:
     struct Layout;
 
-    FileDescriptor lock() const;
+    /// False if the file is damaged.
+    bool map();
+    bool isSound() const;
+    void reserve(const void* part, std::size_t bytes) const;
+    void openLedgers();
     void ringAll() const;
 
     fs::path m_path;

@@ -1,13 +1,15 @@
 #include "core/board/CapSettings.h"
 
 #include "core/base/Error.h"
+#include "core/base/Lease.h"
 #include "core/board/CapJson.h"
 
 namespace leash {
 namespace {
 
+constexpr int capsVersion = 1;
+
 struct StoredCaps {
-    int version = 1;
     Cap all = Cap::initial();
     std::map<std::string, Cap> devices;
     CapLimits limits;
@@ -18,10 +20,15 @@ struct StoredCaps {
 std::optional<StoredCaps> tryLoad(const fs::path& file)
 try {
     const auto text = tryReadFile(file);
+    if (!text && errno != ENOENT)
+        throw systemError(fmt::format("cannot read {}", file.string()), ExitStatus::BadInput);
     if (!text)
         return StoredCaps{};
     const auto json = Json::parse(*text);
-    StoredCaps caps{json.at("version"), json.at("all"), json.at("devices")};
+    // It may hold a limit that we would neither obey nor write back.
+    if (json.at("version").get<double>() > capsVersion)
+        throw badInput("{} is from a newer GPU Leash; use that version, or remove the file", file.string());
+    StoredCaps caps{json.at("all"), json.at("devices")};
     caps.limits = json.value("limits", caps.limits);
     caps.deviceLimits = json.value("device_limits", caps.deviceLimits);
     return caps;
@@ -38,7 +45,7 @@ StoredCaps load(const fs::path& file)
 
 void save(const fs::path& file, const StoredCaps& caps)
 {
-    const Json json{{"version", caps.version},
+    const Json json{{"version", capsVersion},
                     {"all", caps.all},
                     {"devices", caps.devices},
                     {"limits", caps.limits},
@@ -61,7 +68,7 @@ Cap CapSettings::capOf(const std::string& deviceKey) const
 
 void CapSettings::store(const std::optional<std::string>& deviceKey, Cap cap) const
 {
-    const auto guard = lockFile(m_file.string() + ".lock");
+    const auto guard = takeLease(m_file.string() + ".lock");
     auto caps = deviceKey ? load(m_file) : tryLoad(m_file).value_or(StoredCaps{});
     if (!deviceKey)
         caps.devices.clear();
@@ -77,7 +84,7 @@ CapLimits CapSettings::limitsOf(const std::string& deviceKey) const
 
 void CapSettings::changeLimits(const std::optional<std::string>& deviceKey, const LimitsChange& change) const
 {
-    const auto guard = lockFile(m_file.string() + ".lock");
+    const auto guard = takeLease(m_file.string() + ".lock");
     auto caps = load(m_file);
     if (deviceKey) {
         change(caps.deviceLimits.try_emplace(*deviceKey, caps.limits).first->second);

@@ -43,7 +43,6 @@ public:
 
 private:
     struct Charge {
-        FileDescriptor claim;
         Ceilings ceilings;
         SpotCheckFilter spotChecks;
     };
@@ -51,10 +50,11 @@ private:
     bool takeCharge(std::size_t device)
     {
         const auto ledger = m_board.ledger(device).load();
-        if (!m_board.needsKeeper(m_seat, device) || Clock::now() - ledger.lastTurnOf(m_seat) > longestAbsence)
+        if (!m_board.needsKeeper(m_seat, device) || Clock::now() - ledger.lastTurnOf(m_seat) > longestAbsence
+            || !m_board.takeKeeping(m_seat, device))
             m_charges.erase(device);
-        else if (auto claim = m_charges.contains(device) ? std::nullopt : m_board.claimKeeping(device))
-            m_charges.emplace(device, Charge{std::move(*claim), Ceilings(ledger.ceiling())});
+        else
+            m_charges.try_emplace(device, Charge{Ceilings(ledger.ceiling())});
         return m_charges.contains(device);
     }
 
@@ -78,7 +78,7 @@ private:
         const auto ceiling = m_charges.at(device).ceilings.update(now, {reading.temperatureC(), reading.powerW},
                                                                   current.limits(), current.cap());
         const auto others = othersOf(now, device, reading, current.capInForce(now, true).reason == CapReason::Others);
-        m_board.ledger(device).update(Board::keeper, [&](Ledger& ledger) {
+        m_board.changeLedger(device, [&](Ledger& ledger) {
             if (others)
                 ledger.noteOthers(now, *others, reading.areLoadsSampled);
             ledger.setCeiling(now, ceiling);
