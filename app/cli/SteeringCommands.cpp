@@ -19,6 +19,13 @@ std::vector<JobId> idsOf(const Selection& selection, const Jobs& jobs)
     return ids;
 }
 
+/// Of a long queue, the first jobs can be pruned before we have come to them.
+bool isForgotten(JobId id, const Jobs& jobs)
+{
+    return std::ranges::none_of(std::array{Stage::Queued, Stage::Running, Stage::Ended},
+                                [&](Stage stage) { return jobs.spool().find(stage, id).has_value(); });
+}
+
 Json jsonOf(const JobView& job)
 {
     const auto& status = job.status;
@@ -77,6 +84,8 @@ ExitStatus steerJobs(Steering steering, const Selection& selection)
         std::ranges::reverse(ids);
 
     for (const auto id : ids) {
+        if (selection.all && isForgotten(id, jobs))
+            continue;
         const bool wasLive =
             steering == Steering::Cancel ? jobs.cancel(id) : jobs.setPaused(id, steering == Steering::Pause);
         if (!wasLive && !selection.all)
@@ -91,6 +100,8 @@ ExitStatus waitForJobs(const Selection& selection)
     Jobs jobs(board);
     auto firstFailure = ExitStatus::Done;
     for (const auto id : idsOf(selection, jobs)) {
+        if (selection.all && isForgotten(id, jobs))
+            continue;
         for (unsigned turn = 0; jobs.view(id).stage != Stage::Ended; ++turn) {
             if (turn % 40 == 0)
                 jobs.advance();

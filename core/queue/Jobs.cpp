@@ -1,9 +1,11 @@
 #include "core/queue/Jobs.h"
 
 #include "core/base/Folders.h"
+#include "core/base/Lease.h"
+#include "core/check/EarlyFindings.h"
 
+#include <csignal>
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 namespace leash {
@@ -15,12 +17,6 @@ bool concernsDrivers(const Environment::value_type& variable)
     constexpr std::array prefixes{"OCL_", "OPENCL_", "POCL_", "RUSTICL_", "MESA_",          "AMD_",
                                   "HSA_", "ROC",     "GPU_",  "CUDA_",    "LD_LIBRARY_PATH"};
     return std::ranges::any_of(prefixes, [&](const char* prefix) { return variable.first.starts_with(prefix); });
-}
-
-bool isLocked(const fs::path& path)
-{
-    const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    return file && flock(file.number(), LOCK_SH | LOCK_NB) != 0;
 }
 
 } // namespace
@@ -54,16 +50,17 @@ Jobs::Jobs(Board& board)
 Jobs::Submission Jobs::submit(const JobRequest& request, Start start, bool attached)
 {
     const auto guard = m_spool.lock();
-    const auto id = m_spool.nextId();
-    JobRecord record{.id = id, .request = request, .position = numberOf(id), .isAttached = attached};
+    JobRecord record{.request = request, .isAttached = attached};
     std::ranges::copy_if(currentEnvironment(), std::inserter(record.driverEnvironment, record.driverEnvironment.end()),
                          concernsDrivers);
 
-    Submission submission{id, lockFile(m_spool.outputOf(id))};
+    auto draft = m_spool.draft(record);
+    Submission submission{record.id, lockFile(m_spool.outputOf(record.id))};
     if (start == Start::Now) {
-        this->start(record);
+        this->start(seatDraft(record, std::move(draft)));
     } else {
-        m_spool.put(Stage::Queued, record);
+        m_spool.publishDraft(record.id, Stage::Queued);
+        draft = {};
         advanceLocked();
     }
     return submission;
@@ -72,7 +69,11 @@ Jobs::Submission Jobs::submit(const JobRequest& request, Start start, bool attac
 Jobs::Tenure Jobs::begin(const JobRequest& request)
 {
     const auto guard = m_spool.lock();
-    return seat({.id = m_spool.nextId(), .request = request});
+    JobRecord record{.request = request};
+    auto draft = m_spool.draft(record);
+    auto tenure = seatDraft(record, std::move(draft));
+    m_board.supervisorOf(m_board.seat(tenure.claim.seat)) = getpid();
+    return tenure;
 }
 
 std::vector<JobView> Jobs::list(bool withEnded) const
@@ -101,11 +102,15 @@ std::vector<JobView> Jobs::list(bool withEnded) const
 
 JobView Jobs::view(JobId id) const
 {
+    // One who was killed while moving a job has left it at two stages, and the later one counts.
+    std::optional<JobView> latest;
     for (const auto stage : {Stage::Queued, Stage::Running, Stage::Ended}) {
         if (auto record = m_spool.find(stage, id))
-            return viewOf(std::move(*record), stage);
+            latest = viewOf(std::move(*record), stage);
     }
-    throw badInput("there is no job {}; `gpuleash jobs` lists them", numberOf(id));
+    if (!latest)
+        throw badInput("there is no job {}; `gpuleash jobs` lists them", numberOf(id));
+    return std::move(*latest);
 }
 
 JobView Jobs::viewOf(JobRecord record, Stage stage) const
@@ -143,7 +148,12 @@ bool Jobs::cancel(JobId id)
         [](JobRecord& record) {
             record.report = Report::ofFailure(ExitStatus::Cancelled, "cancelled before it started");
         },
-        [](Seat& seat) { seat.cancelled = true; });
+        [this](Seat& seat) {
+            seat.cancelled = true;
+            // A stopped one would never hear of it.
+            if (const int supervisor = m_board.supervisorOf(seat))
+                kill(supervisor, SIGCONT);
+        });
 }
 
 bool Jobs::steer(JobId id, const std::function<void(JobRecord&)>& whenQueued,
@@ -151,20 +161,28 @@ bool Jobs::steer(JobId id, const std::function<void(JobRecord&)>& whenQueued,
 {
     const auto guard = m_spool.lock();
     auto job = view(id);
+    if (job.stage == Stage::Ended)
+        return false;
     if (job.stage == Stage::Queued) {
         whenQueued(job.record);
         if (job.record.report)
             end(job.record, *job.record.report);
         else
             m_spool.put(Stage::Queued, job.record);
-        advanceLocked();
-    } else if (auto* seat = job.stage == Stage::Running ? m_board.seatOf(id) : nullptr) {
+    }
+    // It can have been started in the meantime, if we have overstayed our lease.
+    auto* seat = m_board.seatOf(id);
+    if (seat) {
         whenRunning(*seat);
         seat->bell.ring();
-    } else {
-        return false;
+    } else if (job.stage == Stage::Queued) {
+        advanceLocked();
+    } else if (isLocked(m_spool.pathOf(Stage::Running, id))) {
+        throw Error(ExitStatus::RunFailed,
+                    "job {} runs under another XDG_RUNTIME_DIR or another version of GPU Leash; steer it from there",
+                    numberOf(id));
     }
-    return true;
+    return seat || job.stage == Stage::Queued;
 }
 
 void Jobs::move(JobId id, int direction)
@@ -214,9 +232,10 @@ void Jobs::advanceLocked()
 {
     bool isBusy = false;
     for (const auto& record : m_spool.list(Stage::Running)) {
-        // Whoever was moving the job on may have been killed half way.
+        // Whoever was moving the job on may have been killed half way. Once the lock has gone, no report can follow.
+        const bool isAlive = isLocked(m_spool.pathOf(Stage::Running, record.id));
         const auto ended = m_spool.find(Stage::Ended, record.id);
-        if (isLocked(m_spool.pathOf(Stage::Running, record.id)) && !ended)
+        if (isAlive && !ended)
             isBusy = true;
         else
             end(record,
@@ -231,8 +250,11 @@ void Jobs::advanceLocked()
             if (record.report) {
                 end(record, *record.report);
             } else if (!record.isHeld) {
-                start(record);
-                return;
+                auto claim = seat(record);
+                if (auto runningLock = m_spool.takeFromQueue(record.id)) {
+                    start({record, std::move(claim), std::move(runningLock)});
+                    return;
+                }
             }
         } catch (const Error& error) {
             end(record, Report::ofFailure(error.status(), error.what()));
@@ -240,18 +262,27 @@ void Jobs::advanceLocked()
     }
 }
 
-Jobs::Tenure Jobs::seat(const JobRecord& record)
+Board::SeatClaim Jobs::seat(const JobRecord& record)
 {
+    // This throws if the stored caps cannot be read, in which case the layer could only let launches through.
+    if (!record.request.program.empty())
+        m_board.ledgerOf("");
     auto claim = m_board.claimSeat(record.id, record.request.cap);
     if (!claim)
         throw Error(ExitStatus::RunFailed, "{} jobs are running already; use --queue", seatCount);
-    m_spool.put(Stage::Running, record);
-    return {record, std::move(*claim), lockFile(m_spool.pathOf(Stage::Running, record.id))};
+    return std::move(*claim);
 }
 
-void Jobs::start(const JobRecord& record)
+Jobs::Tenure Jobs::seatDraft(const JobRecord& record, FileDescriptor draft)
 {
-    const auto tenure = seat(record);
+    auto claim = seat(record);
+    m_spool.publishDraft(record.id, Stage::Running);
+    return {record, std::move(claim), std::move(draft)};
+}
+
+void Jobs::start(const Tenure& tenure)
+{
+    const auto& record = tenure.record;
     const bool isProgram = !record.request.program.empty();
     auto environment = currentEnvironment();
     std::erase_if(environment, concernsDrivers);
@@ -262,16 +293,19 @@ void Jobs::start(const JobRecord& record)
     const auto output = FileDescriptor::open(m_spool.outputOf(record.id), O_WRONLY | O_CREAT | O_APPEND);
 
     // The process that we start only forks the real worker, which so is nobody's child and can outlive us.
-    Process({.program = folders::helper(isProgram ? "gpuleash-wrapper" : "gpuleash-worker"),
-             .arguments = {"job", std::to_string(numberOf(record.id)), std::to_string(tenure.claim.seat)},
-             .environment = environment,
-             .descriptors = {{STDIN_FILENO, nothing.number()},
-                             {STDOUT_FILENO, output.number()},
-                             {STDERR_FILENO, (isProgram ? output : nothing).number()},
-                             {seatLockDescriptor, tenure.claim.lock.number()},
-                             {runningLockDescriptor, tenure.runningLock.number()}},
-             .ownSession = true})
-        .wait();
+    Process starter({.program = folders::helper(isProgram ? "gpuleash-wrapper" : "gpuleash-worker"),
+                     .arguments = {"job", std::to_string(numberOf(record.id)), std::to_string(tenure.claim.seat)},
+                     .environment = environment,
+                     .descriptors = {{STDIN_FILENO, nothing.number()},
+                                     {STDOUT_FILENO, output.number()},
+                                     {STDERR_FILENO, (isProgram ? output : nothing).number()},
+                                     {seatLockDescriptor, tenure.claim.lock.number()},
+                                     {runningLockDescriptor, tenure.runningLock.number()}},
+                     .ownSession = true});
+    // The worker stays in its process group.
+    m_board.supervisorOf(m_board.seat(tenure.claim.seat)) = -starter.pid();
+    while (!starter.waitUntil(Clock::now() + 100ms))
+        starter.signal(SIGCONT);
 }
 
 void Jobs::end(JobRecord record, Report report)
@@ -290,6 +324,7 @@ void Jobs::end(JobRecord record, Report report)
         left->bell.ring();
     }
     fs::remove(journalOf(record.id));
+    earlyFindings::withdraw(numberOf(record.id));
     record.report = std::move(report);
     m_spool.put(Stage::Ended, record);
     m_spool.prune();

@@ -86,8 +86,9 @@ private:
                const std::function<void(Seat&)>& whenRunning);
     std::vector<JobRecord> queueInOrder() const;
     void advanceLocked();
-    Tenure seat(const JobRecord& record);
-    void start(const JobRecord& record);
+    Board::SeatClaim seat(const JobRecord& record);
+    Tenure seatDraft(const JobRecord& record, FileDescriptor draft);
+    void start(const Tenure& tenure);
     void end(JobRecord record, Report report);
 
     Board& m_board;

@@ -1,9 +1,12 @@
 #include "core/queue/Spool.h"
 
+#include "core/base/Lease.h"
 #include "core/base/Text.h"
 #include "core/board/CapJson.h"
 
+#include <fcntl.h>
 #include <set>
+#include <unistd.h>
 
 namespace leash {
 
@@ -66,7 +69,7 @@ JobRecord decode(JobId id, const std::string& bytes, const fs::path& path)
         json.at("attached").get_to(record.isAttached);
         json.at("report").get_to(record.report);
         return record;
-    } catch (const Json::exception&) {
+    } catch (const std::exception&) {
         return {.id = id, .report = Report::ofFailure(ExitStatus::RunFailed, path.string() + " was damaged")};
     }
 }
@@ -76,25 +79,63 @@ JobRecord decode(JobId id, const std::string& bytes, const fs::path& path)
 Spool::Spool(fs::path folder)
     : m_folder(std::move(folder))
 {
-    for (const auto* name : stageFolders)
-        fs::create_directories(m_folder / name);
-    fs::create_directories(m_folder / "output");
+    for (const auto* name : {stageFolders[0], stageFolders[1], stageFolders[2], "drafts", "output"}) {
+        if (std::error_code error; !fs::create_directories(m_folder / name, error) && error)
+            throw Error(ExitStatus::RunFailed, "cannot create {}: {}", (m_folder / name).string(), error.message());
+    }
 }
 
 FileDescriptor Spool::lock() const
 {
-    return lockFile(m_folder / "lock");
+    return takeLease(m_folder / "lock");
 }
 
-/// Pruning always leaves the latest jobs, so no id comes round again.
+/// Pruning always leaves the latest jobs, so no id comes round again. The last is noted outside the spool too, since
+/// the history goes by these ids and outlasts a spool that is deleted.
 JobId Spool::nextId() const
 {
-    JobId last{};
+    const auto note = m_folder.parent_path() / "last-job-id";
+    JobId last{parseNumber<std::uint64_t>(trimmed(tryReadFile(note).value_or(""))).value_or(0)};
     for (const auto stage : {Stage::Queued, Stage::Running, Stage::Ended}) {
         if (const auto ids = idsAt(stage); !ids.empty())
             last = std::max(last, ids.back());
     }
-    return JobId{numberOf(last) + 1};
+    const auto next = numberOf(last) + 1;
+    FileDescriptor(open(note.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600)).write(fmt::format("{}\n", next));
+    return JobId{next};
+}
+
+FileDescriptor Spool::draft(JobRecord& record) const
+{
+    for (record.id = nextId();; record.id = JobId{numberOf(record.id) + 1}) {
+        auto file = tryLockFile(draftOf(record.id), O_RDWR | O_CREAT);
+        if (!file && errno != EWOULDBLOCK)
+            throw systemError(fmt::format("cannot write {}", draftOf(record.id).string()));
+        if (!file || isAt(Stage::Queued, record.id) || isAt(Stage::Running, record.id) || isAt(Stage::Ended, record.id))
+            continue;
+        record.position = numberOf(record.id);
+        fs::remove(outputOf(record.id));
+        if (ftruncate(file.number(), 0) != 0 || !file.write(encode(record)) || fdatasync(file.number()) != 0)
+            throw systemError(fmt::format("cannot write {}", draftOf(record.id).string()));
+        return file;
+    }
+}
+
+void Spool::publishDraft(JobId id, Stage stage) const
+{
+    if (rename(draftOf(id).c_str(), pathOf(stage, id).c_str()) != 0)
+        throw systemError(fmt::format("cannot write {}", pathOf(stage, id).string()));
+}
+
+FileDescriptor Spool::takeFromQueue(JobId id) const
+{
+    const auto queued = pathOf(Stage::Queued, id);
+    auto file = tryLockFile(queued, O_RDWR);
+    if (isAt(Stage::Running, id) || isAt(Stage::Ended, id))
+        fs::remove(queued);
+    else if (file && rename(queued.c_str(), pathOf(Stage::Running, id).c_str()) == 0)
+        return file;
+    return {};
 }
 
 std::vector<JobRecord> Spool::list(Stage stage) const
@@ -125,12 +166,27 @@ std::optional<JobRecord> Spool::find(Stage stage, JobId id) const
 {
     const auto path = pathOf(stage, id);
     const auto bytes = tryReadFile(path);
-    return bytes ? std::optional(decode(id, *bytes, path)) : std::nullopt;
+    auto record = bytes ? std::optional(decode(id, *bytes, path)) : std::nullopt;
+    if (record && stage == Stage::Ended && !record->report) {
+        record->report = Report::ofFailure(
+            ExitStatus::RunFailed,
+            fmt::format("the job has ended, but its report could not be stored; is the disk of {} full?",
+                        m_folder.string()));
+    }
+    return record;
 }
 
 void Spool::put(Stage stage, const JobRecord& record) const
 {
-    replaceFile(pathOf(stage, record.id), encode(record));
+    const auto path = pathOf(stage, record.id);
+    try {
+        replaceFile(path, encode(record));
+    } catch (const Error&) {
+        // Renaming takes no room, and a job that could not end would hold up the queue.
+        const auto from = pathOf(isAt(Stage::Running, record.id) ? Stage::Running : Stage::Queued, record.id);
+        if (stage != Stage::Ended || (!isAt(stage, record.id) && rename(from.c_str(), path.c_str()) != 0))
+            throw;
+    }
     for (const auto earlier : {Stage::Queued, Stage::Running}) {
         if (earlier < stage)
             fs::remove(pathOf(earlier, record.id));
@@ -139,13 +195,19 @@ void Spool::put(Stage stage, const JobRecord& record) const
 
 void Spool::prune() const
 {
+    for (const fs::path& path : fs::directory_iterator(m_folder / "drafts")) {
+        if (const auto abandoned = tryLockFile(path, O_RDWR))
+            fs::remove(path);
+    }
     const auto ids = idsAt(Stage::Ended);
     if (ids.size() <= endedJobsKept)
         return;
     // By the time of their end: somebody may be about to ask after a job that ran for long.
     std::set<std::pair<fs::file_time_type, JobId>> byAge;
+    std::error_code gone;
     for (const auto id : ids)
-        byAge.emplace(id == ids.back() ? fs::file_time_type::max() : fs::last_write_time(pathOf(Stage::Ended, id)), id);
+        byAge.emplace(
+            id == ids.back() ? fs::file_time_type::max() : fs::last_write_time(pathOf(Stage::Ended, id), gone), id);
     for (; byAge.size() > endedJobsKept; byAge.erase(byAge.begin())) {
         fs::remove(outputOf(byAge.begin()->second));
         fs::remove(pathOf(Stage::Ended, byAge.begin()->second));
@@ -160,6 +222,16 @@ fs::path Spool::pathOf(Stage stage, JobId id) const
 fs::path Spool::outputOf(JobId id) const
 {
     return m_folder / "output" / std::to_string(numberOf(id));
+}
+
+fs::path Spool::draftOf(JobId id) const
+{
+    return m_folder / "drafts" / std::to_string(numberOf(id));
+}
+
+bool Spool::isAt(Stage stage, JobId id) const
+{
+    return fs::exists(pathOf(stage, id));
 }
 
 std::vector<JobId> Spool::idsAt(Stage stage) const

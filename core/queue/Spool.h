@@ -19,13 +19,21 @@ struct JobRecord {
 
 enum class Stage { Queued, Running, Ended };
 
-/// Jobs on disk: a file for each, in a folder for each stage. Whoever changes anything holds lock().
+/// Jobs on disk: a file for each, in a folder for each stage. Whoever changes anything holds lock(), which keeps
+/// the queue in order. It is only a lease, so no job is lost or started twice even when two hold it.
 class Spool {
 public:
     explicit Spool(fs::path folder);
 
     FileDescriptor lock() const;
     JobId nextId() const;
+
+    /// Gives a new job its id and its place, and writes it where nobody looks. The descriptor has the file locked.
+    FileDescriptor draft(JobRecord& record) const;
+    void publishDraft(JobId id, Stage stage) const;
+
+    /// Moves a job on to running, and returns its file locked; empty if somebody else has been quicker.
+    FileDescriptor takeFromQueue(JobId id) const;
 
     /// In the order of their ids. A file that cannot be read is listed as a job that failed, with the reason.
     std::vector<JobRecord> list(Stage stage) const;
@@ -34,7 +42,7 @@ public:
     /// Writes the record at this stage and then takes it out of the earlier ones.
     void put(Stage stage, const JobRecord& record) const;
 
-    /// Forgets all but the latest ended jobs.
+    /// Forgets all but the latest ended jobs, and what killed processes have left half done.
     void prune() const;
 
     fs::path pathOf(Stage stage, JobId id) const;
@@ -44,6 +52,8 @@ public:
 
 private:
     std::vector<JobId> idsAt(Stage stage) const;
+    bool isAt(Stage stage, JobId id) const;
+    fs::path draftOf(JobId id) const;
 
     struct Cached {
         fs::file_time_type written;
