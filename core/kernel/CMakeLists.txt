@@ -1,3 +1,3 @@
 leash_library(kernel
-    SOURCES BuildOptions.cpp BuildSteps.cpp Finding.cpp Formula.cpp KernelTool.cpp Signature.cpp
+    SOURCES BuildOptions.cpp BuildSteps.cpp Finding.cpp Formula.cpp KernelTool.cpp Nesting.cpp Signature.cpp
     USES leash_base)

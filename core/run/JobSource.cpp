@@ -3,6 +3,7 @@
 #include "core/base/Text.h"
 #include "core/kernel/BuildOptions.h"
 #include "core/kernel/KernelTool.h"
+#include "core/kernel/Nesting.h"
 
 namespace leash {
 namespace {
@@ -35,6 +36,13 @@ JobSource::JobSource(const JobFile& job, const DeviceInfo& device)
               .hasDoubles = device.hasDoubles,
               .unrolls = device.type == DeviceType::Gpu}
 {
+    if (const auto line = findTooDeepNesting(request.source)) {
+        throw Error(
+            ExitStatus::BuildFailed,
+            "{}:{}: this is nested too deeply for a compiler, with over {} operators or elses in one statement; "
+            "split it up",
+            name(), *line, formatCount(deepestNesting));
+    }
     for (const auto& step : job.steps) {
         if (step.kernel)
             request.kernels.push_back(step.kernel->value);
