@@ -110,13 +110,14 @@ void Ladder::recall(const DeviceInfo& device)
         failure.isRemembered = true;
 }
 
+/// A cache that cannot be written only costs the next run its attempts.
 void Ladder::remember() const
-{
-    std::error_code ignored;
+try {
     if (m_logbook.failures.empty())
-        fs::remove(m_memory, ignored);
+        fs::remove(m_memory);
     else
         replaceFile(m_memory, dump(m_logbook));
+} catch (const std::runtime_error&) { // NOLINT(bugprone-empty-catch)
 }
 
 void Ladder::announce(const SourceLine& kernel) const

@@ -3,6 +3,7 @@
 #include "core/base/Text.h"
 #include "core/check/EarlyFindings.h"
 #include "core/run/Runner.h"
+#include "core/run/Vigil.h"
 
 #include <csignal>
 #include <fcntl.h>
@@ -18,6 +19,9 @@ namespace {
 /// How long a dispatch in flight is given to end, once the job has been cancelled or has timed out.
 constexpr Duration grace = 2s;
 constexpr auto lookEvery = 20ms;
+
+/// How long a driver may leave a call unanswered, at least. It is longer than any wait for the kernel tool.
+constexpr Duration leastPatience = 30s;
 
 std::atomic<Seat*> seatToCancel;
 
@@ -40,17 +44,11 @@ public:
     void run()
     {
         const auto start = Clock::now();
-        auto report = attempt();
-        while (blamesCompiler(report)) {
-            const auto earlierBuilds = report.builds;
-            report = attempt();
-            report.builds.insert(report.builds.begin(), earlierBuilds.begin(), earlierBuilds.end());
-        }
+        auto report = attemptAll();
         const auto status = m_seat.status.load();
         report.wall = Clock::now() - start;
         report.jobCap = m_seat.cap;
         report.deviceCap = status.device ? m_board.cap(*status.device) : Cap::off();
-        earlyFindings::withdraw(numberOf(m_record.id));
         m_jobs.finish(m_record, report);
     }
 
@@ -61,6 +59,19 @@ private:
         std::string message;
         BuildReport::Outcome ofBuild = BuildReport::Outcome::Timeout;
     };
+
+    Report attemptAll()
+    try {
+        auto report = attempt();
+        while (blamesCompiler(report)) {
+            const auto earlierBuilds = report.builds;
+            report = attempt();
+            report.builds.insert(report.builds.begin(), earlierBuilds.begin(), earlierBuilds.end());
+        }
+        return report;
+    } catch (const std::exception& error) {
+        return Report::ofFailure(ExitStatus::RunFailed, error.what());
+    }
 
     Report attempt()
     {
@@ -103,13 +114,15 @@ private:
         m_runner = fork();
         if (m_runner < 0)
             throw systemError("cannot start the job");
-        if (m_runner > 0) {
-            seatToCancel = &m_seat;
-            for (const int signal : {SIGTERM, SIGINT, SIGHUP})
-                std::signal(signal, cancelOnSignal);
-            return;
-        }
+        if (m_runner == 0)
+            becomeRunner(supervisor, std::move(toSupervisor));
+        seatToCancel = &m_seat;
+        for (const int signal : {SIGTERM, SIGINT, SIGHUP})
+            std::signal(signal, cancelOnSignal);
+    }
 
+    [[noreturn]] void becomeRunner(pid_t supervisor, FileDescriptor toSupervisor) noexcept
+    {
         for (const int signal : {SIGTERM, SIGINT, SIGHUP})
             std::signal(signal, SIG_DFL);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -127,6 +140,7 @@ private:
     std::optional<Verdict> watch()
     {
         std::optional<Instant> cancelledAt;
+        Vigil vigil(m_runner);
         for (;;) {
             pollfd reports{.fd = m_reports.number(), .events = POLLIN};
             if (poll(&reports, 1, lookEvery.count()) > 0) {
@@ -141,22 +155,46 @@ private:
             if (m_seat.cancelled && !cancelledAt)
                 cancelledAt = now;
 
-            // Results that are being saved are left to be saved.
-            if (status.phase == Phase::Finishing)
-                continue;
             if (cancelledAt
-                && (status.phase != Phase::Dispatching || status.buildDeadline || now > *cancelledAt + grace))
+                && (status.phase < Phase::Dispatching || status.buildDeadline || now > *cancelledAt + grace))
                 return Verdict{ExitStatus::Cancelled, "cancelled"};
-            if (status.buildDeadline && now > *status.buildDeadline)
-                return Verdict{ExitStatus::BuildFailed, "the driver's compiler did not finish"};
-            if (status.buildDeadline && growthDuringBuild(*status.buildDeadline) > buildMemoryLimit())
-                return Verdict{ExitStatus::BuildFailed, "the driver's compiler took too much memory",
-                               BuildReport::Outcome::Memory};
-            if (status.deadline && now > *status.deadline + grace)
-                return Verdict{ExitStatus::TimedOut,
-                               fmt::format("timed out after {} in a dispatch that would not end{}",
-                                           formatDuration(m_record.request.timeout.value_or(0ns)), m_logbook.loop)};
+            vigil.look(now, status.phase >= Phase::Dispatching || status.buildDeadline || isHeldBack(status, now));
+            if (auto verdict = judge(status, now, vigil))
+                return verdict;
         }
+    }
+
+    std::optional<Verdict> judge(const JobStatus& status, Instant now, const Vigil& vigil)
+    {
+        const auto& request = m_record.request;
+        const auto patience = std::max(request.buildTimeout, leastPatience);
+        if (status.buildDeadline && now > *status.buildDeadline + vigil.timeStopped())
+            return Verdict{ExitStatus::BuildFailed, "the driver's compiler did not finish"};
+        if (status.buildDeadline && growthDuringBuild(*status.buildDeadline) > buildMemoryLimit())
+            return Verdict{ExitStatus::BuildFailed, "the driver's compiler took too much memory",
+                           BuildReport::Outcome::Memory};
+        // Later on there is work to lose, and another program can keep the device for any time.
+        if (status.phase < Phase::Dispatching && vigil.timeIdle() > patience)
+            return Verdict{ExitStatus::RunFailed,
+                           fmt::format("the driver has not answered for {}; see `gpuleash doctor`, or raise "
+                                       "--build-timeout",
+                                       formatDuration(patience))};
+
+        const bool isSaving = status.phase == Phase::Finishing;
+        if (!status.deadline || now <= *status.deadline + (isSaving ? patience : grace))
+            return std::nullopt;
+        return Verdict{ExitStatus::TimedOut,
+                       fmt::format("timed out after {} {}", formatDuration(request.timeout.value_or(0ns)),
+                                   isSaving ? "while reading back and saving its results"
+                                            : "in a dispatch that would not end" + m_logbook.loop)};
+    }
+
+    /// Whether the runner would have to wait if it asked for a turn now.
+    bool isHeldBack(const JobStatus& status, Instant now) const
+    {
+        const Ledger::Request request{.seat = m_seatIndex, .slice = status.slice, .isAuto = m_seat.cap.load().isAuto()};
+        return m_seat.paused
+            || (status.device && !m_board.ledger(*status.device).load().reserve(now, request).reservation);
     }
 
     /// A build is known by its deadline. A job's buffers count too where the device is the CPU, so only growth does.
