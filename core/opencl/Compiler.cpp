@@ -1,7 +1,7 @@
 #include "core/opencl/Compiler.h"
 
+#include "core/base/Cache.h"
 #include "core/base/Error.h"
-#include "core/base/Folders.h"
 #include "core/base/Text.h"
 #include "core/kernel/BuildOptions.h"
 
@@ -109,43 +109,38 @@ Compiler::Build Compiler::buildLean(const std::string& source, std::vector<std::
         return build(source, options);
 
     // The driver says nothing of a build that it has cached, so the verdict is kept.
-    const auto verdict =
-        folders::cache() / fmt::format("lean-{:016x}", std::hash<std::string>{}(source + m_device.info.name));
-    if (!fs::exists(verdict)) {
+    const auto verdict = fmt::format("lean\n{}\n{}", m_device.info.name, cache::digest(source));
+    if (!cache::find(verdict)) {
         options.emplace_back("-cl-nv-verbose");
         auto built = build(source, options);
         const auto words = splitWords(built.log.substr(std::min(built.log.find("Used "), built.log.size())));
         const auto registers = words.size() > 1 ? parseNumber<unsigned>(words[1]).value_or(0) : 0;
         if (registers <= fullOccupancy || registers > fullOccupancy + bookkeeping)
             return built;
-        replaceFile(verdict, "");
+        cache::store(verdict, "");
         options.pop_back();
     }
     options.push_back(fmt::format("-cl-nv-maxrregcount={}", fullOccupancy));
     return build(source, options);
 }
 
-fs::path Compiler::cacheFor(const std::vector<std::string>& options) const
+std::string Compiler::cacheKeyFor(const std::vector<std::string>& options) const
 {
     const auto& info = m_device.info;
-    const auto identity =
-        fmt::format("{}\n{}\n{}\n{}", info.platform, info.name, info.driverVersion, fmt::join(options, " "));
-    return folders::cache() / fmt::format("macros-{:016x}.json", std::hash<std::string>{}(identity));
+    return fmt::format("macros\n{}\n{}\n{}\n{}", info.platform, info.name, info.driverVersion, fmt::join(options, " "));
 }
 
 DeviceMacros Compiler::macros(const std::vector<std::string>& names, const std::vector<std::string>& options) const
 {
-    const auto path = cacheFor(options);
-    auto cached = Json::parse(tryReadFile(path).value_or(""), nullptr, false);
-    if (!cached.is_object())
-        cached = Json::object();
+    const auto key = cacheKeyFor(options);
+    auto cached = Json::parse(cache::find(key).value_or("{}"));
 
     std::vector<std::string> missing;
     std::ranges::copy_if(names, std::back_inserter(missing),
                          [&](const std::string& name) { return !cached.contains(name); });
     if (!missing.empty()) {
         cached.update(probe(missing, options));
-        replaceFile(path, dump(cached));
+        cache::store(key, dump(cached));
     }
     DeviceMacros answers;
     for (const auto& name : names)
@@ -156,7 +151,7 @@ DeviceMacros Compiler::macros(const std::vector<std::string>& names, const std::
 DeviceMacros Compiler::macrosWithoutRunning(const std::vector<std::string>& names,
                                             const std::vector<std::string>& options) const
 {
-    const auto cached = Json::parse(tryReadFile(cacheFor(options)).value_or(""), nullptr, false);
+    const auto cached = Json::parse(cache::find(cacheKeyFor(options)).value_or("{}"));
     if (std::ranges::all_of(names, [&](const std::string& name) { return cached.contains(name); }))
         return macros(names, options);
 

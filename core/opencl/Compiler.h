@@ -38,7 +38,7 @@ public:
                                       const std::vector<std::string>& options) const;
 
 private:
-    fs::path cacheFor(const std::vector<std::string>& options) const;
+    std::string cacheKeyFor(const std::vector<std::string>& options) const;
     DeviceMacros probe(const std::vector<std::string>& names, const std::vector<std::string>& options) const;
 
     const Device& m_device;

@@ -1,5 +1,6 @@
 #include "core/opencl/Device.h"
 
+#include "core/base/Folders.h"
 #include "core/base/Text.h"
 #include "core/device/PciAddress.h"
 
@@ -73,6 +74,8 @@ FoundDevices findDevices()
 {
     // Rusticl offers no device unless it is asked to.
     setenv("RUSTICL_ENABLE", "radeonsi,iris", 0);
+    // PoCL offers none without a cache to write to, so drivers follow ours when a read-only home has moved it.
+    setenv("XDG_CACHE_HOME", folders::cache().parent_path().c_str(), 1);
 
     FoundDevices found;
     if (cl_uint count = 0; clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0)
