@@ -1,6 +1,7 @@
 #include "app/cli/MonitorFormats.h"
 
 #include "app/cli/Terminal.h"
+#include "core/base/CsvText.h"
 #include "core/board/CapJson.h"
 
 namespace leash::cli {
@@ -42,12 +43,6 @@ Json processJson(const ProcessUse& process)
             {"busy_percent", process.busyPercent},
             {"engines_percent", process.enginePercents},
             {"vram_bytes", process.memoryBytes}};
-}
-
-/// Quoted, and with an apostrophe before anything that a spreadsheet would take for a formula.
-std::string csvText(const std::string& text)
-{
-    return fmt::format("\"{}{}\"", text.find_first_of("=+-@\t\r") == 0 ? "'" : "", fmt::join(split(text, '"'), "\"\""));
 }
 
 std::string jobText(const MonitorSample& sample, JobId job)

@@ -3,7 +3,12 @@
 #include "core/base/Error.h"
 #include "core/base/Text.h"
 
+// xtensor 0.26 moved its headers into folders.
+#if __has_include(<xtensor/io/xnpy.hpp>)
+#include <xtensor/io/xnpy.hpp>
+#else
 #include <xtensor/xnpy.hpp>
+#endif
 
 #include <fstream>
 #include <regex>

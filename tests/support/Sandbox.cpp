@@ -30,6 +30,8 @@ Sandbox::~Sandbox()
     if (fs::exists(m_path / ".xdg/STATE_HOME", ignored)) {
         gpuleash({"cancel", "--all"});
         gpuleash({"wait", "--all"});
+        // This waits for the jobs' recorders, which write in here.
+        gpuleash({"history", "limit"});
     }
     fs::current_path(m_previous, ignored);
     fs::remove_all(m_path, ignored);
