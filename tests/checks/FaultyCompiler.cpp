@@ -1,25 +1,34 @@
-// An OpenCL loader layer whose compiler fails for real. Name the library in OPENCL_LAYERS, and set:
+// An OpenCL loader layer whose compiler, or any other call, fails for real. Name the library in OPENCL_LAYERS, and set:
 //   OPENCL_FAULT          crash, abort, hang, or memory: take ever more of it
 //   OPENCL_FAULT_AT       build, by default, or launch: at clEnqueueNDRangeKernel, where many drivers compile
 //   OPENCL_FAULT_IF       only if the source or the options contain this; twins contain "leash_"
 //                         (at a launch, "launch:KERNEL" counts as an option)
 //   OPENCL_FAULT_UNLESS   not if the source or the options contain this
+// or, for any call:
+//   OPENCL_FAULT          also error: the call fails; or lost: so do all later ones but those about the hardware
+//   OPENCL_FAULT_AT       the call's name
+//   OPENCL_FAULT_AFTER    how many such calls of a process go well first
+//   OPENCL_FAULT_LOG      a file that gets the line "struck" when the fault comes, or if no call is named, every call
 // The names begin with OPENCL_ because only such variables reach a job's worker.
 
 #include <CL/cl_layer.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
+#include <fcntl.h>
 #include <string>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <tuple>
 #include <unistd.h>
 
 namespace {
 
 cl_icd_dispatch next;
 cl_icd_dispatch own;
+std::atomic<bool> isLost;
 
 std::string setting(const char* name, const char* otherwise = "")
 {
@@ -51,6 +60,20 @@ void eatMemory()
     }
 }
 
+[[noreturn]] void strike(const std::string& fault)
+{
+    constexpr rlimit noCore{0, 0};
+    setrlimit(RLIMIT_CORE, &noCore);
+    if (fault == "abort")
+        std::abort();
+    if (fault == "crash")
+        *static_cast<volatile char*>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) = 0;
+    if (fault == "memory")
+        eatMemory();
+    for (;;)
+        pause();
+}
+
 void failIfAsked(const std::string& moment, cl_program program, const std::string& options)
 {
     const auto fault = setting("OPENCL_FAULT");
@@ -62,17 +85,7 @@ void failIfAsked(const std::string& moment, cl_program program, const std::strin
     if (text.find(setting("OPENCL_FAULT_IF")) == std::string::npos
         || (!cure.empty() && text.find(cure) != std::string::npos))
         return;
-
-    constexpr rlimit noCore{0, 0};
-    setrlimit(RLIMIT_CORE, &noCore);
-    if (fault == "abort")
-        std::abort();
-    if (fault == "crash")
-        *static_cast<volatile char*>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) = 0;
-    if (fault == "memory")
-        eatMemory();
-    for (;;)
-        pause();
+    strike(fault);
 }
 
 cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
@@ -103,6 +116,108 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
     return next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waitCount, waitList, event);
 }
 
+void addToLog(const std::string& word)
+{
+    const auto line = word + '\n';
+    const int file = open(setting("OPENCL_FAULT_LOG").c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    std::ignore = write(file, line.data(), line.size());
+    close(file);
+}
+
+/// Whether this call returns an error, if it returns at all.
+bool fails(const char* name)
+{
+    static std::atomic<long> calls;
+    const auto wanted = setting("OPENCL_FAULT_AT");
+    if (wanted.empty())
+        addToLog(name);
+    if (wanted != name || calls++ != std::stol(setting("OPENCL_FAULT_AFTER", "0")))
+        return isLost && !std::strstr(name, "Platform") && !std::strstr(name, "Device");
+    addToLog("struck");
+    const auto fault = setting("OPENCL_FAULT");
+    isLost = fault == "lost";
+    if (fault != "error" && fault != "lost")
+        strike(fault);
+    return true;
+}
+
+template <auto Member, class Result, class... Arguments>
+void intercept(const char* name, Result (*cl_icd_dispatch::* /*signature*/)(Arguments...))
+{
+    static const char* const call = name;
+    own.*Member = [](Arguments... arguments) -> Result {
+        if (!fails(call))
+            return (next.*Member)(arguments...);
+        if constexpr (std::is_pointer_v<Result>) {
+            if (cl_int* error = std::get<sizeof...(Arguments) - 1>(std::tuple(arguments...)))
+                *error = CL_OUT_OF_RESOURCES;
+            return nullptr;
+        } else {
+            return CL_OUT_OF_RESOURCES;
+        }
+    };
+}
+
+void interceptCalls()
+{
+#define INTERCEPT(name) intercept<&cl_icd_dispatch::name>(#name, &cl_icd_dispatch::name)
+    INTERCEPT(clGetPlatformIDs);
+    INTERCEPT(clGetPlatformInfo);
+    INTERCEPT(clGetDeviceIDs);
+    INTERCEPT(clGetDeviceInfo);
+    INTERCEPT(clCreateContext);
+    INTERCEPT(clGetContextInfo);
+    INTERCEPT(clRetainContext);
+    INTERCEPT(clReleaseContext);
+    INTERCEPT(clCreateCommandQueue);
+    INTERCEPT(clCreateCommandQueueWithProperties);
+    INTERCEPT(clGetCommandQueueInfo);
+    INTERCEPT(clRetainCommandQueue);
+    INTERCEPT(clReleaseCommandQueue);
+    INTERCEPT(clCreateBuffer);
+    INTERCEPT(clGetMemObjectInfo);
+    INTERCEPT(clRetainMemObject);
+    INTERCEPT(clReleaseMemObject);
+    INTERCEPT(clCreateProgramWithSource);
+    INTERCEPT(clCreateProgramWithBinary);
+    INTERCEPT(clBuildProgram);
+    INTERCEPT(clGetProgramInfo);
+    INTERCEPT(clGetProgramBuildInfo);
+    INTERCEPT(clRetainProgram);
+    INTERCEPT(clReleaseProgram);
+    INTERCEPT(clCreateKernel);
+    INTERCEPT(clSetKernelArg);
+    INTERCEPT(clGetKernelInfo);
+    INTERCEPT(clGetKernelArgInfo);
+    INTERCEPT(clGetKernelWorkGroupInfo);
+    INTERCEPT(clRetainKernel);
+    INTERCEPT(clReleaseKernel);
+    INTERCEPT(clEnqueueNDRangeKernel);
+    INTERCEPT(clEnqueueReadBuffer);
+    INTERCEPT(clEnqueueWriteBuffer);
+    INTERCEPT(clEnqueueFillBuffer);
+    INTERCEPT(clEnqueueCopyBuffer);
+    INTERCEPT(clEnqueueMapBuffer);
+    INTERCEPT(clEnqueueUnmapMemObject);
+    INTERCEPT(clEnqueueMarkerWithWaitList);
+    INTERCEPT(clEnqueueBarrierWithWaitList);
+    INTERCEPT(clFlush);
+    INTERCEPT(clFinish);
+    INTERCEPT(clWaitForEvents);
+    INTERCEPT(clCreateUserEvent);
+    INTERCEPT(clGetEventInfo);
+    INTERCEPT(clGetEventProfilingInfo);
+    INTERCEPT(clRetainEvent);
+    INTERCEPT(clReleaseEvent);
+#undef INTERCEPT
+    // A driver that has lost its device leaves nobody waiting, but the one under us has not.
+    own.clSetUserEventStatus = [](cl_event event, cl_int status) {
+        const bool isRefused = fails("clSetUserEventStatus");
+        const auto result = !isRefused || isLost ? next.clSetUserEventStatus(event, status) : CL_SUCCESS;
+        return isRefused ? CL_OUT_OF_RESOURCES : result;
+    };
+}
+
 } // namespace
 
 // NOLINTBEGIN(readability-identifier-naming): the loader's header has named the parameters.
@@ -127,6 +242,8 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch, 
     own.clBuildProgram = build;
     own.clCompileProgram = compile;
     own.clEnqueueNDRangeKernel = launch;
+    if (!setting("OPENCL_FAULT_LOG").empty())
+        interceptCalls();
     *layer_dispatch_ret = &own;
     return CL_SUCCESS;
 }

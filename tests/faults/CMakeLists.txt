@@ -7,8 +7,15 @@ leash_program(gpuleash-fault-tests ${GPULEASH_BIN}
     USES leash_fuzz leash_wrap GTest::gmock_main
     PRECOMPILE ${GPULEASH_COMMON_HEADERS} <random> <gmock/gmock.h>)
 target_compile_definitions(gpuleash-fault-tests PRIVATE GPULEASH_SOURCE="${PROJECT_SOURCE_DIR}")
-target_compile_options(gpuleash-fault-tests PRIVATE -O0)
 gtest_discover_tests(gpuleash-fault-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
 
 leash_program(gpuleash-file-client ${GPULEASH_BIN} SOURCES FileClient.cpp USES opencl)
-target_compile_options(gpuleash-file-client PRIVATE -O0)
+
+leash_program(gpuleash-thread-tests ${GPULEASH_BIN} SOURCES Threads.cpp USES leash_dispatch GTest::gtest_main)
+add_test(NAME threads COMMAND gpuleash-thread-tests)
+
+leash_program(gpuleash-endurance ${GPULEASH_BIN} SOURCES Endurance.cpp USES leash_test_support leash_board leash_kernel)
+
+foreach(target gpuleash-fault-tests gpuleash-file-client gpuleash-thread-tests gpuleash-endurance)
+    target_compile_options(${target} PRIVATE -O0)
+endforeach()

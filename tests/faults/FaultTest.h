@@ -30,6 +30,7 @@ std::string errorOf(const Action& action)
 /// Without the wait for the disk that Sandbox::write has.
 inline fs::path overwrite(const fs::path& path, std::string_view contents)
 {
+    fs::remove(path);
     std::ofstream(path, std::ios::binary) << contents;
     return path;
 }
