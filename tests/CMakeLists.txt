@@ -2,7 +2,7 @@ leash_library(test_support SOURCES support/Sandbox.cpp USES leash_base)
 leash_library(fuzz SOURCES fuzz/RandomKernel.cpp fuzz/Trial.cpp USES leash_test_support)
 leash_program(gpuleash-fuzz ${GPULEASH_BIN} SOURCES fuzz/main.cpp USES leash_fuzz CLI11::CLI11)
 leash_program(gpuleash-bench ${GPULEASH_BIN}
-    SOURCES bench/Auto.cpp bench/Bench.cpp bench/Caps.cpp bench/Ceilings.cpp bench/Cutting.cpp
+    SOURCES bench/Auto.cpp bench/Bench.cpp bench/Caps.cpp bench/Ceilings.cpp bench/Chains.cpp bench/Cutting.cpp
             bench/Neighbour.cpp bench/Sampling.cpp bench/Wrapping.cpp bench/main.cpp
     USES leash_test_support leash_queue leash_opencl leash_telemetry CLI11::CLI11
     PRECOMPILE ${GPULEASH_COMMON_HEADERS})

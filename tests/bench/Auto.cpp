@@ -1,5 +1,4 @@
-#include "core/queue/Jobs.h"
-#include "tests/bench/Bench.h"
+#include "tests/bench/Chains.h"
 #include "tests/bench/Neighbour.h"
 
 #include <thread>
@@ -7,19 +6,14 @@
 namespace leash::bench {
 namespace {
 
-constexpr int chainLaunches = 1000;
-
 /// Watches sine chains under `auto`, with the neighbour in this process.
 class AutoTrial {
 public:
-    explicit AutoTrial(Bench& bench)
+    AutoTrial(Bench& bench, const Chains& chains)
         : m_bench(bench)
+        , m_chains(chains)
         , m_neighbour(bench.device())
         , m_aloneP99(frameQuantile(m_neighbour.draw(300), 0.99))
-        , m_uncutSeconds(bench.run("sine-chain", {"--protection", "whole", "--force", "--set", "launches=3"})
-                             .at("dispatching_s")
-                             .get<double>()
-                         / 3)
     {
         fmt::print("\nThe sine chain under auto. Alone, the neighbour's frame p99 is {:.2f} ms.\n{:34} {:>7} {:>9} "
                    "{:>9} {:>9}  cap\n",
@@ -60,15 +54,6 @@ private:
         return Clock::now() - start;
     }
 
-    /// In seconds of uncut work.
-    double workDone()
-    {
-        double progress = 0;
-        for (const auto& job : Jobs(m_bench.board()).list())
-            progress += job.progress();
-        return progress * chainLaunches * m_uncutSeconds;
-    }
-
     void observe(std::string_view label, const std::function<std::vector<Span>()>& meanwhile)
     {
         std::vector<double> caps;
@@ -79,10 +64,8 @@ private:
                 yielding += inForce().reason == CapReason::Others ? 1 : 0;
             }
         });
-        const auto start = Clock::now();
-        const double before = workDone();
-        const auto frames = meanwhile();
-        const double speed = (workDone() - before) / toSeconds(Clock::now() - start);
+        std::vector<Span> frames;
+        const double speed = m_chains.speedDuring([&] { frames = meanwhile(); });
         watcher = {};
 
         const auto ratio = [&](double fraction) {
@@ -96,41 +79,39 @@ private:
     }
 
     Bench& m_bench;
+    const Chains& m_chains;
     Neighbour m_neighbour;
     Duration m_aloneP99;
-    double m_uncutSeconds;
 };
 
 } // namespace
 
 void measureAuto(Bench& bench)
 {
-    const auto startChain = [&](const Words& options = {}) {
-        bench.start("sine-chain", Words{"--set", fmt::format("launches={}", chainLaunches)} + options);
-    };
-    AutoTrial trial(bench);
+    const Chains chains(bench);
+    AutoTrial trial(bench, chains);
     bench.board().setCap(std::nullopt, Cap::automatic());
-    startChain();
+    chains.start();
     trial.alone("alone");
     trial.besideIdleDesktop("beside an idle desktop");
     trial.besideNeighbour("beside the neighbour", 600);
 
-    startChain();
+    chains.start();
     trial.alone("two jobs");
     trial.besideNeighbour("two jobs beside the neighbour", 300);
     Bench::stopAll();
 
     bench.board().setCap(std::nullopt, Cap::off());
-    startChain({"--cap", "auto"});
+    chains.start({"--cap", "auto"});
     trial.besideNeighbour("--cap auto beside the neighbour", 300);
     Bench::stopAll();
 
-    startChain({"--cap", "auto", "--protection", "range", "--set", "rounds=4000", "--set", "launches=100000"});
+    chains.start({"--cap", "auto", "--protection", "range", "--set", "rounds=4000", "--set", "launches=100000"});
     trial.alone("cut by range");
     trial.besideNeighbour("cut by range, beside the neighbour", 300);
     Bench::stopAll();
 
-    startChain(
+    chains.start(
         {"--cap", "auto", "--protection", "whole", "--force", "--set", "rounds=40000", "--set", "launches=10000"});
     trial.besideIdleDesktop("uncut, beside an idle desktop");
     trial.besideNeighbour("uncut, beside the neighbour", 300);

@@ -1,6 +1,6 @@
 #include "tests/bench/Neighbour.h"
 
-#include "tests/bench/Bench.h"
+#include "tests/bench/Chains.h"
 
 #include <fmt/format.h>
 
@@ -75,20 +75,29 @@ Duration frameQuantile(const std::vector<Span>& frames, double fraction)
 
 void measureNeighbour(Bench& bench)
 {
+    constexpr std::size_t frames = 300;
+    const Chains chains(bench);
     Neighbour neighbour(bench.device());
-    const auto alone = frameQuantile(neighbour.draw(300), 0.99);
-    fmt::print("\nA neighbour's frame time beside the sine chain: p99 of 300 frames\n{:28} {:6.2f} ms\n", "alone",
-               toMilliseconds(alone));
-    const auto show = [&](std::string_view label) {
-        const auto beside = frameQuantile(neighbour.draw(300), 0.99);
-        fmt::print("{:28} {:6.2f} ms, {:.2f} times alone\n", label, toMilliseconds(beside),
+    const auto alone = frameQuantile(neighbour.draw(frames), 0.99);
+    fmt::print("\nA neighbour's frame time beside the sine chain: p99 of {} frames\n"
+               "slice,cap,job's speed,frame ms,times alone\nalone,,0,{:.2f},1\n",
+               frames, toMilliseconds(alone));
+    const auto show = [&](std::string_view series, const std::string& cap, const Words& options) {
+        chains.start(Words{"--cap", cap} + options);
+        Duration beside{};
+        const double speed = chains.speedDuring([&] { beside = frameQuantile(neighbour.draw(frames), 0.99); });
+        fmt::print("{},{},{:.2f},{:.2f},{:.2f}\n", series, cap, speed, toMilliseconds(beside),
                    toSeconds(beside) / toSeconds(alone));
+        std::fflush(stdout);
         Bench::stopAll();
     };
-    bench.start("sine-chain", {"--set", "launches=1000", "--protection", "whole", "--force"});
-    show("uncut");
-    bench.startLongChain({"--cap", "25", "--slice", "1ms"});
-    show("cap 25, 1 ms slice");
+    for (const auto* cap : {"25", "50", "off"}) {
+        // Progress moves a launch at a time, so those are a fifth as long as usual.
+        show("uncut", cap, {"--protection", "whole", "--force", "--set", "rounds=80000", "--set", "launches=5000"});
+        for (const auto* slice : {"2ms", "1ms", "500us"})
+            show(slice, cap, {"--slice", slice});
+    }
+    show("auto", "auto", {});
 }
 
 } // namespace leash::bench
