@@ -14,8 +14,9 @@ add_custom_target(product DEPENDS ${programs})
 set(helpers ${programs})
 list(REMOVE_ITEM helpers gpuleash gpuleash-window)
 
-set_source_files_properties(core/base/Folders.cpp TARGET_DIRECTORY leash_base PROPERTIES COMPILE_DEFINITIONS
-    "GPULEASH_BIN_TO_HELPERS=\"${bin_to_helpers}\";GPULEASH_HELPERS_TO_DATA=\"${helpers_to_data}\"")
+target_compile_definitions(leash_base PRIVATE
+    GPULEASH_BIN_TO_HELPERS="${bin_to_helpers}" GPULEASH_HELPERS_TO_DATA="${helpers_to_data}")
+
 set(manual ${PROJECT_BINARY_DIR}/gpuleash.1)
 add_custom_command(OUTPUT ${manual}
     COMMAND ${CMAKE_COMMAND} -Dprogram=$<TARGET_FILE:gpuleash> -Dversion=${PROJECT_VERSION} -Dpage=${manual}
