@@ -12,7 +12,7 @@ LanePlot::LanePlot(TimeAxis& axis)
     hideAxis(yAxis);
     addDrawing(Depth::Data, [this](QCPPainter& painter) {
         drawPhases(painter);
-        frame().dispatches ? drawDispatches(painter) : drawColumns(painter);
+        areDispatchesWide() ? drawDispatches(painter) : drawColumns(painter);
     });
     addDrawing(Depth::Overlay, [this](QCPPainter& painter) { drawNames(painter); });
 }
@@ -80,6 +80,14 @@ std::optional<JobPhase> LanePlot::phaseAt(QPointF position) const
             && distanceAlongTime(phase.span, position.x()) < 0.5;
     });
     return found == frame().phases.end() ? std::nullopt : std::optional(*found);
+}
+
+/// Narrow ones would be drawn wider than they are, over the waits between them.
+bool LanePlot::areDispatchesWide() const
+{
+    const auto isWide = [&](const DispatchRecord& record) { return record.span.length() >= frame().pixel; };
+    const auto& dispatches = frame().dispatches;
+    return dispatches && 4 * std::ranges::count_if(*dispatches, isWide) >= 3 * std::ssize(*dispatches);
 }
 
 void LanePlot::drawPhases(QCPPainter& painter) const

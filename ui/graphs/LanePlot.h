@@ -26,6 +26,7 @@ private:
 
     QRect rectIn(const Stay& stay, Span span) const;
     bool isInLaneOf(JobId job, QPointF position) const;
+    bool areDispatchesWide() const;
     void drawPhases(QCPPainter& painter) const;
     void drawDispatches(QCPPainter& painter) const;
     void drawColumns(QCPPainter& painter) const;

@@ -106,7 +106,7 @@ void Plot::drawNotice(QCPPainter& painter, const QString& text) const
     const auto box = painter.boundingRect(axisRect()->rect(), Qt::AlignCenter | Qt::TextWordWrap, text);
     painter.fillRect(box.adjusted(-6, -3, 6, 3), color(Tone::Surface));
     painter.setPen(color(Tone::Muted));
-    painter.drawText(axisRect()->rect(), Qt::AlignCenter | Qt::TextWordWrap, text);
+    painter.drawText(axisRect()->rect(), Qt::AlignCenter | Qt::TextWordWrap | Qt::TextDontClip, text);
 }
 
 void Plot::drawNote(QCPPainter& painter, double y, const QString& text, const QColor& ink) const
