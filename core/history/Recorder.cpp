@@ -1,10 +1,9 @@
 #include "core/history/Recorder.h"
 
+#include "core/base/Lease.h"
 #include "core/base/Text.h"
 #include "core/history/Sources.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 namespace leash::history {
@@ -54,7 +53,8 @@ Recorder::Recorder(JobId id, std::size_t seat, Instant start)
 
 void Recorder::run(const FileDescriptor& output, const FileDescriptor& sources)
 {
-    while (hasWorker()) {
+    // A supervisor holds the lock on its job's file among the running ones.
+    while (isLocked(m_jobs.spool().pathOf(Stage::Running, m_recording.job.id))) {
         gather();
         if (Clock::now() >= m_savingDue && !isUnderWay(m_saving)) {
             m_recording.output = tailOf(output);
@@ -65,14 +65,6 @@ void Recorder::run(const FileDescriptor& output, const FileDescriptor& sources)
     gather();
     m_recording.output = tailOf(output);
     conclude(sources);
-}
-
-/// A supervisor holds the lock on its job's file among the running ones.
-bool Recorder::hasWorker() const
-{
-    const auto path = m_jobs.spool().pathOf(Stage::Running, m_recording.job.id);
-    const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    return file && flock(file.number(), LOCK_SH | LOCK_NB) != 0;
 }
 
 void Recorder::gather()

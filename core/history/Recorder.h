@@ -19,7 +19,6 @@ public:
 
 private:
     Instant sinceStart(Instant time) const { return Instant(std::max(time - m_start, 0ns)); }
-    bool hasWorker() const;
     void gather();
     void gatherDispatches();
     void gatherStatus();

@@ -114,6 +114,17 @@ TEST_F(HistoryTest, AWrappedProgramIsThereAndTheDoctorIsNot)
     EXPECT_GT(std::ranges::count(gpuleash({"export", "1"}).output, '\n'), 1);
 }
 
+TEST_F(HistoryTest, IdsGoOnAfterTheSpoolIsDeleted)
+{
+    gpuleash({"run", "--", "true"});
+    ASSERT_EQ(past().size(), 1);
+    fs::remove_all(folders::state() / "jobs");
+    gpuleash({"run", "--", "false"});
+    const auto jobs = past();
+    ASSERT_EQ(jobs.size(), 2);
+    EXPECT_EQ(jobs[0]["name"], "false");
+}
+
 TEST_F(HistoryTest, AJobDoesNotDependOnTheHistoryAndIsAddedLater)
 {
     const auto file = history::History().path();
