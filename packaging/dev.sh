@@ -79,6 +79,12 @@ case $command in
         configure_tests "${linting[@]}"
         "$root/.ci/lint" "$@"
         ;;
+    sanitize)
+        install "${product[@]}" "${testing[@]}"
+        mkdir -p "$build"
+        unpack_promtool
+        "$root/tests/sanitize.sh" "$@"
+        ;;
     bundle)
         configure_tests "${bundling[@]}"
         ninja -C "$build" bundled >&2
@@ -92,7 +98,7 @@ case $command in
         echo "$package"
         ;;
     *)
-        echo "usage: $0 run [ARGS] | build | test [CTEST ARGS] | lint [FOLDERS] | bundle | package" >&2
+        echo "usage: $0 run [ARGS] | build | test [CTEST ARGS] | lint [FOLDERS] | sanitize address|thread | bundle | package" >&2
         exit 2
         ;;
 esac
