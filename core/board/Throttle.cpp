@@ -15,6 +15,7 @@ Throttle::Throttle(const Board& board, std::size_t seat, std::size_t writer, std
     , m_dispatches(board.dispatches(writer))
     , m_slice(slice)
     , m_lastArrival(board.lastArrival())
+    , m_stopFilter(board.keyOf(device) == "cpu")
 {
     board.owner(writer).pid = getpid();
     board.owner(writer).job = m_seat.job.load();
@@ -62,6 +63,7 @@ void Throttle::settle(Instant now, const Ticket& ticket, Span span, const Piece&
 {
     Duration charged{};
     const std::scoped_lock lock(m_mutex);
+    span = m_stopFilter.lessTimeStopped(now, span);
     m_ledger.update(m_writer, [&](Ledger& ledger) {
         charged = ledger.settle(now, m_seatIndex, ticket.ofDevice, ticket.issued, span);
     });

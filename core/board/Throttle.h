@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/board/Board.h"
+#include "core/board/StopFilter.h"
 
 #include <mutex>
 
@@ -59,9 +60,10 @@ private:
     Duration m_slice;
     const std::atomic<Instant>& m_lastArrival;
     Instant m_arrived = Clock::now();
+    StopFilter m_stopFilter;
     std::optional<Instant> m_askingSince;
     Instant m_lastEnd;
-    std::mutex m_mutex; // over the writer number and those two
+    std::mutex m_mutex; // over the writer number and those three
 };
 
 } // namespace leash

@@ -190,6 +190,24 @@ TEST_F(Signals, AStoppedJobCanBeCancelled)
     expectNothingLeft();
 }
 
+TEST_F(Signals, TimeSpentStoppedIsNotPutOnTheLedger)
+{
+    const auto id = detach(makeEndlessJob());
+    const int runner = awaitDispatching(id)["pid"];
+    gpuleash({"cap", "off"});
+    gpuleash({"pause", bystander});
+    DispatchFeed feed(board, DispatchFeed::From::Now);
+    ASSERT_TRUE(
+        eventually([&] { return std::ranges::count(feed.read(), JobId{std::stoull(id)}, &DispatchRecord::job) > 0; }));
+    kill(runner, SIGSTOP);
+    std::this_thread::sleep_for(3s);
+    kill(runner, SIGCONT);
+    gpuleash({"cancel", id});
+    gpuleash({"wait", id});
+    for (const auto& record : feed.read())
+        EXPECT_LT(record.charged, 3s - 100ms);
+}
+
 TEST_F(Signals, TimeSpentStoppedIsNotPutDownToTheCompiler)
 {
     // The build would hang until its time was up, stopped or not.
