@@ -171,6 +171,9 @@ Board::~Board()
 
 std::optional<Board::SeatClaim> Board::claimSeat(JobId job, Cap cap)
 {
+    // The job's worker would look for its seat on a new board.
+    if (struct stat status{}; fstat(m_file.number(), &status) == 0 && status.st_nlink == 0)
+        throw Error(ExitStatus::RunFailed, "{} has been removed; start GPU Leash again", m_path.string());
     auto file = reopened(m_file);
     for (std::size_t index = 0; index < seatCount; ++index) {
         if (!tryLock(file, index, F_WRLCK))

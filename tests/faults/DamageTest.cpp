@@ -65,6 +65,13 @@ TEST_F(Damage, ABoardThatIsStillInUseIsNamed)
     EXPECT_THAT(gpuleash({"jobs"}).errors, HasSubstr(boardFile().string() + " is damaged"));
 }
 
+TEST_F(Damage, NoJobIsSeatedOnABoardThatHasBeenRemoved)
+{
+    Board board;
+    fs::remove(boardFile());
+    EXPECT_THAT(errorOf([&] { board.claimSeat(JobId{1}, Cap::off()); }), HasSubstr("has been removed"));
+}
+
 TEST_F(Damage, AJobOnAnotherBoardIsNotCalledEnded)
 {
     const auto id = detach(makeEndlessJob());

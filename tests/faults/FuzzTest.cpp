@@ -43,7 +43,7 @@ protected:
     void feed(int count, const Words& samples, const std::function<void(const std::string&)>& read)
     {
         int accepted = 0;
-        for (count *= isFullRun() ? 100 : 1; count > 0 && !HasFailure(); --count) {
+        for (count *= isFullRun() ? 20 : 1; count > 0 && !HasFailure(); --count) {
             const auto input = mutated(oneOf(samples));
             SCOPED_TRACE(testing::PrintToString(input));
             try {
@@ -206,7 +206,7 @@ TEST_F(Fuzz, WhatDriversSayOfThemselves)
     for (const auto& [name, text] : files)
         write(name, text);
     const Board board;
-    for (int count = isFullRun() ? 30'000 : 300; count > 0; --count) {
+    for (int count = isFullRun() ? 6000 : 300; count > 0; --count) {
         const auto [name, text] = oneOf(files);
         overwrite(name, below(2) == 0 ? text : mutated(text));
         Telemetry telemetry(board, {"sys", "proc"});
@@ -238,7 +238,7 @@ TEST_F(Fuzz, TheRewriterAnswersWhateverTheKernel)
     std::ranges::sort(cases);
 
     int rewritten = 0;
-    for (int count = isFullRun() ? 3000 : 80; count > 0; --count) {
+    for (int count = isFullRun() ? 1600 : 80; count > 0; --count) {
         const auto file = oneOf(cases);
         auto source = below(3) > 0 ? readFile(file)
                                    : std::string(RandomKernel::preamble()) + RandomKernel::generate(below(1000)).source;

@@ -4,6 +4,7 @@
 #include "tests/faults/FaultTest.h"
 
 #include <set>
+#include <thread>
 
 namespace leash::test {
 namespace {
@@ -120,6 +121,30 @@ TEST_F(Limits, AJobWithoutASeatIsToldToQueue)
     EXPECT_THAT(gpuleash({"job", makeCountingJob()}).errors, HasSubstr("64 jobs are running already; use --queue"));
     claims.pop_back();
     EXPECT_EQ(job(makeCountingJob()).status, 0);
+}
+
+TEST_F(Limits, TheSpoolLosesNoJobEvenWithoutItsLock)
+{
+    constexpr std::size_t threadCount = 4;
+    constexpr std::size_t each = 25;
+    std::atomic<std::size_t> taken;
+    const auto submitAndTake = [&] {
+        const Spool spool(path() / "jobs");
+        for (std::size_t count = 0; count < each; ++count) {
+            JobRecord record;
+            auto draft = spool.draft(record);
+            spool.publishDraft(record.id, Stage::Queued);
+            draft = {};
+            for (const auto& queued : spool.list(Stage::Queued))
+                taken += spool.takeFromQueue(queued.id) ? 1 : 0;
+        }
+    };
+    {
+        std::array<std::jthread, threadCount> threads;
+        std::ranges::generate(threads, [&] { return std::jthread(submitAndTake); });
+    }
+    EXPECT_EQ(taken, threadCount * each);
+    EXPECT_EQ(Spool(path() / "jobs").list(Stage::Running).size(), threadCount * each);
 }
 
 TEST_F(Limits, AThousandQueuedJobsKeepTheirOrder)

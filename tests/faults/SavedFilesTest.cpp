@@ -93,9 +93,6 @@ TEST_F(SavedFiles, AWrappedProgramsKernelIsCutHoweverItWasSaved)
         saveAll(".", save);
         const auto outcome = gpuleash(
             {"run", "--slice", "min", "--report", "report.json", "--", besideUs("gpuleash-file-client"), "my k.cl"});
-        // Most drivers take the mark for a stray character once they have put something before it.
-        if (outcome.status != 0 && execute({besideUs("gpuleash-file-client"), "my k.cl"}).status != 0)
-            continue;
         EXPECT_EQ(outcome.output, "200\n") << outcome.errors;
         EXPECT_EQ(Json::parse(readFile("report.json"))["kernels"][0]["protection"], "resumable");
     }
