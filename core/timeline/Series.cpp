@@ -44,7 +44,7 @@ void Series::forgetBefore(Instant time)
 template <class Visit>
 void Series::forEach(Span span, Visit visit) const
 {
-    const auto visitBefore = [&](auto next, Instant time) {
+    const auto visitBefore = [&](const auto& next, Instant time) {
         if (next == m_points.begin())
             return;
         const auto& last = next[-1];
