@@ -84,6 +84,7 @@ void JobOptions::addTo(CLI::App& command)
     command.add_option("--local", overrides.local, "The size of a work-group")->type_name("SIZES");
     command.add_option("--out", out, "Where saved files go; by default the current folder")->type_name("DIR");
     command.add_flag("--force", cut.force, "Run in spite of errors found, or of a loop that cannot be cut");
+    command.add_flag("--keep-results", keepsResults, "Keep every buffer, for the window's Results page");
     command.add_flag("--queue", queue, "Wait for a turn in the window's queue");
     command.add_flag("--detach", detach, "Print the job's id and return");
 }
@@ -93,7 +94,8 @@ JobRequest JobOptions::request() const
     JobRequest result{.file = findJob(file),
                       .overrides = overrides,
                       .device = device,
-                      .outFolder = fs::current_path() / out.value_or("")};
+                      .outFolder = fs::current_path() / out.value_or(""),
+                      .keepsResults = keepsResults};
     applyTo(result);
     return result;
 }

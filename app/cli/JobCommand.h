@@ -13,6 +13,7 @@ struct JobOptions : LeashOptions {
     std::optional<std::string> out;
     bool queue = false;
     bool detach = false;
+    bool keepsResults = false;
 
     void addTo(CLI::App& command);
     JobRequest request() const;
