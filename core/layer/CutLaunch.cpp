@@ -58,8 +58,11 @@ private:
                     m_kernel->prepared.push_back(prepared);
                 return isFinished ? std::optional(CL_COMPLETE) : std::nullopt;
             } catch (const cl::Error& error) {
-                // Until something has run, nothing is lost by trying with less.
-                if (m_first() || cut.protection() == Protection::Whole)
+                // What is still in flight writes into the cutter.
+                clFinish(m_kernel->twins->site().device().queue());
+                // Until something may have run, nothing is lost by trying with less.
+                const bool wasRefused = dynamic_cast<const Dispatcher::Refused*>(&error) != nullptr;
+                if ((std::exchange(m_mayHaveRun, false) && !wasRefused) || cut.protection() == Protection::Whole)
                     throw;
                 prepared->cutter.reset();
                 cut.stepDown(describe(error));
@@ -106,7 +109,7 @@ private:
         const auto stop = m_kernel->lane.dispatcher().run({.queue = m_kernel->twins->site().device().queue,
                                                            .cutter = *prepared.cutter,
                                                            .nextLaunch = [&] { return !std::exchange(isOpen, true); },
-                                                           .onFirstDispatch = [] {},
+                                                           .onFirstDispatch = [&] { m_mayHaveRun = true; },
                                                            .onStarted = [&] { m_times->hasStarted = true; },
                                                            .onDispatch =
                                                                [&](Span span) {
@@ -135,6 +138,7 @@ private:
     std::optional<Extent> m_extent;
     std::shared_ptr<CutTimes> m_times;
     cl::Event m_first;
+    bool m_mayHaveRun = false;
 };
 
 /// How the end of a launch reaches the program's queue.
@@ -200,10 +204,13 @@ void sendCut(LaunchCall& call, WrappedQueue& queue, std::shared_ptr<KernelOnDevi
         std::make_shared<std::optional<CutLaunch>>(std::in_place, cl::Kernel(call.kernel, true), std::move(kernel),
                                                    std::move(launch), std::move(arguments), extent, times);
     const auto completion = std::make_shared<Completion>();
-    const auto finish = [&lane, cut, completion](WaitingRoom::Waiter& waiter) {
+    const auto finish = [&lane, cut, completion, handle = call.queue](WaitingRoom::Waiter& waiter) {
         const auto status = waiter.status < CL_COMPLETE ? waiter.status : cut->value().run();
         if (!status)
             return;
+        if (const auto owner =
+                *status != CL_COMPLETE && waiter.status >= CL_COMPLETE ? session().queues.find(handle) : nullptr)
+            owner->failure = *status;
         // By the time that the program hears of the end, we hold nothing of its own.
         cut->reset();
         lane.waitingRoom().remove(waiter);

@@ -73,6 +73,23 @@ cl_int releaseQueue(cl_command_queue handle)
     return driver.clReleaseCommandQueue(handle);
 }
 
+template <class... Parameters>
+cl_int failWith(cl_int failure, cl_int /*result*/, Parameters... /*parameters*/)
+{
+    return failure;
+}
+
+/// A call that maps gives its error through its last parameter.
+template <class... Parameters>
+void* failWith(cl_int failure, void* mapped, cl_command_queue queue, cl_mem memory, Parameters... parameters)
+{
+    if (mapped)
+        driver.clEnqueueUnmapMemObject(queue, memory, mapped, 0, nullptr, nullptr);
+    if (cl_int* error = std::get<sizeof...(Parameters) - 1>(std::tie(parameters...)))
+        *error = failure;
+    return nullptr;
+}
+
 constexpr std::size_t neverBlocks = SIZE_MAX;
 
 /// Keeps another thread's command from landing between the two markers of a cut launch, where it would run beside it.
@@ -90,7 +107,8 @@ Result inTurn(cl_command_queue handle, Parameters... parameters)
             order.unlock();
             const auto result = (driver.*Entry)(handle, parameters...);
             --queue->blockingCalls;
-            return result;
+            const auto failure = queue->failure.exchange(CL_SUCCESS);
+            return failure == CL_SUCCESS ? result : failWith(failure, result, handle, parameters...);
         }
     }
     return (driver.*Entry)(handle, parameters...);
@@ -130,7 +148,10 @@ void hookQueues(cl_icd_dispatch& table)
     table.clReleaseCommandQueue = releaseQueue;
     table.clFinish = [](cl_command_queue handle) {
         resumeIfExiting();
-        return driver.clFinish(handle);
+        const auto result = driver.clFinish(handle);
+        const auto queue = session().queues.find(handle);
+        const auto failure = queue ? queue->failure.exchange(CL_SUCCESS) : CL_SUCCESS;
+        return failure != CL_SUCCESS ? failure : result;
     };
 
     using T = cl_icd_dispatch;

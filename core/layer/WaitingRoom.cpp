@@ -118,8 +118,12 @@ Instant WaitingRoom::attend(Waiter& waiter, Instant lastChange)
 {
     if (!waiter.due)
         return Instant::max();
-    if (waiter.status > CL_COMPLETE && waiter.ready())
-        waiter.status = waiter.ready.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+    if (waiter.status > CL_COMPLETE && waiter.ready()) {
+        // A driver that will not say has lost its device, and the launch fails rather than wait for ever.
+        if (const auto error = clGetEventInfo(waiter.ready(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof waiter.status,
+                                              &waiter.status, nullptr))
+            waiter.status = error;
+    }
     const auto now = Clock::now();
     if (waiter.status > CL_COMPLETE && waiter.ready())
         return now + std::clamp<Duration>((now - lastChange) / 16, 10us, 2ms);

@@ -101,6 +101,15 @@ TEST_F(Driver, AWrappedProgramWithstandsAFaultAtEveryKindOfCall)
                       execute(wrappedProgram()).output);
 }
 
+TEST_F(Driver, ADispatchThatMayHaveRunIsNotSentAgain)
+{
+    const auto rightOutput = execute(wrappedProgram()).output;
+    for (const auto& fault : {Fault{"error", "clEnqueueReadBuffer"}, {"lost", "clGetEventInfo"}}) {
+        EXPECT_TRUE(start(Words{"run", "--"} + wrappedProgram(), fault)->waitUntil(Clock::now() + 2min));
+        EXPECT_THAT(readFile("output"), testing::AnyOf("", rightOutput)) << fault.call;
+    }
+}
+
 TEST_F(Driver, AnErrorIsGivenWithItsCall)
 {
     for (const std::string call : {"clCreateContext", "clCreateBuffer", "clEnqueueWriteBuffer", "clFlush"}) {
