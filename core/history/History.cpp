@@ -247,7 +247,9 @@ void History::change(SizeLimit limit, const Work& work) const
 
 void History::setAside() const
 {
-    const auto stem = fmt::format("{}{:%Y%m%d-%H%M%S}", setAsidePrefix, fmt::localtime(std::time(nullptr)));
+    const auto now = std::time(nullptr);
+    std::tm local{};
+    const auto stem = fmt::format("{}{:%Y%m%d-%H%M%S}", setAsidePrefix, *localtime_r(&now, &local));
     auto target = m_path.parent_path() / (stem + ".sqlite3");
     for (int number = 2; fs::exists(target); ++number)
         target.replace_filename(fmt::format("{}-{}.sqlite3", stem, number));

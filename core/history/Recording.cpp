@@ -53,7 +53,9 @@ Times PastJob::times() const
 
 std::string PastJob::startedText() const
 {
-    return fmt::format("{:%F %T}", fmt::localtime(std::chrono::system_clock::to_time_t(started)));
+    const auto time = std::chrono::system_clock::to_time_t(started);
+    std::tm local{};
+    return localtime_r(&time, &local) ? fmt::format("{:%F %T}", local) : std::string();
 }
 
 Span Recording::spanOfPhase(std::size_t index) const
