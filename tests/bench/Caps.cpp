@@ -1,3 +1,4 @@
+#include "core/base/Folders.h"
 #include "core/base/Text.h"
 #include "core/queue/Jobs.h"
 #include "tests/bench/Bench.h"
@@ -46,6 +47,17 @@ int parentOf(int pid)
 {
     const auto stat = readFile(fmt::format("/proc/{}/stat", pid));
     return std::stoi(splitWords(stat.substr(stat.rfind(')') + 1)).at(1));
+}
+
+/// A recorder is nobody's child. Its arguments start with its job's id.
+int recorderOf(const std::string& job)
+{
+    const auto start = folders::helper("gpuleash-recorder").string() + '\0' + job + '\0';
+    for (const auto& process : fs::directory_iterator("/proc")) {
+        if (tryReadFile(process.path() / "cmdline").value_or("").starts_with(start))
+            return std::stoi(process.path().filename());
+    }
+    throw std::runtime_error("the job has no recorder");
 }
 
 } // namespace
@@ -114,10 +126,12 @@ void measureCapChanges(Bench& bench)
 
 void measureHostCpu(Bench& bench)
 {
-    fmt::print("\nHost CPU of a running job's two processes, in percent of a core, over {}\n",
+    fmt::print("\nHost CPU of a running job's runner, supervisor and recorder, in percent of a core, over {}\n",
                formatDuration(sampling));
-    const int runner = Sandbox::describe(bench.startLongChain()).at("pid");
-    const auto used = [&] { return cpuTimeOf(runner) + cpuTimeOf(parentOf(runner)); };
+    const auto job = bench.startLongChain();
+    const int runner = Sandbox::describe(job).at("pid");
+    const int recorder = recorderOf(job);
+    const auto used = [&] { return cpuTimeOf(runner) + cpuTimeOf(parentOf(runner)) + cpuTimeOf(recorder); };
     for (const int cap : {100, 90, 25}) {
         bench.board().setCap(std::nullopt, Cap::nearest(cap));
         const auto before = used();
