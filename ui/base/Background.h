@@ -21,6 +21,48 @@ void runInBackground(QObject* context, Work work, Done done, QThreadPool& pool =
     watcher->setFuture(QtConcurrent::run(&pool, std::move(work)));
 }
 
+/// What `action` throws, as text; or else nothing.
+template <class Action>
+std::optional<QString> failureOf(const Action& action)
+try {
+    action();
+    return std::nullopt;
+} catch (const std::exception& error) {
+    return error.what();
+}
+
+/// As runInBackground, for work that can throw. `failed` then gets the message, and `done` is not called.
+template <class Work, class Done, class Failed>
+void tryInBackground(QObject* context, Work work, Done done, Failed failed,
+                     QThreadPool& pool = *QThreadPool::globalInstance())
+{
+    using Result = decltype(work());
+    struct Outcome {
+        std::optional<std::conditional_t<std::is_void_v<Result>, bool, Result>> result;
+        std::optional<QString> failure;
+    };
+    const auto attempt = [work = std::move(work)] {
+        // Shared, so that a large result is never copied.
+        auto outcome = std::make_shared<Outcome>();
+        outcome->failure = failureOf([&] {
+            if constexpr (std::is_void_v<Result>)
+                work();
+            else
+                outcome->result.emplace(work());
+        });
+        return outcome;
+    };
+    const auto finish = [done = std::move(done), failed = std::move(failed)](const std::shared_ptr<Outcome>& outcome) {
+        if (outcome->failure)
+            failed(*outcome->failure);
+        else if constexpr (std::is_void_v<Result>)
+            done();
+        else
+            done(std::move(outcome->result).value());
+    };
+    runInBackground(context, attempt, finish, pool);
+}
+
 /// For work that must be done in order. It is all finished before this goes.
 class SerialPool : public QThreadPool {
 public:
@@ -58,15 +100,5 @@ private:
     std::function<void()> m_next;
     bool m_isBusy = false;
 };
-
-/// What `action` throws, as text; or else nothing.
-template <class Action>
-std::optional<QString> failureOf(const Action& action)
-try {
-    action();
-    return std::nullopt;
-} catch (const std::exception& error) {
-    return error.what();
-}
 
 } // namespace leash::ui

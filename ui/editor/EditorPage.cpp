@@ -201,6 +201,8 @@ void EditorPage::showBadge()
 void EditorPage::saveFiles(const std::function<void()>& then)
 {
     if (!m_files->areUnsaved() || m_job != m_form.path()) {
+        if (m_readDue.isActive())
+            readSaved();
         then();
         return;
     }
@@ -226,10 +228,15 @@ void EditorPage::saveFiles(const std::function<void()>& then)
             m_files->current()->notice().say(tr("Examples stay as they are, so this is now your copy, in %1")
                                                  .arg(qtText(copy->parent_path().string())),
                                              Tone::Accent);
-        m_readDue.stop();
-        m_form.read();
+        readSaved();
         then();
     });
+}
+
+void EditorPage::readSaved()
+{
+    m_readDue.stop();
+    m_form.read();
 }
 
 /// The newest save wins: a run of the one before it is of no more interest.

@@ -39,6 +39,7 @@ private:
     void noteEdit();
     void check();
     void saveFiles(const std::function<void()>& then);
+    void readSaved();
     void rerun();
     void showAnswer(const CheckResult& result);
     void showFindingsOf(const JobView& job);

@@ -143,13 +143,16 @@ void OpenFile::keepCopy()
     m_copyDue.stop();
     const auto copy = m_isUnsaved ? std::optional(unsaved::Copy{m_view->text().toStdString(), m_base}) : std::nullopt;
     const auto keep = [place = m_copyPlace, copy] {
-        return failureOf([&] { copy ? unsaved::store(place, *copy) : void(fs::remove(place)); });
+        if (copy)
+            unsaved::store(place, *copy);
+        else
+            fs::remove(place);
     };
-    const auto tell = [this](const std::optional<QString>& failure) {
-        if (failure && m_notice->isHidden())
-            m_notice->say(tr("Unsaved text would not survive a crash: %1").arg(*failure), Tone::Limit);
+    const auto warn = [this](const QString& message) {
+        if (m_notice->isHidden())
+            m_notice->say(tr("Unsaved text would not survive a crash: %1").arg(message), Tone::Limit);
     };
-    runInBackground(this, keep, tell, m_disk);
+    tryInBackground(this, keep, [] {}, warn, m_disk);
 }
 
 void OpenFile::save(const std::function<void(bool)>& then)
@@ -173,8 +176,7 @@ void OpenFile::save(const std::function<void(bool)>& then)
             m_stored = obstacle.stored;
             askWhichToKeep();
         } else if (obstacle.failure) {
-            m_notice->say(*obstacle.failure, Tone::Bad,
-                          {{tr("Save a copy…"), [this] { saveCopy(); }}, {tr("Dismiss")}});
+            offerCopy(*obstacle.failure);
         } else {
             m_stored = saved;
             m_base = digestOf(saved);
@@ -187,18 +189,18 @@ void OpenFile::save(const std::function<void(bool)>& then)
     runInBackground(this, write, finish, m_disk);
 }
 
+void OpenFile::offerCopy(const QString& failure)
+{
+    m_notice->say(failure, Tone::Bad, {{tr("Save a copy…"), [this] { saveCopy(); }}, {tr("Dismiss")}});
+}
+
 void OpenFile::saveCopy()
 {
     const auto filter = tr("The same kind (*%1)").arg(qtText(m_path.extension().string()));
     askWhereToSave(this, tr("Save a copy"), m_path, {filter}, [this](const fs::path& path) {
-        const auto write = [path, copy = m_stored.value_or(StoredText{}).with(m_view->text())] {
-            return failureOf([&] { copy.write(path); });
-        };
-        const auto tell = [this](const std::optional<QString>& failure) {
-            if (failure)
-                m_notice->say(*failure, Tone::Bad, {{tr("Save a copy…"), [this] { saveCopy(); }}, {tr("Dismiss")}});
-        };
-        runInBackground(this, write, tell, m_disk);
+        const auto copy = m_stored.value_or(StoredText{}).with(m_view->text());
+        tryInBackground(
+            this, [copy, path] { copy.write(path); }, [] {}, std::bind_front(&OpenFile::offerCopy, this), m_disk);
     });
 }
 

@@ -45,6 +45,7 @@ private:
     void revert();
     void noteEdit();
     void keepCopy();
+    void offerCopy(const QString& failure);
     void saveCopy();
 
     fs::path m_path;

@@ -45,7 +45,7 @@ Graphs::Graphs()
     row->setContentsMargins({});
     row->setSpacing(8);
     row->addWidget(makeMain(), 1);
-    row->addWidget(makeSide());
+    row->addWidget(m_side = makeSide());
     m_card = new HoverCard(m_axis, this);
     makeActions();
 
@@ -124,6 +124,12 @@ QWidget* Graphs::makeSide()
     column->addWidget(m_sensors = new SensorPanel(m_axis), 4);
     column->addWidget(m_statistics = new StatisticsPanel(m_axis), 5);
     return tile;
+}
+
+/// Beside the editor on a small screen, there is room only for the graphs themselves.
+void Graphs::resizeEvent(QResizeEvent*)
+{
+    m_side->setVisible(width() > m_side->width() * 5 / 2);
 }
 
 void Graphs::makeActions()

@@ -44,6 +44,7 @@ public:
 
 protected:
     bool event(QEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     struct Pointer {
@@ -67,6 +68,7 @@ private:
     std::optional<Pointer> m_pointer;
     QTimer m_redrawSoon;
 
+    QWidget* m_side = nullptr;
     QHBoxLayout* m_buttons = nullptr;
     SharePlot* m_share = nullptr;
     SensorPlot* m_enlarged = nullptr;

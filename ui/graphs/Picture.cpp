@@ -2,6 +2,7 @@
 
 #include "core/base/Files.h"
 #include "ui/base/Background.h"
+#include "ui/base/Dialogs.h"
 #include "ui/graphs/Plot.h"
 
 #include <QBuffer>
@@ -74,31 +75,18 @@ QPicture pictureOf(const QWidget& page, const QString& title)
 void exportPicture(QWidget* owner, const QPicture& picture, PictureFormat format)
 {
     const QString suffix = format == PictureFormat::Pdf ? "pdf" : "png";
-    auto* dialog = new QFileDialog(owner->window(), QObject::tr("Export graphs"), "graphs." + suffix,
-                                   QObject::tr("%1 files (*.%2)").arg(suffix.toUpper(), suffix));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setDefaultSuffix(suffix);
-    QObject::connect(dialog, &QFileDialog::fileSelected, owner, [=](const QString& path) {
-        const auto trySaving = [=]() -> QString {
-            try {
-                replaceFile(path.toStdString(), encodePicture(picture, format).toStdString());
-                return {};
-            } catch (const std::exception& error) {
-                return error.what();
-            }
-        };
-        runInBackground(owner, trySaving, [owner](const QString& failure) {
-            if (failure.isEmpty())
-                return;
-            auto* box = new QMessageBox(QMessageBox::Warning, QObject::tr("Export graphs"), failure, QMessageBox::Ok,
-                                        owner->window());
-            box->setTextFormat(Qt::PlainText);
-            box->setAttribute(Qt::WA_DeleteOnClose);
-            box->open();
-        });
-    });
-    dialog->open();
+    const auto warn = [owner](const QString& failure) {
+        auto* box = new QMessageBox(QMessageBox::Warning, QObject::tr("Export graphs"), failure, QMessageBox::Ok,
+                                    owner->window());
+        box->setTextFormat(Qt::PlainText);
+        box->setAttribute(Qt::WA_DeleteOnClose);
+        box->open();
+    };
+    askWhereToSave(owner, QObject::tr("Export graphs"), "graphs." + suffix.toStdString(),
+                   {QObject::tr("%1 files (*.%2)").arg(suffix.toUpper(), suffix)}, [=](const fs::path& path) {
+                       const auto write = [=] { replaceFile(path, encodePicture(picture, format).toStdString()); };
+                       tryInBackground(owner, write, [] {}, warn);
+                   });
 }
 
 } // namespace leash::ui

@@ -1,7 +1,8 @@
 #include "ui/history/HistoryBrowser.h"
 
 #include "core/history/Export.h"
-#include "ui/base/TryInBackground.h"
+#include "ui/base/Background.h"
+#include "ui/base/Widgets.h"
 #include "ui/history/HistoryList.h"
 #include "ui/history/ListingView.h"
 

@@ -1,8 +1,9 @@
 #include "ui/history/HistoryList.h"
 
 #include "core/base/Text.h"
+#include "ui/base/Background.h"
 #include "ui/base/ToneTable.h"
-#include "ui/base/TryInBackground.h"
+#include "ui/base/Widgets.h"
 #include "ui/jobs/JobModel.h"
 
 #include <QtWidgets>

@@ -1,7 +1,8 @@
 #include "ui/history/HistoryPage.h"
 
 #include "core/history/Rerun.h"
-#include "ui/base/TryInBackground.h"
+#include "ui/base/Background.h"
+#include "ui/base/Widgets.h"
 #include "ui/graphs/RecordedGraphs.h"
 #include "ui/history/ComparisonView.h"
 #include "ui/history/HistoryBrowser.h"

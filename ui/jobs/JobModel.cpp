@@ -186,21 +186,18 @@ void JobModel::change(std::function<void()> action, std::function<void()> then)
 
 void JobModel::list(std::function<std::vector<JobView>()> work, std::function<void(std::vector<JobView>)> take)
 {
-    using Listing = std::pair<std::vector<JobView>, std::optional<QString>>;
-    const auto attempt = [work = std::move(work)] {
-        Listing listing;
-        listing.second = failureOf([&] { listing.first = work(); });
-        return listing;
-    };
-    const auto finish = [this, take = std::move(take)](Listing listing) {
-        --m_listings;
-        if (listing.second)
-            emit failed(*listing.second);
-        else
-            take(std::move(listing.first));
-    };
     ++m_listings;
-    runInBackground(this, attempt, finish, m_spoolThread);
+    tryInBackground(
+        this, std::move(work),
+        [this, take = std::move(take)](std::vector<JobView> listed) {
+            --m_listings;
+            take(std::move(listed));
+        },
+        [this](const QString& message) {
+            --m_listings;
+            emit failed(message);
+        },
+        m_spoolThread);
 }
 
 void JobModel::poll()

@@ -227,7 +227,7 @@ std::optional<JobRequest> LaunchForm::request()
 {
     std::optional<JobRequest> result;
     if (auto failure = failureOf([&] { result = checkedRequest(); }))
-        showErrors({{.text = failure->remove(QRegularExpression("^--(set )?")).toStdString()}});
+        showFailure(failure->remove(QRegularExpression("^--(set )?")));
     else
         showErrors(draft().errors);
     return result;
@@ -235,17 +235,11 @@ std::optional<JobRequest> LaunchForm::request()
 
 void LaunchForm::create()
 {
-    const auto path = std::make_shared<fs::path>();
-    runInBackground(
-        this, [path] { return failureOf([&] { *path = ownKernels::makeKernel(); }); },
-        [this, path](const std::optional<QString>& failure) {
-            if (failure) {
-                showErrors({{.text = failure->toStdString()}});
-                return;
-            }
-            open(*path);
-            emit created();
-        });
+    const auto show = [this](const fs::path& path) {
+        open(path);
+        emit created();
+    };
+    tryInBackground(this, ownKernels::makeKernel, show, std::bind_front(&LaunchForm::showFailure, this));
 }
 
 void LaunchForm::chooseFile()
@@ -266,17 +260,12 @@ void LaunchForm::writeJob(const fs::path& target)
     const auto wanted = request();
     if (!wanted)
         return;
-    const auto write = [job = *wanted, files = draft().files, target] {
-        return failureOf([&] { saveAsJobFile(job, files, target); });
-    };
-    runInBackground(this, write, [this, target](const std::optional<QString>& failure) {
-        if (failure) {
-            showErrors({{.text = failure->toStdString()}});
-            return;
-        }
+    const auto show = [this, target] {
         m_options->forgetDefines();
         open(target);
-    });
+    };
+    tryInBackground(this, std::bind_front(saveAsJobFile, *wanted, draft().files, target), show,
+                    std::bind_front(&LaunchForm::showFailure, this));
 }
 
 void LaunchForm::copyCommand()

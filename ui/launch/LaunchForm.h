@@ -60,6 +60,7 @@ private:
     void whenSavedAndRead(const std::function<void()>& act);
     void settle();
     void showErrors(const std::vector<Remark>& errors);
+    void showFailure(const QString& message) { showErrors({{.text = message.toStdString()}}); }
     JobRequest checkedRequest() const;
     void create();
     void chooseFile();

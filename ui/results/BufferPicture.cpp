@@ -1,4 +1,4 @@
-#include "ui/results/Picture.h"
+#include "ui/results/BufferPicture.h"
 
 #include <cmath>
 
@@ -21,13 +21,13 @@ double stretched(double fraction, bool isLogarithmic)
 
 } // namespace
 
-bool Picture::isInColor() const
+bool BufferPicture::isInColor() const
 {
     const auto components = selection.buffer.type.components.size();
     return !selection.component && (components == colorChannels || components == colorChannels + 1);
 }
 
-std::pair<Number, Number> Picture::range() const
+std::pair<Number, Number> BufferPicture::range() const
 {
     NumberSummary all;
     for (const auto component : selection.components(isInColor() ? colorChannels : 1))
@@ -40,7 +40,7 @@ std::pair<Number, Number> Picture::range() const
     return {all.least, all.most};
 }
 
-QRgb Picture::colorAt(double fraction) const
+QRgb BufferPicture::colorAt(double fraction) const
 {
     const double along = stretched(fraction, isLogarithmic) * (ramp.size() - 1);
     const auto below = std::min(static_cast<std::size_t>(along), ramp.size() - 2);
@@ -51,7 +51,7 @@ QRgb Picture::colorAt(double fraction) const
     return qRgb(mix(qRed), mix(qGreen), mix(qBlue));
 }
 
-QImage Picture::render(const QRect& part, int step) const
+QImage BufferPicture::render(const QRect& part, int step) const
 {
     const auto& buffer = selection.buffer;
     const auto components = selection.components(isInColor() ? colorChannels : 1);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/results/Picture.h"
+#include "ui/results/BufferPicture.h"
 
 #include <QActionGroup>
 #include <QWidget>
@@ -42,7 +42,7 @@ private:
     void goTo(std::uint64_t element, std::size_t component);
 
     KeptBuffer m_buffer;
-    Picture m_picture;
+    BufferPicture m_picture;
     QActionGroup m_tabs{this};
     QStackedWidget* m_stack;
     PictureView* m_pictureView;

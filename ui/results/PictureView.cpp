@@ -22,7 +22,7 @@ PictureView::PictureView()
     setCursor(Qt::CrossCursor);
 }
 
-void PictureView::display(const Picture& picture)
+void PictureView::display(const BufferPicture& picture)
 {
     if (!picture.selection.hasLayoutOf(m_picture.selection)) {
         m_zoom = 1;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/base/Background.h"
-#include "ui/results/Picture.h"
+#include "ui/results/BufferPicture.h"
 
 #include <QWidget>
 
@@ -14,7 +14,7 @@ class PictureView : public QWidget {
 public:
     PictureView();
 
-    void display(const Picture& picture);
+    void display(const BufferPicture& picture);
     bool isBusy() const { return m_work.isBusy(); }
 
 signals:
@@ -38,7 +38,7 @@ private:
     void refresh();
     void drawScale(QPainter& painter, const QRectF& beside) const;
 
-    Picture m_picture;
+    BufferPicture m_picture;
     double m_zoom = 1; // at which all of it just fits
     QPointF m_center;  // in elements
     QPointF m_grabbed;

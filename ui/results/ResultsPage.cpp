@@ -206,11 +206,9 @@ void ResultsPage::saveTo(const fs::path& path)
 
     const auto name = qtText(path.string());
     m_notice->say(tr("Saving %1…").arg(name), Tone::Accent, {});
-    runInBackground(
-        this, [write] { return failureOf(write); },
-        [this, name](const std::optional<QString>& failure) {
-            m_notice->say(failure.value_or(tr("Saved %1").arg(name)), failure ? Tone::Bad : Tone::Good);
-        });
+    tryInBackground(
+        this, write, [this, name] { m_notice->say(tr("Saved %1").arg(name), Tone::Good); },
+        [this](const QString& message) { m_notice->say(message, Tone::Bad); });
 }
 
 } // namespace leash::ui

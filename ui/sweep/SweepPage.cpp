@@ -2,8 +2,9 @@
 
 #include "core/base/Text.h"
 #include "core/sweep/Values.h"
+#include "ui/base/Background.h"
 #include "ui/base/ToneTable.h"
-#include "ui/base/TryInBackground.h"
+#include "ui/base/Widgets.h"
 #include "ui/sweep/SweepPlot.h"
 #include "ui/sweep/SweepRun.h"
 

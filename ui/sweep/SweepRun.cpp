@@ -1,6 +1,7 @@
 #include "ui/sweep/SweepRun.h"
 
-#include "ui/base/TryInBackground.h"
+#include "ui/base/Background.h"
+#include "ui/base/Widgets.h"
 
 #include <thread>
 
