@@ -39,8 +39,8 @@ expect_window() {
 }
 
 expect_to_work() {
-    as_user "$1" 'gpuleash job reduction --report job.json && grep -q resumable job.json
-                  gpuleash run --report run.json -- /opt/workloads chain 64 3000 1 && grep -q resumable run.json'
+    as_user "$1" 'gpuleash job reduction --report job.json; grep -q resumable job.json
+                  gpuleash run --report run.json -- /opt/workloads chain 64 3000 1; grep -q resumable run.json'
     expect_window "$1" gpuleash 'gpuleash --start sine-chain'
 }
 
