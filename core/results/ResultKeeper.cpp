@@ -86,7 +86,8 @@ void dropOldResults(const fs::path& folder)
     for (const auto& [time, path] : newestFirst) {
         const auto size = fs::file_size(path, gone);
         bytes += gone ? 0 : size;
-        if (++jobs >= mostKeptJobs || (jobs > 1 && bytes > mostKeptBytes))
+        ++jobs;
+        if (jobs >= mostKeptJobs || (jobs > 1 && bytes > mostKeptBytes))
             fs::remove(path, gone);
     }
 }

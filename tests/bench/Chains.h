@@ -2,6 +2,8 @@
 
 #include "tests/bench/Bench.h"
 
+#include <fmt/format.h>
+
 namespace leash::bench {
 
 /// Sine chains that outlast a benchmark, and how fast they get on.

@@ -84,6 +84,8 @@ void measureNeighbour(Bench& bench)
                frames, toMilliseconds(alone));
     const auto show = [&](std::string_view series, const std::string& cap, const Words& options) {
         chains.start(Words{"--cap", cap} + options);
+        // `auto` has to notice it first.
+        neighbour.draw(15);
         Duration beside{};
         const double speed = chains.speedDuring([&] { beside = frameQuantile(neighbour.draw(frames), 0.99); });
         fmt::print("{},{},{:.2f},{:.2f},{:.2f}\n", series, cap, speed, toMilliseconds(beside),

@@ -214,7 +214,7 @@ TEST_F(Pages, ASweepRunsNamesTheFastestAndCanBeCopied)
 
 TEST_F(Pages, ASweepIsCancelledWhole)
 {
-    const auto form = requestFor(0);
+    const std::optional form = requestFor(0);
     sandbox.write(
         "k.cl", "kernel void k(global uint *v, int n) { uint h = n; while (h != v[0]) h = h * 5 + 2 | 1; v[0] = h; }");
     show(std::make_unique<SweepPage>(jobs, [&] { return form; }));

@@ -32,6 +32,8 @@ protected:
         m_window = std::make_unique<MainWindow>(file, start, Roots{"sys", "proc"});
         m_window->resize(1280, 720);
         m_window->show();
+        // Xvfb has no window manager to do this.
+        m_window->activateWindow();
         ASSERT_TRUE(QTest::qWaitForWindowActive(m_window.get()));
         ASSERT_TRUE(
             soon([&] { return !window().monitor().isSearching() && (has("--global") || !formErrors().isEmpty()); }));
