@@ -412,7 +412,7 @@ Board::SharedLedger& Board::ledger(std::size_t device) const
 
 void Board::changeLedger(std::size_t device, const std::function<void(Ledger&)>& change) const
 {
-    ledger(device).update(writerCount + borrowNumber(m_file).writer, change);
+    ledger(device).update(writerCount + borrowNumber(m_file).writer, std::cref(change));
 }
 
 } // namespace leash

@@ -4,6 +4,7 @@
 #include "core/base/Text.h"
 #include "core/board/CapJson.h"
 
+#include <cmath>
 #include <fcntl.h>
 #include <set>
 #include <unistd.h>
@@ -42,6 +43,21 @@ std::string encode(const JobRecord& record)
                  {"report", record.report}});
 }
 
+/// Any number but a count may be a time in seconds, which has to fit a Duration.
+bool hasSaneNumbers(const Json& json)
+{
+    if (json.is_number())
+        return std::abs(json.get<double>()) < 4e9;
+    if (!json.is_structured())
+        return true;
+    for (auto part = json.begin(); part != json.end(); ++part) {
+        const bool isCount = json.is_object() && (part.key() == "dispatches" || part.key() == "launches");
+        if (!isCount && !hasSaneNumbers(*part))
+            return false;
+    }
+    return true;
+}
+
 JobRecord decode(JobId id, const std::string& bytes, const fs::path& path)
 {
     try {
@@ -49,6 +65,8 @@ JobRecord decode(JobId id, const std::string& bytes, const fs::path& path)
         if (json.at("version") != formatVersion)
             return {.id = id,
                     .report = Report::ofFailure(ExitStatus::RunFailed, path.string() + " is from a newer GPU Leash")};
+        if (!hasSaneNumbers(json))
+            throw std::range_error("a number is out of range");
         JobRecord record{.id = id};
         auto& request = record.request;
         json.at("file").get_to(request.file);
