@@ -161,17 +161,11 @@ std::optional<Instant> Dispatcher::trySettle(const Work& work)
     const bool canSendMore = hasRoom() && !work.cutter.isSent() && work.cutter.peek();
     const bool isBrief = std::ranges::max(m_recentTimes) < worthSpinning && flight.expected < worthSpinning;
 
-    // With another dispatch to carry on with, the device loses nothing if we are a little late, and a look that comes
-    // too early costs a second waking.
-    const bool hasBacklog = m_inFlight.size() > 1;
-    const auto slack = hasBacklog ? std::min(shortest, m_inFlight.back().expected) / 3 : 0ns;
-
     auto now = Clock::now();
     if (m_hasSettled && isBrief && !canSendMore) {
         flight.events.last.wait();
         flight.sighting.stillRunning = now = Clock::now();
-    } else if (const auto soonest = began + scaled(shortest, m_timer.usesHostClock() ? 0.5 : 1) + slack;
-               now < soonest) {
+    } else if (const auto soonest = began + scaled(shortest, m_timer.usesHostClock() ? 0.5 : 1); now < soonest) {
         return soonest;
     }
 
@@ -179,6 +173,8 @@ std::optional<Instant> Dispatcher::trySettle(const Work& work)
         flight.sighting.stillRunning = now;
         if (!m_hasStarted && statusOf(flight.events.kernel) <= CL_RUNNING)
             noteStarted(work);
+        // With another dispatch to carry on with, the device loses nothing if we are a little late.
+        const bool hasBacklog = m_inFlight.size() > 1;
         const auto patience =
             std::max(hasBacklog ? shortest / 2 : 0ns, (now - began) / (m_timer.usesHostClock() ? 64 : 12));
         return now + std::clamp<Duration>(patience, 20us, 5ms);

@@ -12,10 +12,6 @@ namespace {
 /// A ring then holds what 300,000 dispatches a second leave in it.
 constexpr Duration gatherPeriod = 25ms;
 
-/// For a job that has settled into dispatches of a millisecond or so.
-constexpr Duration calmGatherPeriod = 100ms;
-constexpr std::uint64_t calmDispatches = 200;
-
 /// A wrapped program can go on building for ever.
 constexpr std::size_t mostPhases = 1000;
 constexpr off_t outputKept = 16 << 10;
@@ -64,7 +60,7 @@ void Recorder::run(const FileDescriptor& output, const FileDescriptor& sources)
             m_recording.output = tailOf(output);
             saveInBackground();
         }
-        std::this_thread::sleep_for(isCalm ? calmGatherPeriod : gatherPeriod);
+        std::this_thread::sleep_for(gatherPeriod);
     }
     gather();
     m_recording.output = tailOf(output);
