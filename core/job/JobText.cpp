@@ -108,6 +108,9 @@ std::string entryText(const JobFile& job, const Entry& entry, const fs::path& ta
 {
     const auto* table = std::get_if<TableEntry>(&entry.value);
     const auto* expected = table ? std::get_if<Name>(&table->expect) : nullptr;
+    // It can be an expression too.
+    if (std::error_code ignored; expected && !fs::exists(job.path.parent_path() / expected->value, ignored))
+        expected = nullptr;
     if (!table || (!table->file && !expected) || job.path.parent_path() == target.parent_path())
         return entry.text;
     auto parsed = toml::parse("entry = " + entry.text);
