@@ -18,7 +18,8 @@ case $1 in
         zpty -w shell 'stty rows 200 cols 200; LISTMAX=999; unsetopt list_ambiguous'
         ;;
 esac
-zpty -w shell "echo RE''ADY"
+# Until the prompt is out, the terminal would take the Tab for itself.
+zpty -w shell "unset HISTFILE; PS1=RE''ADY"
 zpty -r shell ignored '*READY*'
 zpty -w shell "$3"$'\t\C-u'"echo DO''NE"
 zpty -r shell output '*DONE*'
