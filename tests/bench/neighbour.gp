@@ -1,14 +1,14 @@
 # Draws docs/neighbour.svg from the table that `gpuleash-bench neighbour` prints.
 # usage: gnuplot -c tests/bench/neighbour.gp TABLE > docs/neighbour.svg
-set terminal svg size 720,420 font "sans,13" background "white"
+set terminal svg size 820,420 font "sans,13" background "white"
 set datafile separator ","
 set border 3 linecolor "#888888"
 set tics nomirror
 set grid linecolor "#dddddd"
-set key top left reverse Left
+set key outside right top reverse Left
 set xlabel "the job's speed ÷ uncut and alone"
 set ylabel "the neighbour's frame time, p99 (ms)"
-set xrange [0:1]
+set xrange [0:0.8]
 set yrange [0:*]
 set offsets 0, 0, 2, 0
 rows(series) = sprintf("< grep '^%s,' '%s'", series, ARG1)
@@ -19,4 +19,4 @@ plot STATS_max with lines dashtype 2 linecolor "#555555" title "the neighbour al
      rows("1ms") using 3:4 with linespoints pointtype 9 linecolor "#0e8a74" title "1 ms slices", \
      rows("500us") using 3:4 with linespoints pointtype 11 linecolor "#8a4fc9" title "0.5 ms slices", \
      rows("auto") using 3:4 with points pointtype 13 pointsize 1.6 linecolor "#d9730d" title "cap auto", \
-     for [series in "uncut 2ms"] rows(series) using 3:4:2 with labels offset 0,0.9 font ",10" textcolor "#555555" notitle
+     rows("uncut") using 3:4:("cap ".strcol(2)) with labels offset 0,0.9 font ",10" textcolor "#555555" notitle
