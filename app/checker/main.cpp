@@ -2,6 +2,7 @@
 //   gpuleash-checker             checks a job, and answers on standard output
 //   gpuleash-checker simulate    runs a few groups, for --deep; it is started under Oclgrind
 
+#include "core/base/Process.h"
 #include "core/examine/Examine.h"
 #include "core/examine/Simulation.h"
 #include "core/opencl/OpenCl.h"
@@ -17,9 +18,7 @@ try {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     const auto task = Json::from_msgpack(FileDescriptor(STDIN_FILENO).readRest().value_or(""));
 
-    // Drivers and kernels print to standard output too.
-    const FileDescriptor answer(dup(STDOUT_FILENO));
-    dup2(FileDescriptor::open("/dev/null", O_WRONLY).number(), STDOUT_FILENO);
+    const auto answer = takeStandardOutput(FileDescriptor::open("/dev/null", O_WRONLY).number());
     if (argc > 1)
         task.get<Simulation>().run();
     // Drivers can hang or crash as they unload.

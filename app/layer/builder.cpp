@@ -1,6 +1,7 @@
 // gpuleash-builder: does one TrialBuild, from standard input to standard output.
 
 #include "core/base/Files.h"
+#include "core/base/Process.h"
 #include "core/kernel/BuildSteps.h"
 #include "core/opencl/Compiler.h"
 #include "core/wrap/TrialBuild.h"
@@ -75,9 +76,7 @@ int main()
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     prctl(PR_SET_DUMPABLE, 0);
-    // Drivers print to standard output too.
-    const FileDescriptor answer(dup(STDOUT_FILENO));
-    dup2(STDERR_FILENO, STDOUT_FILENO);
+    const auto answer = takeStandardOutput(STDERR_FILENO);
 
     const TrialBuild trial = Json::from_msgpack(FileDescriptor(STDIN_FILENO).readRest().value_or(""));
     if (trial.localSize)

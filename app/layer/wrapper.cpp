@@ -2,7 +2,6 @@
 
 #include "core/wrap/ProgramSupervisor.h"
 
-#include <fcntl.h>
 #include <iostream>
 #include <unistd.h>
 
@@ -15,9 +14,7 @@ try {
     }
     if (fork() != 0)
         return 0;
-    for (const int descriptor : {Jobs::seatLockDescriptor, Jobs::runningLockDescriptor})
-        fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-    closefrom(Jobs::runningLockDescriptor + 1);
+    Jobs::keepLocksToOurselves();
 
     Board board;
     Jobs jobs(board);

@@ -51,9 +51,7 @@ try {
     const std::vector<std::string> arguments(argv + 1, argv + argc);
     const bool isSelfTest = arguments.size() == 2 && arguments[0] == "selftest";
     if (isSelfTest || arguments == std::vector<std::string>{"devices"}) {
-        // Drivers print to standard output too.
-        const leash::FileDescriptor answer(dup(STDOUT_FILENO));
-        dup2(STDERR_FILENO, STDOUT_FILENO);
+        const auto answer = leash::takeStandardOutput(STDERR_FILENO);
         const auto json =
             isSelfTest ? leash::Json(leash::runSelfTest(arguments[1])) : leash::Json(leash::findDevices().infos);
         return answer.write(leash::dump(json)) ? 0 : 1;

@@ -139,6 +139,28 @@ void replaceProcess(std::vector<std::string> words)
     throw systemError(fmt::format("cannot start {}", words[0]));
 }
 
+std::optional<ProcessStatus> ProcessStatus::of(pid_t pid, const fs::path& proc)
+{
+    // "pid (name) state parent …", where the name can hold anything.
+    const auto line = tryReadFile(proc / std::to_string(pid) / "stat").value_or("");
+    const auto fields = split(trimmed(std::string_view(line).substr(line.rfind(')') + 1)), ' ');
+    if (fields.size() < 15)
+        return std::nullopt;
+    const auto at = [&](std::size_t field) { return parseNumber<std::uint64_t>(fields[field]).value_or(0); };
+    return ProcessStatus{.isStopped = lowercase(fields[0]) == "t",
+                         .parent = static_cast<pid_t>(at(1)),
+                         .ticks = at(11) + at(12),
+                         .childTicks = at(13) + at(14),
+                         .faults = at(7) + at(8) + at(9) + at(10)};
+}
+
+FileDescriptor takeStandardOutput(int instead)
+{
+    FileDescriptor output(dup(STDOUT_FILENO));
+    dup2(instead, STDOUT_FILENO);
+    return output;
+}
+
 FileDescriptor memoryFile(std::string_view contents)
 {
     FileDescriptor file(memfd_create("gpuleash", MFD_CLOEXEC));

@@ -63,6 +63,22 @@ Capture capture(Command command, std::string_view input, Duration limit);
 /// Becomes the program that the first word names.
 [[noreturn]] void replaceProcess(std::vector<std::string> words);
 
+/// What /proc says of a process. Times are in ticks of the kernel's clock, usually hundredths of a second.
+struct ProcessStatus {
+    bool isStopped = false;
+    pid_t parent = 0;
+    std::uint64_t ticks = 0;
+    std::uint64_t childTicks = 0; // of those that it has waited for
+    std::uint64_t faults = 0;     // its own and theirs
+
+    /// Nothing if it has gone.
+    static std::optional<ProcessStatus> of(pid_t pid, const fs::path& proc = "/proc");
+};
+
+/// For a helper that answers on standard output, where drivers and kernels print too. Returns that stream, and sends
+/// what is printed from now on to `instead`.
+FileDescriptor takeStandardOutput(int instead);
+
 /// A file without a name, positioned at its start.
 FileDescriptor memoryFile(std::string_view contents = {});
 

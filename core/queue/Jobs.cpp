@@ -41,6 +41,13 @@ double JobView::progress() const
     return record.report && record.report->exitStatus == ExitStatus::Done ? 1 : status.progress;
 }
 
+void Jobs::keepLocksToOurselves()
+{
+    for (const int descriptor : {seatLockDescriptor, runningLockDescriptor})
+        fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    closefrom(runningLockDescriptor + 1);
+}
+
 Jobs::Jobs(Board& board)
     : m_board(board)
     , m_spool(folders::state() / "jobs")

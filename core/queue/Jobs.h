@@ -35,6 +35,9 @@ public:
     static constexpr int seatLockDescriptor = 3;
     static constexpr int runningLockDescriptor = 4;
 
+    /// For a worker as it starts. The locks must not pass to its helpers or to the next job's worker.
+    static void keepLocksToOurselves();
+
     enum class Start { Now, InTurn };
 
     struct Submission {

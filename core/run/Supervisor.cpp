@@ -291,10 +291,7 @@ private:
 
 void superviseJob(JobId id, std::size_t seat)
 {
-    // The locks must not pass to the kernel tool or to the next job's worker.
-    for (const int descriptor : {Jobs::seatLockDescriptor, Jobs::runningLockDescriptor})
-        fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-    closefrom(Jobs::runningLockDescriptor + 1);
+    Jobs::keepLocksToOurselves();
     Supervisor(id, seat).run();
 }
 

@@ -1,5 +1,7 @@
 #include "core/telemetry/CpuLoad.h"
 
+#include "core/base/Process.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -69,10 +71,8 @@ CpuLoad::Ticks CpuLoad::ticks() const
         sum.busy += column == 4 || column == 5 ? 0 : numberIn(words[column]);
     }
     for (const int pid : m_ourPids()) {
-        // User and system time are the twelfth and thirteenth fields after the name, which may hold anything.
-        const auto line = textOf(m_proc / std::to_string(pid) / "stat").value_or("");
-        if (const auto fields = splitWords(line.substr(line.rfind(')') + 1)); fields.size() > 12)
-            sum.ours[pid] = numberIn(fields[11]) + numberIn(fields[12]);
+        if (const auto status = ProcessStatus::of(pid, m_proc))
+            sum.ours[pid] = static_cast<double>(status->ticks);
     }
     return sum;
 }

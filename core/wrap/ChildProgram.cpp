@@ -29,11 +29,9 @@ std::vector<pid_t> descendantsOf(pid_t ancestor)
 {
     std::multimap<pid_t, pid_t> children;
     for (const fs::path& folder : fs::directory_iterator("/proc")) {
-        // "pid (name) state parent …", where the name can hold anything.
         const auto pid = parseNumber<pid_t>(folder.filename().string());
-        const auto status = pid ? tryReadFile(folder / "stat").value_or("") : "";
-        if (const auto fields = split(std::string_view(status).substr(status.rfind(')') + 1), ' '); fields.size() > 2)
-            children.emplace(parseNumber<pid_t>(fields[2]).value_or(0), *pid);
+        if (const auto status = pid ? ProcessStatus::of(*pid) : std::nullopt)
+            children.emplace(status->parent, *pid);
     }
     std::vector found{ancestor};
     for (std::size_t i = 0; i < found.size(); ++i) {

@@ -1,4 +1,5 @@
 #include "core/base/Folders.h"
+#include "core/base/Process.h"
 #include "core/base/Text.h"
 #include "core/queue/Jobs.h"
 #include "tests/bench/Bench.h"
@@ -37,16 +38,7 @@ Duration timeToHold(const std::vector<DispatchRecord>& records, Instant change, 
 
 Duration cpuTimeOf(int pid)
 {
-    const auto stat = readFile(fmt::format("/proc/{}/stat", pid));
-    const auto fields = splitWords(stat.substr(stat.rfind(')') + 1));
-    return fromSeconds((std::stod(fields.at(11)) + std::stod(fields.at(12)))
-                       / static_cast<double>(sysconf(_SC_CLK_TCK)));
-}
-
-int parentOf(int pid)
-{
-    const auto stat = readFile(fmt::format("/proc/{}/stat", pid));
-    return std::stoi(splitWords(stat.substr(stat.rfind(')') + 1)).at(1));
+    return Duration(1s) / sysconf(_SC_CLK_TCK) * static_cast<std::int64_t>(ProcessStatus::of(pid).value().ticks);
 }
 
 /// A recorder is nobody's child. Its arguments start with its job's id.
@@ -130,8 +122,9 @@ void measureHostCpu(Bench& bench)
                formatDuration(sampling));
     const auto job = bench.startLongChain();
     const int runner = Sandbox::describe(job).at("pid");
+    const int supervisor = ProcessStatus::of(runner).value().parent;
     const int recorder = recorderOf(job);
-    const auto used = [&] { return cpuTimeOf(runner) + cpuTimeOf(parentOf(runner)) + cpuTimeOf(recorder); };
+    const auto used = [&] { return cpuTimeOf(runner) + cpuTimeOf(supervisor) + cpuTimeOf(recorder); };
     for (const int cap : {100, 90, 25}) {
         bench.board().setCap(std::nullopt, Cap::nearest(cap));
         const auto before = used();
