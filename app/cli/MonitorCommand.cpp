@@ -2,21 +2,12 @@
 #include "app/cli/MonitorFormats.h"
 #include "core/board/DispatchFeed.h"
 
-#include <fmt/chrono.h>
-
 #include <cmath>
 #include <thread>
 #include <unistd.h>
 
 namespace leash::cli {
 namespace {
-
-std::string timeNow()
-{
-    const auto now = std::chrono::system_clock::now();
-    return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(std::chrono::system_clock::to_time_t(now)),
-                       now.time_since_epoch() % 1s / 1ms);
-}
 
 /// Puts the cards' readings together with what the board knows of our jobs.
 class Sampler {
@@ -40,7 +31,7 @@ public:
         // A dispatch is published only after it ends, so the last moments are not known yet.
         const auto now = Clock::now();
         const Span window{now - 30ms - m_interval, now - 30ms};
-        MonitorSample sample{timeNow()};
+        MonitorSample sample{formatUtc(std::chrono::system_clock::now())};
         for (auto& [card, time, reading] : m_telemetry.sample(now)) {
             nameJobs(reading, sample);
             const auto key = card.key();

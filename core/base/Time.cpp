@@ -4,6 +4,7 @@
 #include "core/base/Text.h"
 
 #include <charconv>
+#include <fmt/chrono.h>
 #include <map>
 
 namespace leash {
@@ -38,6 +39,22 @@ std::string formatDuration(Duration duration)
     if (parts.hours() == 0h)
         return fmt::format("{} min {} s", parts.minutes().count(), parts.seconds().count());
     return fmt::format("{} h {} min", parts.hours().count(), parts.minutes().count());
+}
+
+std::string formatUtc(std::chrono::system_clock::time_point time)
+{
+    return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(std::chrono::system_clock::to_time_t(time)),
+                       time.time_since_epoch() % 1s / 1ms);
+}
+
+std::string formatAsOption(Duration duration)
+{
+    for (const auto& [unit, name] :
+         {std::pair<Duration, const char*>{1h, "h"}, {1min, "min"}, {1s, "s"}, {1ms, "ms"}}) {
+        if (duration % unit == 0ns)
+            return fmt::format("{}{}", duration / unit, name);
+    }
+    return fmt::format("{}us", std::chrono::duration<double, std::micro>(duration).count());
 }
 
 std::string formatTimeLeft(Duration duration)

@@ -39,6 +39,12 @@ Duration parseDuration(std::string_view text);
 /// "480 µs", "2.1 ms", "12 s", "3 min 20 s".
 std::string formatDuration(Duration duration);
 
+/// "2026-01-01T12:00:00.000Z".
+std::string formatUtc(std::chrono::system_clock::time_point time);
+
+/// As parseDuration reads it back, in the largest unit that keeps it whole: "500us", "2ms", "10min".
+std::string formatAsOption(Duration duration);
+
 /// As formatDuration, but in whole seconds, rounded up.
 std::string formatTimeLeft(Duration duration);
 

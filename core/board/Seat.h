@@ -30,6 +30,12 @@ enum class Phase {
     Finishing, // checking and saving results
 };
 
+constexpr std::string_view nameOf(Phase phase)
+{
+    constexpr std::array names{"preparing", "building", "running", "finishing"};
+    return names.at(static_cast<std::size_t>(phase));
+}
+
 /// What a running job says of itself.
 struct JobStatus {
     Phase phase = Phase::Preparing;

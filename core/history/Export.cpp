@@ -2,8 +2,6 @@
 
 #include "core/base/CsvText.h"
 
-#include <fmt/chrono.h>
-
 namespace leash::history {
 namespace {
 
@@ -53,7 +51,7 @@ private:
     {
         for (std::size_t index = 0; index < recording.phases.size(); ++index) {
             const auto [start, end] = recording.spanOfPhase(index);
-            const auto name = wordFor(recording.phases[index].phase);
+            const auto name = nameOf(recording.phases[index].phase);
             add("b", name, start, {{"cat", "phase"}, {"id", 1}});
             add("e", name, end, {{"cat", "phase"}, {"id", 1}});
         }
@@ -169,9 +167,7 @@ Json asJson(const PastJob& job)
                  {"command", job.request.commandLine()},
                  {"status", report.status()},
                  {"device", report.device.empty() ? Json() : Json(report.device)},
-                 {"started",
-                  fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(std::chrono::system_clock::to_time_t(job.started)),
-                              job.started.time_since_epoch() % 1s / 1ms)},
+                 {"started", formatUtc(job.started)},
                  {"dispatches", std::max(report.dispatches, job.dispatches)},
                  {"lost_dispatches", job.lost},
                  {"report", report}});
@@ -189,7 +185,7 @@ Json asJson(const Recording& recording)
         json["sources"].push_back({{"path", path}, {"text", text}});
     for (std::size_t index = 0; index < recording.phases.size(); ++index) {
         const auto span = recording.spanOfPhase(index);
-        json["phases"].push_back({{"phase", wordFor(recording.phases[index].phase)},
+        json["phases"].push_back({{"phase", nameOf(recording.phases[index].phase)},
                                   {"start_s", secondsAt(span.start)},
                                   {"seconds", span.length()}});
     }

@@ -31,12 +31,6 @@ void Sample::absorb(const Sample& later)
     wasReset |= later.wasReset;
 }
 
-std::string_view wordFor(Phase phase)
-{
-    constexpr std::array words{"preparing", "building", "running", "finishing"};
-    return words.at(static_cast<std::size_t>(phase));
-}
-
 Times Times::of(const Report& report)
 {
     Times times{.gpu = scaled(report.elapsed, report.share), .wall = report.wall};

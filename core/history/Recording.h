@@ -45,9 +45,6 @@ struct PhaseChange {
     Phase phase = Phase::Preparing;
 };
 
-/// "preparing", "building", "running" or "finishing".
-std::string_view wordFor(Phase phase);
-
 struct SourceFile {
     fs::path path;                   // for a wrapped program's kernel, only a name
     std::optional<std::string> text; // absent if it was too large to keep

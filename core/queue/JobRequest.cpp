@@ -17,7 +17,7 @@ std::string JobRequest::commandLine() const
         return isGiven ? std::optional(std::move(value)) : std::nullopt;
     };
     const auto time = [](const std::optional<Duration>& duration) {
-        return duration ? std::optional(fmt::format("{:g}ms", toMilliseconds(*duration))) : std::nullopt;
+        return duration ? std::optional(formatAsOption(*duration)) : std::nullopt;
     };
 
     add("--kernel", overrides.kernel);
@@ -31,6 +31,7 @@ std::string JobRequest::commandLine() const
     add("--cap", when(!cap.isOff(), cap.word()));
     add("--slice", cut.finest ? "min" : time(cut.slice));
     add("--timeout", time(timeout));
+    add("--build-timeout", when(buildTimeout != JobRequest().buildTimeout, formatAsOption(buildTimeout)));
     add("--protection", when(cut.mostProtection != Protection::Resumable, std::string(nameOf(cut.mostProtection))));
     add("--out", when(program.empty() && !outFolder.empty(), outFolder));
     line += cut.exact ? " --exact" : "";

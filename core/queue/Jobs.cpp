@@ -30,10 +30,10 @@ std::string_view JobView::state() const
 
 std::string_view JobView::activity() const
 {
-    constexpr std::array phases{"preparing", "building", "running", "finishing"};
+
     if (isCancelling)
         return "cancelling";
-    return state() == "running" ? phases.at(static_cast<std::size_t>(status.phase)) : state();
+    return state() == "running" ? nameOf(status.phase) : state();
 }
 
 double JobView::progress() const

@@ -73,9 +73,8 @@ void HoverCard::display(const Frame& frame, const Subject& subject, const std::o
 
     const auto& record = m_axis.markedDispatch();
     if (phase) {
-        const QStringList names{tr("preparing"), tr("building"), tr("dispatching"), tr("finishing")};
-        m_details->setText(
-            tr("%1 for %2").arg(names.at(static_cast<int>(phase->phase)), fineText(phase->span.length())));
+
+        m_details->setText(tr("%1 for %2").arg(qtText(nameOf(phase->phase)), fineText(phase->span.length())));
     } else if (record) {
         m_details->setText(describe(*record).join('\n'));
     }

@@ -107,9 +107,7 @@ void OptionFields::takeFrom(const JobRequest& request)
     m_autoCap->setChecked(request.cap.isAuto());
     m_cap->setValue(request.cap.isOff() ? 0 : qRound(request.cap.percent()));
     m_exact->setChecked(request.cut.exact);
-    m_slice->setText(request.cut.finest      ? "min"
-                         : request.cut.slice ? QString("%1ms").arg(toMilliseconds(*request.cut.slice))
-                                             : "");
+    m_slice->setText(request.cut.finest ? "min" : request.cut.slice ? qtText(formatAsOption(*request.cut.slice)) : "");
     QStringList defines;
     for (const auto& define : request.overrides.defines)
         defines.append(qtText(shellQuoted(define)));
