@@ -57,7 +57,7 @@ void enqueueNeverToRun(cl::Program program, const Device& device)
 
 TrialBuild::Result build(const TrialBuild& trial, const Device& device)
 {
-    const Compiler compiler(device, [](const std::string&) {});
+    const Compiler compiler(device);
     const auto start = Clock::now();
     const auto built =
         trial.isLean ? compiler.buildLean(trial.source, trial.options) : compiler.build(trial.source, trial.options);

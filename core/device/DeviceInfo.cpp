@@ -37,11 +37,10 @@ void forEachField(Device& device, const Visit& visit)
 
 double lanesOf(const DeviceInfo& device)
 {
-    constexpr std::uint32_t amd = 0x1002;
-    constexpr std::uint32_t nvidia = 0x10de;
+
     if (device.type == DeviceType::Cpu)
         return 1;
-    return device.vendorId == nvidia ? 128 : device.vendorId == amd ? 64 : 8;
+    return device.isNvidia() ? 128 : device.isAmd() ? 64 : 8;
 }
 
 } // namespace

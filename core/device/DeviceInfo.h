@@ -32,6 +32,8 @@ struct DeviceInfo {
     /// Billions of scalar operations a second, from the device's description. It is good to a factor of a few.
     double speed() const;
 
+    bool isAmd() const { return vendorId == 0x1002; }
+    bool isNvidia() const { return vendorId == 0x10de; }
     Duration defaultSlice() const { return type == DeviceType::Cpu ? 10ms : 2ms; }
 };
 

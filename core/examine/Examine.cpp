@@ -30,7 +30,7 @@ CheckResult examineOrThrow(const CheckOrder& order)
 {
     const auto job = JobFile::load(order.file, order.overrides);
     const auto device = Device::open(order.device);
-    const Compiler compiler(device, [](const std::string&) {});
+    const Compiler compiler(device);
     JobSource source(job, device.info);
     putInPlace(order.unsaved, source.request);
     source.request.mostMacroTokens = heavyExpansion;

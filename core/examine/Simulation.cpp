@@ -67,7 +67,7 @@ void Simulation::run() const
     constexpr rlimit limit{memoryLimit, memoryLimit};
     setrlimit(RLIMIT_DATA, &limit);
     const auto simulator = Device::open(std::nullopt);
-    const Compiler compiler(simulator, [](const std::string&) {});
+    const Compiler compiler(simulator);
     Memories memories(plan, simulator);
 
     // An optimiser would move accesses to other lines, and make some that the source does not.

@@ -28,6 +28,13 @@ bool BuildOptions::has(std::string_view flag) const
     return std::ranges::find(compilerFlags, flag) != compilerFlags.end();
 }
 
+std::vector<std::string> BuildOptions::flagsForTwin() const
+{
+    auto flags = compilerFlags;
+    std::erase(flags, "-Werror");
+    return flags;
+}
+
 std::string optionLine(const std::vector<std::string>& words)
 {
     std::string line;

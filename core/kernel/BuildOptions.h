@@ -17,6 +17,9 @@ struct BuildOptions {
 
     bool has(std::string_view flag) const;
 
+    /// Warnings about code that the user did not write must not become errors.
+    std::vector<std::string> flagsForTwin() const;
+
     std::vector<Definition> definitions;
     std::vector<std::string> includeFolders;
     std::vector<std::string> compilerFlags; // all that is left to say once the source has been preprocessed

@@ -1,5 +1,7 @@
 #include "core/layer/Arguments.h"
 
+#include "core/job/Number.h"
+
 #include <algorithm>
 #include <cstring>
 
@@ -76,17 +78,8 @@ void Arguments::describeScalars(Launch& launch) const
         if (parameter.kind != ParameterKind::Value || parameter.type.components.size() != 1
             || value.bytes.size() != parameter.type.size)
             continue;
-        auto& number = launch.scalars[position];
-        switch (parameter.type.components[0].scalar) {
-        case Scalar::Char: number = value.as<cl_char>(); break; // NOLINT(bugprone-signed-char-misuse)
-        case Scalar::Short: number = value.as<cl_short>(); break;
-        case Scalar::Int: number = value.as<cl_int>(); break;
-        case Scalar::Long: number = static_cast<double>(value.as<cl_long>()); break;
-        case Scalar::Float: number = value.as<cl_float>(); break;
-        case Scalar::Double: number = value.as<cl_double>(); break;
-        case Scalar::Half: launch.scalars.erase(position); break;
-        default: number = static_cast<double>(value.as<cl_ulong>());
-        }
+        launch.scalars[position] =
+            static_cast<double>(loadNumber(parameter.type.components[0].scalar, value.bytes.data()));
     }
 }
 

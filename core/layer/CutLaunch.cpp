@@ -198,7 +198,7 @@ void sendCut(LaunchCall& call, WrappedQueue& queue, std::shared_ptr<KernelOnDevi
     const auto patience = lane.patience(call.queue, last > 0ns && last < lane.slice() ? 2 * lane.slice() : 0ns);
     const auto times = std::make_shared<CutTimes>();
     // Other drivers make a range of a task.
-    if (call.isTask && lane.device().vendorId == nvidiaVendor)
+    if (call.isTask && lane.device().isNvidia())
         times->type = CL_COMMAND_TASK;
     const auto cut =
         std::make_shared<std::optional<CutLaunch>>(std::in_place, cl::Kernel(call.kernel, true), std::move(kernel),

@@ -6,8 +6,6 @@
 
 namespace leash::layer {
 
-constexpr std::uint32_t nvidiaVendor = 0x10de;
-
 /// The next layer down, or the driver. The program's own calls are passed on through this.
 ///
 /// Ours are made by their usual names, which inside the layer lead here too rather than back to the loader.

@@ -79,7 +79,7 @@ std::optional<std::string> obstacleTo(const LaunchCall& call, const Arguments& a
             || (device.info.addressBits < 64 && geometry.global[d] + geometry.offset[d] > UINT32_MAX))
             return "its sizes pass the device's limits";
     }
-    if (geometry.groupSize() > (device.info.vendorId == nvidiaVendor ? device.info.largestGroup : largestGroup)
+    if (geometry.groupSize() > (device.info.isNvidia() ? device.info.largestGroup : largestGroup)
         || required.value_or(geometry.local) != geometry.local
         || kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device.handle) > device.info.localBytes)
         return "its work-groups pass the kernel's limits";

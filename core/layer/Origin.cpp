@@ -128,7 +128,7 @@ Error unreadable(const Remark& error)
 
 ToolReply askWithMacros(const Site& site, ToolRequest& request)
 {
-    const Compiler compiler(site.device(), [](const std::string&) {});
+    const Compiler compiler(site.device());
     for (ToolReply reply;;) {
         withUnseenChildren([&] { reply = askKernelTool(request); });
         if (reply.macroQuestions.empty())

@@ -83,9 +83,7 @@ std::optional<cl::Program> Twins::build(Protection protection)
     const auto& device = m_site->device();
     const bool isResumable = protection == Protection::Resumable;
     TrialBuild trial{device.info, isResumable ? m_analysis.resumableTwin.value().source : m_analysis.rangeTwin.value(),
-                     BuildOptions(m_request.options).compilerFlags, isResumable};
-    // Warnings about code that the user did not write must not become errors.
-    std::erase(trial.options, "-Werror");
+                     BuildOptions(m_request.options).flagsForTwin(), isResumable};
 
     trial.triesLaunch = std::ranges::all_of(
         m_signature.parameters, [](const Parameter& parameter) { return parameter.kind <= ParameterKind::Local; });
@@ -93,7 +91,7 @@ std::optional<cl::Program> Twins::build(Protection protection)
 
     const auto result = resultOf(trial);
     if (!result) {
-        const auto built = Compiler(device, [](const std::string&) {}).build(trial.source, trial.options);
+        const auto built = Compiler(device).build(trial.source, trial.options);
         m_lastComplaint = firstErrorIn(built.log);
         return built.program;
     }

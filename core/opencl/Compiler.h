@@ -20,7 +20,8 @@ public:
     };
 
     /// `onBuild` is called before each use of the driver's compiler, which may never return.
-    Compiler(const Device& device, std::function<void(const std::string& options)> onBuild);
+    explicit Compiler(
+        const Device& device, std::function<void(const std::string& options)> onBuild = [](const std::string&) {});
 
     const Device& device() const { return m_device; }
 

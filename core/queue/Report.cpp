@@ -16,6 +16,20 @@ void Report::setDispatches(const DispatchStatistics& statistics)
     longest = latencies.longest();
 }
 
+KernelReport& Report::add(const KernelReport& kernel)
+{
+    const auto known = std::ranges::find(kernels, kernel.name, &KernelReport::name);
+    if (known == kernels.end())
+        return kernels.emplace_back(kernel);
+    if (kernel.reason && (kernel.protection <= known->protection || !known->reason))
+        known->reason = kernel.reason;
+    known->protection = std::min(known->protection, kernel.protection);
+    known->exact &= kernel.exact;
+    known->launches += kernel.launches;
+    known->dispatches += kernel.dispatches;
+    return *known;
+}
+
 std::string_view Report::status() const
 {
     switch (exitStatus) {

@@ -59,6 +59,9 @@ struct Report {
 
     void setDispatches(const DispatchStatistics& statistics);
 
+    /// A kernel is reported once, with all of its launches, at the least protection that it had.
+    KernelReport& add(const KernelReport& kernel);
+
     /// "done", "failed", "cancelled" or "timed-out".
     std::string_view status() const;
 };

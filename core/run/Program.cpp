@@ -92,12 +92,10 @@ std::optional<cl::Kernel> Program::kernel(const std::string& name, Protection pr
     const auto [twin, isNew] = m_twins.try_emplace({name, protection});
     if (isNew) {
         const auto& analysis = analysisOf(name);
-        auto [step, source, flags] = variantOf(attempt.step,
-                                               protection == Protection::Range ? analysis.rangeTwin.value()
-                                                                               : analysis.resumableTwin.value().source,
-                                               BuildOptions(m_source.request.options).compilerFlags);
-        // Warnings about code that the user did not write must not become errors.
-        std::erase(flags, "-Werror");
+        const auto [step, source, flags] = variantOf(
+            attempt.step,
+            protection == Protection::Range ? analysis.rangeTwin.value() : analysis.resumableTwin.value().source,
+            BuildOptions(m_source.request.options).flagsForTwin());
         m_reporter.setAttempt(attempt);
         const auto built = noted(protection == Protection::Resumable ? m_compiler.buildLean(source, flags)
                                                                      : m_compiler.build(source, flags));

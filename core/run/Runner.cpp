@@ -127,20 +127,12 @@ private:
         return device;
     }
 
-    /// A kernel that several steps use is reported once, at the least protection that it had.
     KernelReport& record(const CutKernel& kernel)
     {
-        auto& reports = m_reporter.report().kernels;
-        const auto& name = kernel.launch().kernel.name;
-        auto known = std::ranges::find(reports, name, &KernelReport::name);
-        if (known == reports.end())
-            known = reports.insert(known, {.name = name, .protection = Protection::Resumable});
-        if (kernel.protection() <= known->protection) {
-            known->protection = kernel.protection();
-            known->reason = kernel.reason();
-        }
-        known->exact &= kernel.isExact();
-        return *known;
+        return m_reporter.report().add({.name = kernel.launch().kernel.name,
+                                        .protection = kernel.protection(),
+                                        .exact = kernel.isExact(),
+                                        .reason = kernel.reason()});
     }
 
     void runStep(const StepPlan& step, CutKernel& kernel, Memories& memories)

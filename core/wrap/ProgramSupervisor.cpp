@@ -160,8 +160,12 @@ private:
             m_status.deviceName = m_report.device += (m_report.device.empty() ? "" : " and ") + *entry.device;
             m_status.slice = entry.slice;
         }
-        for (const auto& kernel : entry.kernels)
-            take(kernel);
+        for (const auto& news : entry.kernels) {
+            const auto& kernel = m_report.add(news);
+            m_status.kernel = kernel.name;
+            m_status.protection = kernel.protection;
+            m_status.reason = kernel.reason.value_or("");
+        }
         for (const auto& note : entry.notes) {
             if (std::ranges::count(m_report.notes, note) == 0)
                 m_report.notes.push_back(note);
@@ -182,25 +186,6 @@ private:
             m_builds.erase(*entry.buildEnded);
         if (m_report.builds.size() < mostBuildsReported)
             m_report.builds.insert(m_report.builds.end(), entry.builds.begin(), entry.builds.end());
-    }
-
-    /// A kernel is reported once, at the least protection that it had.
-    void take(const KernelReport& news)
-    {
-        auto known = std::ranges::find(m_report.kernels, news.name, &KernelReport::name);
-        if (known == m_report.kernels.end())
-            known = m_report.kernels.insert(known, {.name = news.name, .protection = news.protection});
-        if (news.protection < known->protection)
-            known->protection = news.protection;
-        if (news.reason && (news.protection == known->protection || !known->reason))
-            known->reason = news.reason;
-        known->exact &= news.exact;
-        known->launches += news.launches;
-        known->dispatches += news.dispatches;
-
-        m_status.kernel = known->name;
-        m_status.protection = known->protection;
-        m_status.reason = known->reason.value_or("");
     }
 
     /// One for each cause, however many launches show it.
