@@ -1,5 +1,7 @@
 #include "core/kernel/BuildSteps.h"
 
+#include "core/kernel/Tokens.h"
+
 #include <algorithm>
 #include <array>
 #include <fstream>
@@ -9,37 +11,6 @@ namespace leash {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
-
-bool isWordCharacter(unsigned char c)
-{
-    return std::isalnum(c) || c == '_';
-}
-
-std::size_t endOfLine(std::string_view text)
-{
-    auto end = text.find('\n');
-    while (end != npos && (text.substr(0, end).ends_with('\\') || text.substr(0, end).ends_with("\\\r")))
-        end = text.find('\n', end + 1);
-    return std::min(end, text.size());
-}
-
-/// A comment, a quoted literal, a word, or one character.
-std::string_view firstToken(std::string_view text)
-{
-    if (text.starts_with("//"))
-        return text.substr(0, endOfLine(text));
-    if (text.starts_with("/*"))
-        return text.substr(0, std::min(text.find("*/", 2), text.size()) + 2);
-    std::size_t end = 1;
-    if (text[0] == '"' || text[0] == '\'') {
-        while (end < text.size() && text[end] != text[0] && text[end] != '\n')
-            end += text[end] == '\\' ? 2 : 1;
-        return text.substr(0, end + 1);
-    }
-    while (isWordCharacter(text[0]) && end < text.size() && isWordCharacter(text[end]))
-        ++end;
-    return text.substr(0, end);
-}
 
 /// The hint on unrolling with which the text starts, if it does.
 std::string_view firstHint(std::string_view text, std::string_view token)

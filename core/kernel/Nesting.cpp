@@ -1,27 +1,13 @@
 #include "core/kernel/Nesting.h"
 
+#include "core/kernel/Tokens.h"
+
 #include <algorithm>
 #include <cctype>
 #include <vector>
 
 namespace leash {
 namespace {
-
-/// The length of the comment, literal, word or single character with which `rest` begins.
-std::size_t lengthOfFirstIn(std::string_view rest)
-{
-    const auto isInWord = [](unsigned char c) { return std::isalnum(c) || c == '_'; };
-    if (rest.starts_with("//"))
-        return std::min(rest.find('\n'), rest.size());
-    if (rest.starts_with("/*"))
-        return std::min(rest.find("*/", 2), rest.size() - 2) + 2;
-    if (rest[0] != '"' && rest[0] != '\'')
-        return std::max<std::size_t>(std::ranges::find_if_not(rest, isInWord) - rest.begin(), 1);
-    std::size_t end = 1;
-    while (end < rest.size() && rest[end] != rest[0] && rest[end] != '\n')
-        end += rest[end] == '\\' ? 2 : 1;
-    return std::min(end + 1, rest.size());
-}
 
 /// Inside one pair of brackets.
 struct NestingLevel {
@@ -39,7 +25,7 @@ std::optional<unsigned> findTooDeepNesting(std::string_view source)
     std::vector<NestingLevel> levels(1);
     bool isAfterStatement = false;
     for (auto rest = source; !rest.empty();) {
-        const auto token = rest.substr(0, lengthOfFirstIn(rest));
+        const auto token = firstToken(rest);
         rest.remove_prefix(token.size());
         if (std::isspace(static_cast<unsigned char>(token[0])) || (token[0] == '/' && token.size() > 1))
             continue;
