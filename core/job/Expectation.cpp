@@ -22,7 +22,7 @@ bool agrees(Scalar scalar, Number result, Number wanted, Number tolerance)
 
 } // namespace
 
-Comparison Expectation::compare(const Array& result) const
+Verification Expectation::verify(const Array& result) const
 {
     const auto* list = std::get_if<std::vector<Number>>(&wanted);
     const auto* array = std::get_if<Array>(&wanted);
@@ -30,26 +30,26 @@ Comparison Expectation::compare(const Array& result) const
         return list ? (*list)[index] : array ? array->at(index) : std::get<Number>(wanted);
     };
 
-    Comparison comparison{.checked = list ? list->size() : result.numberCount()};
-    for (std::uint64_t index = 0; index < comparison.checked; ++index) {
+    Verification verification{.checked = list ? list->size() : result.numberCount()};
+    for (std::uint64_t index = 0; index < verification.checked; ++index) {
         const auto scalar = result.scalarAt(index);
         if (agrees(scalar, result.at(index), wantedAt(index), tolerance)
-            || comparison.wrong++ >= Comparison::differencesKept)
+            || verification.wrong++ >= Verification::differencesKept)
             continue;
-        comparison.first.push_back({index, formatNumber(scalar, result.at(index)),
-                                    array ? formatNumber(scalar, wantedAt(index)) : formatNumber(wantedAt(index))});
+        verification.first.push_back({index, formatNumber(scalar, result.at(index)),
+                                      array ? formatNumber(scalar, wantedAt(index)) : formatNumber(wantedAt(index))});
     }
-    return comparison;
+    return verification;
 }
 
-std::string Expectation::describe(const Comparison& comparison, const std::string& name, const DataType& type) const
+std::string Expectation::describe(const Verification& verification, const std::string& name, const DataType& type) const
 {
-    const auto& first = comparison.first.at(0);
+    const auto& first = verification.first.at(0);
     const auto components = type.components.size();
     return fmt::format("{}[{}]{} is {} where {} is expected{} ({} of {} checked)", name, first.index / components,
                        components > 1 ? fmt::format(" component {}", first.index % components) : "", first.found,
                        first.wanted, tolerance > 0 ? ", within " + formatNumber(tolerance) : "",
-                       formatCount(comparison.wrong, "difference", "differences"), formatCount(comparison.checked));
+                       formatCount(verification.wrong, "difference", "differences"), formatCount(verification.checked));
 }
 
 } // namespace leash

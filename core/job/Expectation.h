@@ -7,7 +7,7 @@
 namespace leash {
 
 /// How a result stands against what was expected of it, number by number.
-struct Comparison {
+struct Verification {
     struct Difference {
         std::uint64_t index = 0;
         std::string found;
@@ -25,10 +25,10 @@ struct Expectation {
     std::variant<Number, std::vector<Number>, Array> wanted; // every number, the first ones, or all of them
     Number tolerance = 0;
 
-    Comparison compare(const Array& result) const;
+    Verification verify(const Array& result) const;
 
     /// Names the first of the differences, of which there must be one.
-    std::string describe(const Comparison& comparison, const std::string& name, const DataType& type) const;
+    std::string describe(const Verification& verification, const std::string& name, const DataType& type) const;
 };
 
 } // namespace leash

@@ -14,10 +14,10 @@ struct KeptBuffer {
     std::string name;
     DataType type;
     std::uint64_t count = 0;
-    std::optional<std::uint64_t> width;   // of a row, if it is two-dimensional
-    std::vector<NumberSummary> summaries; // one for each component
-    std::optional<Comparison> comparison; // with its `expect`
-    std::optional<std::uint64_t> offset;  // of its contents in the file, unless they were too large to keep
+    std::optional<std::uint64_t> width;       // of a row, if it is two-dimensional
+    std::vector<NumberSummary> summaries;     // one for each component
+    std::optional<Verification> verification; // with its `expect`
+    std::optional<std::uint64_t> offset;      // of its contents in the file, unless they were too large to keep
     std::shared_ptr<const char> contents;
 
     NumberSummary summary() const;

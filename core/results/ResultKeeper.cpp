@@ -117,8 +117,8 @@ void keepResults(JobId job, const Plan& plan, const ResultSource& source)
     for (const auto index : order) {
         const auto& memory = plan.memories[index];
         auto& buffer = buffers.emplace_back(describe(plan, index));
-        if (source.comparisons.contains(index))
-            buffer.comparison = source.comparisons.at(index);
+        if (source.verifications.contains(index))
+            buffer.verification = source.verifications.at(index);
         if (written + memory.bytes() <= room)
             buffer.offset = std::exchange(written, written + memory.bytes());
 

@@ -9,7 +9,7 @@ namespace leash {
 struct ResultSource {
     /// Elements of one of the plan's memories. An image is asked for whole.
     std::function<Array(std::size_t memory, std::uint64_t first, std::uint64_t count)> read;
-    std::map<std::size_t, Comparison> comparisons;
+    std::map<std::size_t, Verification> verifications;
 };
 
 /// Of one job. Buffers beyond it keep only their summaries.

@@ -99,9 +99,9 @@ void Memories::collect(Report& report, std::optional<JobId> keepAs) const
                           memory.shape);
         if (!memory.expectation)
             continue;
-        const auto& comparison = source.comparisons[index] = memory.expectation->compare(result);
-        if (comparison.wrong > 0)
-            mismatches.push_back(memory.expectation->describe(comparison, memory.name, memory.type));
+        const auto& verification = source.verifications[index] = memory.expectation->verify(result);
+        if (verification.wrong > 0)
+            mismatches.push_back(memory.expectation->describe(verification, memory.name, memory.type));
         else
             report.checked.push_back(memory.name);
     }

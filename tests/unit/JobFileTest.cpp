@@ -138,8 +138,8 @@ TEST(Expectation, ToleranceIsInclusive)
 {
     Array array(DataType::of(Scalar::Float), 1);
     array.set(0, 1.1);
-    EXPECT_EQ((Expectation{Number{1}, 0.1}.compare(array).wrong), 0);
-    EXPECT_GT((Expectation{Number{1}, 0.0999}.compare(array).wrong), 0);
+    EXPECT_EQ((Expectation{Number{1}, 0.1}.verify(array).wrong), 0);
+    EXPECT_GT((Expectation{Number{1}, 0.0999}.verify(array).wrong), 0);
 }
 
 TEST(PciAddress, AmdBusNumbersAreUnsigned)

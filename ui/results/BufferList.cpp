@@ -87,11 +87,11 @@ std::vector<std::vector<CardHalf>> cardOf(const KeptBuffer& buffer)
         {{qtText(buffer.name)}, {qtText(size + ' ' + buffer.type.name), Tone::Muted}},
         {figure("min", all.least), figure("max", all.most)},
         {figure("mean", all.mean().value_or(0)), {qtText(oddities), all.isAllFinite() ? Tone::Muted : Tone::Bad}}};
-    if (const auto& comparison = buffer.comparison; comparison && comparison->wrong > 0)
-        rows.push_back({{qtText(fmt::format("✕ {} of {} not as expected", formatCount(comparison->wrong),
-                                            formatCount(comparison->checked))),
+    if (const auto& verification = buffer.verification; verification && verification->wrong > 0)
+        rows.push_back({{qtText(fmt::format("✕ {} of {} not as expected", formatCount(verification->wrong),
+                                            formatCount(verification->checked))),
                          Tone::Bad}});
-    else if (comparison)
+    else if (verification)
         rows.push_back({{QObject::tr("✓ as expected"), Tone::Good}});
     return rows;
 }

@@ -173,10 +173,10 @@ void BufferViews::turnTo(View view)
         m_tabs.actions().at(view)->setChecked(true);
     m_logarithmic->setVisible(view == PictureTab);
 
-    const auto& comparison = m_buffer.comparison;
-    if (view == DifferencesTab && comparison && comparison->wrong > comparison->first.size())
+    const auto& verification = m_buffer.verification;
+    if (view == DifferencesTab && verification && verification->wrong > verification->first.size())
         m_readout->setText(
-            tr("The first %1 of %2").arg(comparison->first.size()).arg(qtText(formatCount(comparison->wrong))));
+            tr("The first %1 of %2").arg(verification->first.size()).arg(qtText(formatCount(verification->wrong))));
     else
         m_readout->setText(view <= LineTab ? tr("Scroll to zoom, drag to move, double-click for all") : "");
 }
@@ -185,9 +185,9 @@ void BufferViews::listDifferences()
 {
     m_differences->clear();
     const auto components = m_buffer.summaries.size();
-    const auto comparison = m_buffer.comparison.value_or(Comparison{});
+    const auto verification = m_buffer.verification.value_or(Verification{});
     // `expect` goes by number, and channels that were made into pixels are counted in the same order.
-    for (const auto& [index, found, wanted] : comparison.first) {
+    for (const auto& [index, found, wanted] : verification.first) {
         const auto place =
             fmt::format("{}[{}]{}", m_buffer.name, index / components, m_buffer.suffixOf(index % components));
         auto* item = new QTreeWidgetItem(m_differences, {qtText(place), qtText(found), qtText(wanted)});

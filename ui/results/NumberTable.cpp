@@ -106,7 +106,8 @@ void NumberTable::paintEvent(QPaintEvent*)
     const int rows = std::min(cellCounts().height() - first.y(), verticalScrollBar()->pageStep() + 1);
     const auto isWrong = [&](NumberPlace place) {
         const auto index = place.element * buffer.type.components.size() + place.component;
-        return buffer.comparison && std::ranges::count(buffer.comparison->first, index, &Comparison::Difference::index);
+        return buffer.verification
+            && std::ranges::count(buffer.verification->first, index, &Verification::Difference::index);
     };
 
     QPainter painter(viewport());

@@ -143,7 +143,7 @@ void ResultsPage::showResults(const JobView& job, std::optional<std::vector<Kept
     m_states->setCurrentIndex(1);
 
     const auto interest = [&](const KeptBuffer& buffer) {
-        return std::tuple(buffer.name == m_chosenName, buffer.comparison && buffer.comparison->wrong > 0);
+        return std::tuple(buffer.name == m_chosenName, buffer.verification && buffer.verification->wrong > 0);
     };
     const auto best = std::ranges::max_element(m_buffers, {}, interest) - m_buffers.begin();
     const QSignalBlocker once(m_list);
