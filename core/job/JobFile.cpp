@@ -78,6 +78,13 @@ Name readName(const Field& field)
     throw field.error("this must be text in quotes");
 }
 
+bool readFlag(const Field& field)
+{
+    if (const auto flag = field.node.value<bool>())
+        return *flag;
+    throw field.error("this must be true or false, without quotes");
+}
+
 Amount readAmount(const Field& field)
 {
     if (const auto* integer = field.node.as_integer())
@@ -130,8 +137,7 @@ TableEntry readTableEntry(const Field& field)
         .format = fields.take("format", readName),
         .filter = fields.take("filter", readName),
         .address = fields.take("address", readName),
-        .normalized =
-            fields.take("normalized", [](const Field& flag) { return flag.node.value_or(false); }).value_or(false),
+        .normalized = fields.take("normalized", readFlag).value_or(false),
     };
     fields.refuseOthers();
     if (entry.fill.has_value() + entry.values.has_value() + entry.init.has_value() + entry.file.has_value() > 1)

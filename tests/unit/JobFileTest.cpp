@@ -69,6 +69,7 @@ TEST_F(JobFileTest, NamesTheLineAndTheCause)
         {"global = 4\n[args]\nn = 1\nv = { count = 1e12 }", "make it smaller"},
         {"global = 4\n[args]\nn = 1\nv = { count = 4, values = [1] }", "need 4"},
         {"global = 4\n[args]\nn = 1\nv = { file = 'gone.csv' }", "args.v.file: cannot read"},
+        {"global = 4\n[args]\ns = { normalized = 'true' }", "args.s.normalized: this must be true or false"},
         {"global = 4\n[args]\nn = 1", "needs 'v'"}};
     for (const auto& test : cases)
         EXPECT_THAT(messageOf([&] { plan(test.first); }), HasSubstr(test.second));
