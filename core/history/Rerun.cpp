@@ -50,22 +50,43 @@ fs::path writeCopy(const Recording& recording)
     }
 }
 
-void linkDataFiles(const JobRequest& request, const fs::path& copy, const fs::path& folder)
+/// The inputs and expected results that a job in `folder` names.
+std::vector<fs::path> dataFilesOf(const JobRequest& request, const fs::path& folder)
 {
+    std::vector<fs::path> files;
     for (const auto& entry : JobFile::load(request.file, request.overrides).entries) {
         const auto* table = std::get_if<TableEntry>(&entry.value);
         if (!table)
             continue;
         for (const auto* name : {table->file ? &*table->file : nullptr, std::get_if<Name>(&table->expect)}) {
             // `expect` can be an expression too.
-            std::error_code ignored;
-            if (!name || !fs::exists(folder / name->value, ignored))
-                continue;
-            const auto place = placeIn(copy, folder / name->value);
-            fs::create_directories(place.parent_path());
-            fs::create_symlink(folder / name->value, place, ignored);
+            if (std::error_code ignored; name && fs::exists(folder / name->value, ignored))
+                files.push_back(folder / name->value);
         }
     }
+    return files;
+}
+
+void linkInto(const fs::path& copy, const std::vector<fs::path>& files)
+{
+    for (const auto& file : files) {
+        std::error_code isThere;
+        fs::create_directories(placeIn(copy, file).parent_path());
+        fs::create_symlink(file, placeIn(copy, file), isThere);
+    }
+}
+
+/// A job file that cannot be read has none, and says why when it is run.
+std::vector<std::string> notesOnChangedData(const JobRequest& request, const PastJob& job)
+try {
+    std::vector<std::string> notes;
+    for (const auto& file : dataFilesOf(request, job.request.file.parent_path())) {
+        if (std::chrono::file_clock::to_sys(fs::last_write_time(file)) > job.started)
+            notes.push_back(file.filename().string() + " was written since, and is read as it is now");
+    }
+    return notes;
+} catch (const Error&) {
+    return {};
 }
 
 } // namespace
@@ -89,12 +110,15 @@ Rerun Rerun::of(const Recording& recording)
             names.push_back(recording.nameOf(source));
         }
     }
+    if (!changed.empty()) {
+        const auto copy = writeCopy(recording);
+        rerun.request.file = placeIn(copy, job.request.file);
+        linkInto(copy, dataFilesOf(rerun.request, job.request.file.parent_path()));
+    }
+    std::ranges::move(notesOnChangedData(rerun.request, job), std::back_inserter(rerun.notes));
     if (changed.empty())
         return rerun;
 
-    const auto copy = writeCopy(recording);
-    rerun.request.file = placeIn(copy, job.request.file);
-    linkDataFiles(rerun.request, copy, job.request.file.parent_path());
     for (const auto& source : sourcesOf(rerun.request)) {
         if (std::ranges::count(changed, source.path) > 0)
             throw badInput("{} has changed, and job {} finds it by an absolute path, so the old one cannot stand in "

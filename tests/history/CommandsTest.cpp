@@ -80,6 +80,16 @@ TEST_F(HistoryTest, ARerunHasTheOldSourceAndTouchesNoFileOfTheUsers)
     EXPECT_THAT(gpuleash({"history", "compare", "1", "3"}).output, Not(HasSubstr("@@")));
 }
 
+TEST_F(HistoryTest, ARerunSaysWhichDataHasChanged)
+{
+    write("input.csv", "1\n2\n");
+    write("k.cl", "kernel void k(global int *v) { v[get_global_id(0)] *= 2; }");
+    job(write("j.toml", "source = 'k.cl'\nglobal = 2\n[args]\nv = { file = 'input.csv' }"));
+    EXPECT_THAT(gpuleash({"history", "rerun", "1"}).errors, Not(HasSubstr("input.csv")));
+    write("input.csv", "3\n4\n");
+    EXPECT_THAT(gpuleash({"history", "rerun", "1"}).errors, HasSubstr("input.csv was written since"));
+}
+
 TEST_F(HistoryTest, JobsThatFailedNeverStartedOrWereKilledAreThere)
 {
     job(makeJob("kernel void k() { oops }", "global = 1"));
