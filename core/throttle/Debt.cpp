@@ -15,6 +15,12 @@ void Debt::advance(Instant now, Cap cap)
     m_cap = cap;
 }
 
+void Debt::backdate(Instant now, Cap cap)
+{
+    advance(now, cap);
+    m_owed = std::max(m_owed, m_owedWhenReserved - scaled(m_updated - m_reserved, cap.fraction()));
+}
+
 Duration Debt::timeUntil(Duration level) const
 {
     return m_owed <= level ? 0ns : scaled(m_owed - level, 1 / m_cap.fraction()) + 1us;
@@ -22,7 +28,8 @@ Duration Debt::timeUntil(Duration level) const
 
 Debt::Reservation Debt::reserve(Duration amount)
 {
-    m_owed += amount;
+    m_owedWhenReserved = m_owed += amount;
+    m_reserved = m_updated;
     return {amount, m_unused};
 }
 
@@ -33,6 +40,7 @@ void Debt::settle(const Reservation& reservation, Duration used)
     if (excess > 0ns)
         excess -= std::min({excess, m_unused - reservation.unusedBefore, scaled(used, m_cap.fraction())});
     m_owed = std::max(m_owed + excess, 0ns);
+    m_owedWhenReserved += excess;
 }
 
 } // namespace leash

@@ -17,6 +17,10 @@ public:
     /// Drains at the old cap up to `now`, and at `cap` from then on.
     void advance(Instant now, Cap cap);
 
+    /// As advance(), but as if `cap` had held since the last reservation, where that leaves more owed. What drained
+    /// faster would otherwise bring the next dispatch sooner than the new cap allows.
+    void backdate(Instant now, Cap cap);
+
     /// How long it takes to drain to `level`.
     Duration timeUntil(Duration level) const;
 
@@ -27,6 +31,8 @@ private:
     Duration m_owed{};
     Duration m_unused{}; // all the draining that found nothing owed
     Instant m_updated;
+    Instant m_reserved;
+    Duration m_owedWhenReserved{};
     Cap m_cap;
 };
 

@@ -26,6 +26,7 @@ constexpr int slicesInBurst = 4;
 void Ledger::setCap(Instant now, Cap cap)
 {
     m_cap = cap;
+    m_debt.backdate(now, sharedCap());
     advance(now);
 }
 

@@ -65,6 +65,31 @@ TEST_F(LedgerTest, ANewCapHoldsAtOnce)
     EXPECT_NEAR(simulate(ledger, now, {2ms}, 100ms)[0], 0.8, 0.05);
 }
 
+TEST_F(LedgerTest, ThePauseInWhichTheCapIsLoweredIsOneOfTheNewCap)
+{
+    for (const auto intoPause : {0us, 500us, 1900us}) {
+        ledger.setCap(now, Cap::nearest(50));
+        simulate(ledger, now, {2ms}, 1s);
+        auto answer = ledger.reserve(now, {0, 2ms, 2ms});
+        for (; !answer.reservation; answer = ledger.reserve(now, {0, 2ms, 2ms}))
+            now = answer.askAgain;
+        const Span last{now, now + 2ms};
+        ledger.settle(last.end, 0, *answer.reservation, last.start, last);
+
+        now = last.end + intoPause;
+        ledger.setCap(now, Cap::nearest(1));
+        EXPECT_NEAR(toMilliseconds(ledger.reserve(now, {0, 2ms, 2ms}).askAgain - last.start), 200, 3);
+    }
+}
+
+TEST_F(LedgerTest, LoweringTheCapDoesNotBringBackOldDebt)
+{
+    ledger.setCap(now, Cap::nearest(50));
+    simulate(ledger, now, {1s}, 5s);
+    ledger.setCap(now += 1h, Cap::nearest(1));
+    EXPECT_TRUE(ledger.reserve(now, {0, 2ms, 2ms}).reservation);
+}
+
 TEST_F(LedgerTest, AWaiterThatNeverComesBackIsPassedOver)
 {
     ledger.setCap(now, Cap::nearest(50));
