@@ -3,22 +3,25 @@
 #include "ui/base/Widgets.h"
 
 #include <QFileDialog>
+#include <QLineEdit>
 
 namespace leash::ui {
 namespace {
 
-QFileDialog* makeFileDialog(QWidget* owner, const QString& title, const fs::path& folder, const FileChosen& chosen)
+QFileDialog* makeFileDialog(QWidget* owner, const QString& title, const fs::path& folder,
+                            const std::function<void(const fs::path&, qsizetype)>& chosen)
 {
     auto* dialog = new QFileDialog(owner, title, qtText(folder.string()));
     dialog->setAttribute(Qt::WA_DeleteOnClose);
-    QObject::connect(dialog, &QFileDialog::fileSelected, owner,
-                     [chosen](const QString& path) { chosen(path.toStdString()); });
+    QObject::connect(dialog, &QFileDialog::fileSelected, owner, [chosen, dialog](const QString& path) {
+        chosen(path.toStdString(), std::max<qsizetype>(dialog->nameFilters().indexOf(dialog->selectedNameFilter()), 0));
+    });
     return dialog;
 }
 
 QString extensionOf(const QString& filter)
 {
-    return filter.section('.', -1).chopped(1);
+    return filter.section("(*", -1).mid(1).section(')', 0, 0);
 }
 
 } // namespace
@@ -26,7 +29,7 @@ QString extensionOf(const QString& filter)
 void askWhatToOpen(QWidget* owner, const QString& title, const fs::path& folder, const QString& filters,
                    const FileChosen& chosen)
 {
-    auto* dialog = makeFileDialog(owner, title, folder, chosen);
+    auto* dialog = makeFileDialog(owner, title, folder, [chosen](const fs::path& path, qsizetype) { chosen(path); });
     dialog->setFileMode(QFileDialog::ExistingFile);
     dialog->setNameFilter(filters);
     dialog->open();
@@ -34,6 +37,21 @@ void askWhatToOpen(QWidget* owner, const QString& title, const fs::path& folder,
 
 void askWhereToSave(QWidget* owner, const QString& title, const fs::path& suggestion, const QStringList& filters,
                     const FileChosen& chosen)
+{
+    askWhatToSaveAs(owner, title, suggestion, filters, [chosen](const fs::path& path, qsizetype) { chosen(path); });
+}
+
+void askForFolder(QLineEdit* field, const QString& title)
+{
+    auto* dialog = makeFileDialog(field, title, field->text().toStdString(),
+                                  [field](const fs::path& path, qsizetype) { field->setText(qtText(path.string())); });
+    dialog->setFileMode(QFileDialog::Directory);
+    dialog->setOption(QFileDialog::ShowDirsOnly);
+    dialog->open();
+}
+
+void askWhatToSaveAs(QWidget* owner, const QString& title, const fs::path& suggestion, const QStringList& filters,
+                     const std::function<void(const fs::path&, qsizetype)>& chosen)
 {
     auto* dialog = makeFileDialog(owner, title, suggestion.parent_path(), chosen);
     dialog->setAcceptMode(QFileDialog::AcceptSave);

@@ -6,6 +6,7 @@
 
 #include <functional>
 
+class QLineEdit;
 class QWidget;
 
 /// File dialogs that return at once, so that the window goes on collecting and drawing behind them.
@@ -19,5 +20,12 @@ void askWhatToOpen(QWidget* owner, const QString& title, const fs::path& folder,
 /// Each filter ends with its extension, as in "CSV (*.csv)". A name without one is given the chosen filter's.
 void askWhereToSave(QWidget* owner, const QString& title, const fs::path& suggestion, const QStringList& filters,
                     const FileChosen& chosen);
+
+/// As askWhereToSave, for kinds of file that share an extension: `chosen` also gets the position of the filter.
+void askWhatToSaveAs(QWidget* owner, const QString& title, const fs::path& suggestion, const QStringList& filters,
+                     const std::function<void(const fs::path& path, qsizetype filter)>& chosen);
+
+/// Puts the chosen folder into the field.
+void askForFolder(QLineEdit* field, const QString& title);
 
 } // namespace leash::ui

@@ -1,7 +1,7 @@
 #include "ui/history/HistoryBrowser.h"
 
 #include "core/history/Export.h"
-#include "ui/base/Background.h"
+#include "ui/base/Dialogs.h"
 #include "ui/base/Widgets.h"
 #include "ui/history/HistoryList.h"
 #include "ui/history/ListingView.h"
@@ -18,9 +18,11 @@ struct PastJobTexts {
 };
 
 PastJobTexts textsOf(JobId id)
-{
+try {
     const auto recording = history::History().load(id);
     return {fmt::format("{}", fmt::join(recording.summary(), "\n")), recording.listing(), recording.output};
+} catch (const std::exception& error) {
+    return {error.what()};
 }
 
 } // namespace
@@ -128,51 +130,26 @@ void HistoryBrowser::showSelection()
         loadDetails();
 }
 
-/// One at a time, so that holding an arrow key down does not pile them up.
 void HistoryBrowser::loadDetails()
 {
-    const auto display = [this](PastJobTexts texts) {
-        m_summary->display(std::move(texts.summary));
-        m_source->display(std::move(texts.source));
-        m_output->display(std::move(texts.output));
-    };
-    if (!m_wanted)
-        display({});
-    if (!m_wanted || std::exchange(m_isLoading, true))
-        return;
-    const auto finish = [this, display, id = *m_wanted](PastJobTexts texts) {
-        m_isLoading = false;
-        if (m_wanted == id)
-            display(std::move(texts));
-        else
-            loadDetails();
-    };
-    tryInBackground(this, std::bind_front(textsOf, *m_wanted), finish,
-                    [finish](const QString& message) { finish({message.toStdString()}); });
+    m_loading.run([wanted = m_wanted] { return wanted ? textsOf(*wanted) : PastJobTexts{}; },
+                  [this](PastJobTexts texts) {
+                      m_summary->display(std::move(texts.summary));
+                      m_source->display(std::move(texts.source));
+                      m_output->display(std::move(texts.output));
+                  });
 }
 
 void HistoryBrowser::exportJob(const history::PastJob& job)
 {
-    const auto id = job.id;
     const QStringList kinds{tr("Dispatches (*.csv)"), tr("Telemetry (*.csv)"), tr("Trace for Perfetto (*.json)")};
-    constexpr std::array writers{history::dispatchesAsCsv, history::telemetryAsCsv, history::asTrace};
-    auto* dialog = new QFileDialog(this, tr("Export job %1").arg(numberOf(id)));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setNameFilters(kinds);
-    dialog->setDefaultSuffix("csv");
-    dialog->selectFile(QString("job-%1").arg(numberOf(id)));
-    connect(dialog, &QFileDialog::filterSelected, dialog,
-            [dialog, kinds](const QString& kind) { dialog->setDefaultSuffix(kind == kinds.back() ? "json" : "csv"); });
-    connect(dialog, &QFileDialog::fileSelected, this, [=, this](const QString& file) {
-        const auto write = file.endsWith(".json")
-            ? history::asTrace
-            : writers.at(std::max<qsizetype>(kinds.indexOf(dialog->selectedNameFilter()), 0));
-        m_list->change([id, write, path = file.toStdString()](const history::History& history) {
-            replaceFile(path, write(history.load(id)));
-        });
-    });
-    dialog->open();
+    const auto save = [this, id = job.id](const fs::path& path, qsizetype kind) {
+        constexpr std::array writers{history::dispatchesAsCsv, history::telemetryAsCsv, history::asTrace};
+        const auto write = path.extension() == ".json" ? history::asTrace : writers.at(kind);
+        m_list->change([=](const history::History& history) { replaceFile(path, write(history.load(id))); });
+    };
+    askWhatToSaveAs(this, tr("Export job %1").arg(numberOf(job.id)), fmt::format("job-{}", numberOf(job.id)), kinds,
+                    save);
 }
 
 void HistoryBrowser::deleteSelection()

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/history/Recording.h"
+#include "ui/base/Background.h"
 #include "ui/base/Widgets.h"
 
 #include <QSplitter>
@@ -47,7 +48,7 @@ private:
     QAction* m_compare = nullptr;
     QAction* m_delete = nullptr;
     std::optional<JobId> m_wanted; // whose details
-    bool m_isLoading = false;
+    NewestWork m_loading;
 };
 
 } // namespace leash::ui

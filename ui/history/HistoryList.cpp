@@ -147,12 +147,7 @@ void HistoryList::reload()
 void HistoryList::change(std::function<void(const history::History&)> work)
 {
     tryInBackground(
-        this,
-        [work = std::move(work)] {
-            work(history::History());
-            return true;
-        },
-        [this](bool) { reload(); },
+        this, [work = std::move(work)] { work(history::History()); }, [this] { reload(); },
         [this](const QString& message) {
             emit failed(message);
             reload();

@@ -1,6 +1,7 @@
 #include "ui/launch/OptionFields.h"
 
 #include "core/base/Text.h"
+#include "ui/base/Dialogs.h"
 #include "ui/base/Widgets.h"
 #include "ui/launch/OwnKernels.h"
 
@@ -72,11 +73,7 @@ OptionFields::OptionFields()
         m_toggle->setArrowType(isOpen ? Qt::DownArrow : Qt::RightArrow);
         body->setVisible(isOpen);
     });
-    connect(m_browse, &QToolButton::clicked, this, [this] {
-        if (const auto folder = QFileDialog::getExistingDirectory(this, tr("Save in"), m_folder->text());
-            !folder.isEmpty())
-            m_folder->setText(folder);
-    });
+    connect(m_browse, &QToolButton::clicked, this, [this] { askForFolder(m_folder, tr("Save in")); });
 }
 
 void OptionFields::applyTo(JobRequest& request) const

@@ -1,6 +1,7 @@
 #include "ui/launch/ProgramDialog.h"
 
 #include "core/base/Text.h"
+#include "ui/base/Dialogs.h"
 
 #include <QtWidgets>
 
@@ -33,11 +34,7 @@ ProgramDialog::ProgramDialog(QWidget* parent, std::function<void(JobRequest&)> c
     m_error->hide();
 
     auto* browse = m_folder->addAction(style()->standardIcon(QStyle::SP_DirIcon), QLineEdit::TrailingPosition);
-    connect(browse, &QAction::triggered, this, [this] {
-        if (const auto folder = QFileDialog::getExistingDirectory(this, tr("Start in"), m_folder->text());
-            !folder.isEmpty())
-            m_folder->setText(folder);
-    });
+    connect(browse, &QAction::triggered, this, [this] { askForFolder(m_folder, tr("Start in")); });
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     buttons->addButton(tr("&Run"), QDialogButtonBox::AcceptRole);
     connect(buttons, &QDialogButtonBox::accepted, this, &ProgramDialog::accept);

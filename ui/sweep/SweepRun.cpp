@@ -3,23 +3,14 @@
 #include "ui/base/Background.h"
 #include "ui/base/Widgets.h"
 
-#include <thread>
-
 namespace leash::ui {
 namespace {
-
-/// The spool's lock is not fair, and the window's own thread may be waiting for it.
-void letOthersLock()
-{
-    std::this_thread::sleep_for(1ms);
-}
 
 /// A point that cannot be queued has failed, with the reason.
 std::vector<sweep::Point> queuePoints(std::vector<sweep::Point> points)
 {
     for (auto& point : points) {
         try {
-            letOthersLock();
             Board board;
             point.job = Jobs(board).submit(point.request, Jobs::Start::InTurn).id;
         } catch (const std::exception& error) {
@@ -76,12 +67,10 @@ void SweepRun::cancel()
         [ids] {
             Board board;
             Jobs jobs(board);
-            return std::ranges::count_if(ids, [&](JobId id) {
-                letOthersLock();
-                return jobs.cancel(id);
-            });
+            for (const auto id : ids)
+                jobs.cancel(id);
         },
-        [](auto) {}, [this](const QString& message) { emit failed(message); });
+        [] {}, [this](const QString& message) { emit failed(message); });
 }
 
 void SweepRun::follow()
