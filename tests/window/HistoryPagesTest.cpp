@@ -217,7 +217,7 @@ TEST_F(Pages, ASweepIsCancelledWhole)
     const std::optional form = requestFor(0);
     sandbox.write(
         "k.cl", "kernel void k(global uint *v, int n) { uint h = n; while (h != v[0]) h = h * 5 + 2 | 1; v[0] = h; }");
-    show(std::make_unique<SweepPage>(jobs, [&] { return form; }));
+    show(std::make_unique<SweepPage>(jobs, [&] { return std::optional(form); }));
     ASSERT_TRUE(soon([&] { return find<QPushButton>("runSweep").isEnabled(); }));
     type("sweepValues", "1,2,3");
     QTest::keyClick(&find<QLineEdit>("sweepValues"), Qt::Key_Return);
