@@ -20,24 +20,31 @@ Duration LatencyBins::Bin::latency() const
 void LatencyBins::add(Duration latency)
 {
     const double ratio = toSeconds(std::clamp(latency, shortestLatency, longestLatency)) / toSeconds(shortestLatency);
-    add(Bin{static_cast<int>(std::lround(std::log2(ratio) * binsPerDoubling)), 1});
+    const auto index = static_cast<int>(std::lround(std::log2(ratio) * binsPerDoubling));
+    add(std::ranges::lower_bound(m_bins, index, {}, &Bin::index), {index, 1});
 }
 
 void LatencyBins::add(const LatencyBins& other)
 {
-    if (m_bins.empty())
+    if (m_bins.empty()) {
         m_bins = other.m_bins;
-    else
-        std::ranges::for_each(other.m_bins, [this](Bin bin) { add(bin); });
+        return;
+    }
+    // Both are in order, and mostly have the same bins.
+    auto place = m_bins.begin();
+    for (const auto& bin : other.m_bins) {
+        while (place != m_bins.end() && place->index < bin.index)
+            ++place;
+        place = add(place, bin);
+    }
 }
 
-void LatencyBins::add(Bin bin)
+LatencyBins::Place LatencyBins::add(Place place, Bin bin)
 {
-    const auto place = std::ranges::lower_bound(m_bins, bin.index, {}, &Bin::index);
-    if (place != m_bins.end() && place->index == bin.index)
-        place->count += bin.count;
-    else
-        m_bins.insert(place, bin);
+    if (place == m_bins.end() || place->index != bin.index)
+        return m_bins.insert(place, bin);
+    place->count += bin.count;
+    return place;
 }
 
 std::uint64_t LatencyBins::count() const

@@ -28,7 +28,10 @@ public:
     std::optional<Duration> quantile(double fraction) const;
 
 private:
-    void add(Bin bin);
+    using Place = std::vector<Bin>::iterator;
+
+    /// Given the first bin that is not before it.
+    Place add(Place place, Bin bin);
 
     std::vector<Bin> m_bins;
 };

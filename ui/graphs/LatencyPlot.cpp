@@ -85,23 +85,26 @@ void LatencyPlot::drawColumns(QCPPainter& painter) const
     const bool isCoarse = frame().isCoarse();
     const auto accent = color(Tone::Accent);
     const auto ink = isCoarse ? tintOf(accent, 0.3, palette()) : accent;
-    std::map<int, int> heights; // by bin
+    std::vector<std::optional<int>> tops; // by bin
+    const auto topOf = [&](const LatencyBins::Bin& bin) {
+        tops.resize(std::max<std::size_t>(tops.size(), bin.index + 1));
+        auto& top = tops[bin.index];
+        if (!top)
+            top = qRound(yAxis->coordToPixel(toSeconds(bin.latency()))) - dotSize / 2;
+        return *top;
+    };
     for (const auto& column : frame().columns) {
         const auto dot = isCoarse ? rectOf(column.span, 0, dotSize)
                                   : QRect(qRound(xOf(middleOf(column.span))) - dotSize / 2, 0, dotSize, dotSize);
         // Dots that touch are drawn as one bar.
-        QRect bar;
-        for (const auto& bin : column.latencies.bins()) {
-            const auto [known, isNew] = heights.try_emplace(bin.index);
-            if (isNew)
-                known->second = qRound(yAxis->coordToPixel(toSeconds(bin.latency()))) - dotSize / 2;
-            const int top = known->second;
-            if (bar.isValid() && top + dotSize < bar.top())
-                painter.fillRect(std::exchange(bar, {}), ink);
-            bar |= dot.translated(0, top);
+        const auto& bins = column.latencies.bins();
+        for (auto bin = bins.begin(); bin != bins.end();) {
+            const int bottom = topOf(*bin) + dotSize;
+            int top = topOf(*bin);
+            while (++bin != bins.end() && topOf(*bin) + dotSize >= top)
+                top = topOf(*bin);
+            painter.fillRect(dot.left(), top, dot.width(), bottom - top, ink);
         }
-        if (bar.isValid())
-            painter.fillRect(bar, ink);
         if (column.longest && (isCoarse || column.longest->span.length() > dotSize * frame().pixel))
             painter.fillRect(barOf(*column.longest), accent);
     }

@@ -7,6 +7,7 @@ namespace {
 
 constexpr Duration shortestOverview = 1min;
 constexpr double gripWidth = 4;
+constexpr int pixelsPerColumn = 2;
 
 } // namespace
 
@@ -33,7 +34,7 @@ void OverviewPlot::display(const Timeline& timeline)
     const auto bounds = m_axis.bounds();
     const auto oldest = timeline.extent().value_or(m_axis.view()).start;
     m_span = overlapOf({std::min({oldest, m_axis.view().start, bounds.end - shortestOverview}), bounds.end}, bounds);
-    m_columns = timeline.columns(m_span, axisRect()->width());
+    m_columns = timeline.columns(m_span, axisRect()->width() / pixelsPerColumn);
     replot();
 }
 

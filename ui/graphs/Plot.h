@@ -13,6 +13,9 @@ class Plot : public QCustomPlot {
 public:
     explicit Plot(const QString& name);
 
+    /// QCustomPlot's own searches its layout on every call, and drawing calls it for every point.
+    QCPAxisRect* axisRect() const { return xAxis->axisRect(); }
+
     /// Draws it as lines and text rather than pixels.
     void print(QCPPainter& painter);
 
