@@ -101,7 +101,7 @@ void LatencyPlot::drawColumns(QCPPainter& painter) const
         for (auto bin = bins.begin(); bin != bins.end();) {
             const int bottom = topOf(*bin) + dotSize;
             int top = topOf(*bin);
-            while (++bin != bins.end() && topOf(*bin) + dotSize >= top)
+            for (++bin; bin != bins.end() && topOf(*bin) + dotSize >= top; ++bin)
                 top = topOf(*bin);
             painter.fillRect(dot.left(), top, dot.width(), bottom - top, ink);
         }
