@@ -2,6 +2,9 @@
 #include "app/cli/Terminal.h"
 #include "core/board/CapJson.h"
 
+#include <fmt/ranges.h>
+
+#include <set>
 #include <thread>
 
 namespace leash::cli {
@@ -80,17 +83,22 @@ ExitStatus steerJobs(Steering steering, const Selection& selection)
     Jobs jobs(board);
     auto ids = idsOf(selection, jobs);
     // From the back, so that stopping one job does not start the next.
-    if (selection.all && steering != Steering::Resume)
+    if (steering != Steering::Resume)
         std::ranges::reverse(ids);
 
+    std::set<std::uint64_t> ended;
     for (const auto id : ids) {
         if (selection.all && isForgotten(id, jobs))
             continue;
         const bool wasLive =
             steering == Steering::Cancel ? jobs.cancel(id) : jobs.setPaused(id, steering == Steering::Pause);
         if (!wasLive && !selection.all)
-            throw badInput("job {} has already ended", numberOf(id));
+            ended.insert(numberOf(id));
     }
+    if (ended.size() == 1)
+        throw badInput("job {} has already ended", *ended.begin());
+    if (!ended.empty())
+        throw badInput("jobs {} have already ended", fmt::join(ended, ", "));
     return ExitStatus::Done;
 }
 

@@ -55,6 +55,19 @@ TEST_F(JobTest, AJobCanBePausedCappedAndCancelled)
     EXPECT_EQ(gpuleash({"wait", id}).status, 130);
 }
 
+TEST_F(JobTest, AJobThatHasEndedDoesNotSpareTheOthersNamedWithIt)
+{
+    const auto running = detach(makeEndlessJob(), {"--queue"});
+    const auto ended = detach(makeEndlessJob(), {"--queue"});
+    const auto queued = detach(makeEndlessJob(), {"--queue"});
+    gpuleash({"cancel", ended});
+    const auto outcome = gpuleash({"cancel", running, ended, queued});
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.errors, HasSubstr("job " + ended + " has already ended"));
+    ASSERT_EQ(describe(queued)["status"], "cancelled");
+    EXPECT_EQ(gpuleash({"wait", running}).status, 130);
+}
+
 TEST_F(JobTest, TheQueueGoesOnInOrderAfterACrash)
 {
     const auto first = detach(makeEndlessJob(), {"--queue"});
