@@ -57,6 +57,25 @@ TEST_F(Window, MakesTheFormFromABareKernelAndRunsIt)
     EXPECT_TRUE(soon([&] { return window().monitor().watched()->timeline.latencies(1h, Clock::now()).count() > 0; }));
 }
 
+TEST_F(Window, OnlyAKernelThatStepsDownLowersAPipelinesProtection)
+{
+    const auto protectionAfter = [&](const std::string& second) {
+        sandbox.write("two.cl",
+                      "kernel void a(global int *v, int n) { for (int i = 0; i < n; i++) *v = *v * 3 + i; }\n"
+                      "kernel void b(global int *v, int n) {"
+                          + second + "}");
+        const auto job = sandbox.write("two.toml",
+                                       "source = 'two.cl'\nargs = { n = 9, v = { count = 1 } }\n"
+                                       "step = [{ kernel = 'a', global = 1 }, { kernel = 'b', global = 1 }]");
+        EXPECT_EQ(sandbox.gpuleash({"job", job}).status, 0);
+        open("two.cl");
+        EXPECT_TRUE(jobEnds());
+        return window().jobs().index(0, JobModel::ProtectionSection).data().toString().toStdString();
+    };
+    EXPECT_EQ(protectionAfter("*v += n;"), "resumable");
+    EXPECT_EQ(protectionAfter("again: *v += n; if (--n) goto again;"), "range ⚠");
+}
+
 TEST_F(Window, ChoosingAKernelChangesTheFields)
 {
     open(sandbox.write(

@@ -27,12 +27,22 @@ QString timeText(const JobView& job)
     return {};
 }
 
-/// A pipeline is as well protected as its weakest kernel.
+/// A pipeline is as well protected as the weakest of its kernels that stepped down. The others have all they need.
+Protection protectionOf(const std::vector<KernelReport>& kernels)
+{
+    auto protection = std::ranges::max(kernels, {}, &KernelReport::protection).protection;
+    for (const auto& kernel : kernels) {
+        if (kernel.reason)
+            protection = std::min(protection, kernel.protection);
+    }
+    return protection;
+}
+
 QString protectionText(const JobView& job)
 {
     auto protection = job.status.protection;
     if (const auto& report = job.record.report; report && !report->kernels.empty())
-        protection = std::ranges::min(report->kernels, {}, &KernelReport::protection).protection;
+        protection = protectionOf(report->kernels);
     return protection ? qtText(nameOf(*protection)) + (reasonsOf(job).empty() ? "" : " ⚠") : QString();
 }
 
