@@ -11,6 +11,9 @@ constexpr std::size_t mostInFlight = 2;
 /// Sleeping through less than this costs more than it saves. Drivers spin while they wait, so it is not done longer.
 constexpr Duration worthSpinning = 100us;
 
+/// Dispatches that have the device to themselves last no more than this many times what they were sized for.
+constexpr double usualScatter = 1.25;
+
 cl_int statusOf(const cl::Event& event)
 {
     const auto status = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
@@ -20,9 +23,6 @@ cl_int statusOf(const cl::Event& event)
 }
 
 } // namespace
-
-/// Dispatches that have the device to themselves last no more than this many times what they were sized for.
-constexpr double usualScatter = 1.25;
 
 std::optional<DispatchTimer::Profile> profileOf(const cl::Event& event)
 {
@@ -106,6 +106,9 @@ Dispatcher::Stop Dispatcher::run(const Work& work)
             askAgain && !(stop && m_inFlight.empty())) {
             if (seat.paused)
                 m_throttle.withdraw();
+            // Waking is costly, so when the next turn comes soon after a dispatch ends, one waking serves for both.
+            if (expected && m_hasSettled && *askAgain > wake && *askAgain - wake < m_pace.slice / 4)
+                wake = *askAgain;
             seat.bell.sleep(rings, std::min({wake, *askAgain, stop ? wake : work.deadline().value_or(wake)}));
         }
     }
@@ -161,20 +164,22 @@ std::optional<Instant> Dispatcher::trySettle(const Work& work)
     const bool canSendMore = hasRoom() && !work.cutter.isSent() && work.cutter.peek();
     const bool isBrief = std::ranges::max(m_recentTimes) < worthSpinning && flight.expected < worthSpinning;
 
+    // With another dispatch to carry on with, the device loses nothing if we are a little late.
+    const bool hasBacklog = m_inFlight.size() > 1;
+    const auto firstLook = began + scaled(shortest, m_timer.usesHostClock() ? 0.5 : hasBacklog ? usualScatter : 1);
+
     auto now = Clock::now();
     if (m_hasSettled && isBrief && !canSendMore) {
         flight.events.last.wait();
         flight.sighting.stillRunning = now = Clock::now();
-    } else if (const auto soonest = began + scaled(shortest, m_timer.usesHostClock() ? 0.5 : 1); now < soonest) {
-        return soonest;
+    } else if (now < firstLook) {
+        return firstLook;
     }
 
     if (statusOf(flight.events.last) != CL_COMPLETE) {
         flight.sighting.stillRunning = now;
         if (!m_hasStarted && statusOf(flight.events.kernel) <= CL_RUNNING)
             noteStarted(work);
-        // With another dispatch to carry on with, the device loses nothing if we are a little late.
-        const bool hasBacklog = m_inFlight.size() > 1;
         const auto patience =
             std::max(hasBacklog ? shortest / 2 : 0ns, (now - began) / (m_timer.usesHostClock() ? 64 : 12));
         return now + std::clamp<Duration>(patience, 20us, 5ms);
