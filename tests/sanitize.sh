@@ -20,8 +20,12 @@ build=$root/build/sanitize-$kind
 flags="-O0 -g1 -fsanitize=$sanitizers"
 # A sanitizer reserves terabytes, so the helpers' limits on their own memory have to go.
 mkdir -p "$build"
-[[ -e $build/no-limits.o ]] || cc -c -x c -o "$build/no-limits.o" - <<<'int __wrap_setrlimit(void) { return 0; }'
-linking="-fuse-ld=mold -Wl,--wrap=setrlimit $build/no-limits.o"
+cc -c -x c -o "$build/no-memory-limit.o" - <<'END'
+#include <sys/resource.h>
+int __real_setrlimit(int, const void*);
+int __wrap_setrlimit(int what, const void* limit) { return what == RLIMIT_DATA ? 0 : __real_setrlimit(what, limit); }
+END
+linking="-fuse-ld=mold -Wl,--wrap=setrlimit $build/no-memory-limit.o"
 cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING -DGPULEASH_TESTS=ON -DCMAKE_BUILD_TYPE=None \
     -DCMAKE_C_FLAGS="$flags" -DCMAKE_CXX_FLAGS="$flags" -DCMAKE_EXE_LINKER_FLAGS="$linking"
 cmake --build "$build" --parallel "$(nproc)" --target "$targets"
@@ -31,11 +35,13 @@ reports=$(mktemp -d)
 trap 'rm -rf "$reports"' EXIT
 chmod 1777 "$reports"
 export TSAN_OPTIONS=log_path=$reports/report UBSAN_OPTIONS=log_path=$reports/report:print_stacktrace=1
-# Drivers leak and are crashed on purpose, Clang's libraries are not instrumented, nor are programs that the layer joins.
+# Drivers leak and are crashed on purpose, and Clang's libraries are not instrumented.
 export ASAN_OPTIONS=log_path=$reports/report:detect_leaks=0:handle_segv=0:allow_user_poisoning=0:verify_asan_link_order=0
+# Nor are Python and piglit, which need the runtime from their start for the layer to join them.
+[[ $kind == thread ]] || preload="$(cc -print-file-name=libasan.so) libstdc++.so.6"
 
 status=0
-ctest --test-dir "$build" --output-on-failure --parallel "$(nproc)" --tests-regex "$tests" "$@" || status=1
+LD_PRELOAD=${preload:-} ctest --test-dir "$build" --output-on-failure --parallel "$(nproc)" --tests-regex "$tests" "$@" || status=1
 for report in "$reports"/*; do
     if grep -qsE 'ERROR: |WARNING: ThreadSanitizer|runtime error' "$report"; then
         cat "$report"

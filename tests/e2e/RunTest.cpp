@@ -298,7 +298,9 @@ TEST_F(FaultyCompilerRunTest, AGuardedBuildGetsTheVariantThatWorks)
     EXPECT_THAT(outcome.errors, HasSubstr("built with -cl-opt-disable, and may round differently"));
     expectFullyProtected(outcome);
 
-    for (const auto& build : runUnder(fault, {"--guard-builds"}, client("events")).report.at("builds"))
+    const auto again = runUnder(fault, {"--guard-builds"}, client("events"));
+    ASSERT_FALSE(again.report.at("builds").empty());
+    for (const auto& build : again.report.at("builds"))
         EXPECT_EQ(build.at("outcome"), "ok") << "the failures are remembered";
 }
 

@@ -213,9 +213,10 @@ TEST_F(EmulatedCards, TheKeeperLowersTheCapForACeilingAndLiftsItAfter)
 
 int main(int argc, char** argv)
 {
-    // umockdev works only when it is preloaded.
-    if (!std::getenv("LD_PRELOAD")) {
-        setenv("LD_PRELOAD", "libumockdev-preload.so.0", 1);
+    // umockdev works only when it is preloaded, and after a sanitizer's runtime.
+    if (const auto preloaded = leash::currentEnvironment()["LD_PRELOAD"];
+        preloaded.find("umockdev") == std::string::npos) {
+        setenv("LD_PRELOAD", (preloaded + " libumockdev-preload.so.0").c_str(), 1);
         execv("/proc/self/exe", argv);
     }
     testing::InitGoogleMock(&argc, argv);
