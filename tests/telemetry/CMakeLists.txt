@@ -15,3 +15,6 @@ target_compile_options(gpuleash-telemetry-tests PRIVATE -O0)
 add_dependencies(gpuleash-telemetry-tests gpuleash gpuleash-worker gpuleash-kernel-tool)
 
 add_test(NAME telemetry COMMAND gpuleash-telemetry-tests)
+# A sanitizer makes its log's folder as it starts, which is too early for umockdev's mkdir.
+set_property(TEST telemetry PROPERTY ENVIRONMENT_MODIFICATION
+    ASAN_OPTIONS=string_append::log_path=stderr UBSAN_OPTIONS=string_append::log_path=stderr:halt_on_error=1)
