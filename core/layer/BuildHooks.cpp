@@ -79,14 +79,19 @@ cl_int build(const BuildCall& call)
     program->standIn = cl::Program();
     program->rescueLog.reset();
 
-    std::map<cl_device_id, Origin> earlier;
+    WrappedProgram::Origins earlier;
+    std::vector<cl_device_id> devices;
+    session().attempt([&] {
+        earlier = program->origins();
+        devices = devicesOf(program->context, call.deviceCount, call.devices);
+    });
     std::optional<cl_int> result;
     session().attempt([&] {
-        const auto devices = devicesOf(program->context, call.deviceCount, call.devices);
-        for (auto* device : devices) {
-            earlier.emplace(device, program->originOn(device));
+        // Whatever fails, a twin of the last build must not run in place of this one.
+        if (devices.empty())
+            program->setOrigins({});
+        for (auto* device : devices)
             program->setOrigin(device, Origin::unknown("its source could not be read"));
-        }
         for (auto* device : devices) {
             const auto site = [&] { return session().siteOf(program->context, device); };
             program->setOrigin(
@@ -99,12 +104,8 @@ cl_int build(const BuildCall& call)
         result = reportedBuild(call.options, asItIs);
     else if (call.callback)
         call.callback(call.handle, call.data);
-    if (result != CL_SUCCESS) {
-        session().attempt([&] {
-            for (const auto& [device, origin] : earlier)
-                program->setOrigin(device, origin);
-        });
-    }
+    if (result != CL_SUCCESS)
+        session().attempt([&] { program->setOrigins(std::move(earlier)); });
     return *result;
 }
 
@@ -135,7 +136,7 @@ cl_int compileProgram(cl_program handle, cl_uint deviceCount, const cl_device_id
 }
 
 /// Under --guard-builds, a program made from the parts' sources, if the compiler cannot be trusted to link them.
-cl_program rescueLink(cl_context context, const std::map<cl_device_id, Origin>& origins, cl_int& result)
+cl_program rescueLink(cl_context context, const WrappedProgram::Origins& origins, cl_int& result)
 {
     for (const auto& [device, origin] : origins) {
         const auto site = session().siteOf(context, device);
@@ -161,7 +162,7 @@ cl_program linkProgram(cl_context context, cl_uint deviceCount, const cl_device_
     const std::string_view line = options ? options : "";
     std::vector<cl_program> builtParts;
     std::transform(parts, parts ? parts + partCount : parts, std::back_inserter(builtParts), builtFor);
-    std::map<cl_device_id, Origin> origins;
+    WrappedProgram::Origins origins;
     cl_program handle = nullptr;
     cl_int result = CL_SUCCESS;
     session().attempt([&] {

@@ -75,6 +75,22 @@ cl_int answerQuery(const void* answer, std::size_t answerSize, std::size_t room,
     return CL_SUCCESS;
 }
 
+// opencl.hpp asks for a device's platform and its version whenever it wraps one, and reads the answers unchecked.
+extern "C" cl_int clGetDeviceInfo(cl_device_id device, cl_device_info question, std::size_t room, void* value,
+                                  std::size_t* size)
+{
+    const auto result = forward<&cl_icd_dispatch::clGetDeviceInfo, cl_int>(device, question, room, value, size);
+    return result == CL_SUCCESS || question != CL_DEVICE_PLATFORM ? result : throw cl::Error(result, "clGetDeviceInfo");
+}
+
+extern "C" cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info question, std::size_t room, void* value,
+                                    std::size_t* size)
+{
+    const auto result = forward<&cl_icd_dispatch::clGetPlatformInfo, cl_int>(platform, question, room, value, size);
+    return result == CL_SUCCESS || question != CL_PLATFORM_VERSION ? result
+                                                                   : throw cl::Error(result, "clGetPlatformInfo");
+}
+
 // An indirect function takes its signature from the OpenCL headers. The layer is linked without the loader and may
 // leave nothing undefined, so a name that is missing here fails the build.
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -107,7 +123,6 @@ LEASH_FORWARD(clFlush)
 LEASH_FORWARD(clGetCommandQueueInfo)
 LEASH_FORWARD(clGetContextInfo)
 LEASH_FORWARD(clGetDeviceIDs)
-LEASH_FORWARD(clGetDeviceInfo)
 LEASH_FORWARD(clGetEventInfo)
 LEASH_FORWARD(clGetEventProfilingInfo)
 LEASH_FORWARD(clGetKernelArgInfo)
@@ -115,7 +130,6 @@ LEASH_FORWARD(clGetKernelInfo)
 LEASH_FORWARD(clGetKernelWorkGroupInfo)
 LEASH_FORWARD(clGetMemObjectInfo)
 LEASH_FORWARD(clGetPlatformIDs)
-LEASH_FORWARD(clGetPlatformInfo)
 LEASH_FORWARD(clGetProgramBuildInfo)
 LEASH_FORWARD(clGetProgramInfo)
 LEASH_FORWARD(clReleaseCommandQueue)

@@ -65,6 +65,19 @@ void WrappedProgram::setOrigin(cl_device_id device, Origin origin)
     m_kernels.clear();
 }
 
+WrappedProgram::Origins WrappedProgram::origins() const
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_origins;
+}
+
+void WrappedProgram::setOrigins(Origins origins)
+{
+    const std::scoped_lock lock(m_mutex);
+    m_origins = std::move(origins);
+    m_kernels.clear();
+}
+
 std::shared_ptr<KernelOnDevice> WrappedProgram::kernelOn(cl_device_id device, const std::string& name)
 {
     const std::scoped_lock lock(m_mutex);

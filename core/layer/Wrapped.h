@@ -33,6 +33,8 @@ struct KernelOnDevice {
 };
 
 struct WrappedProgram {
+    using Origins = std::map<cl_device_id, Origin>;
+
     cl_program handle = nullptr;
     cl_context context = nullptr;
     std::optional<std::string> source;
@@ -46,11 +48,13 @@ struct WrappedProgram {
 
     Origin originOn(cl_device_id device) const;
     void setOrigin(cl_device_id device, Origin origin);
+    Origins origins() const;
+    void setOrigins(Origins origins);
     std::shared_ptr<KernelOnDevice> kernelOn(cl_device_id device, const std::string& name);
 
 private:
     mutable std::recursive_mutex m_mutex;
-    std::map<cl_device_id, Origin> m_origins;
+    Origins m_origins;
     std::map<std::pair<cl_device_id, std::string>, std::shared_ptr<KernelOnDevice>> m_kernels;
 };
 

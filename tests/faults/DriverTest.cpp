@@ -1,5 +1,6 @@
 #include "tests/faults/FaultTest.h"
 
+#include <csignal>
 #include <fcntl.h>
 
 namespace leash::test {
@@ -77,6 +78,7 @@ protected:
                 continue;
             }
             ++endings[fault.kind + (hasStruck() ? ", " + ending->describe() : " that never came")];
+            EXPECT_TRUE(fault.kind == "crash" || ending->signal != SIGSEGV);
             if (ending->succeeded()) {
                 EXPECT_EQ(tryReadFile(resultFile), rightResult);
             } else {
@@ -108,6 +110,33 @@ TEST_F(Driver, ADispatchThatMayHaveRunIsNotSentAgain)
         EXPECT_TRUE(start(Words{"run", "--"} + wrappedProgram(), fault)->waitUntil(Clock::now() + 2min));
         EXPECT_THAT(readFile("output"), testing::AnyOf("", rightOutput)) << fault.call;
     }
+}
+
+TEST_F(Driver, AProgramGoesOnIfTheDriverWillNotTellUsItsVersion)
+{
+    const auto rightOutput = execute(wrappedProgram()).output;
+    for (const auto* call : {"clGetDeviceInfo", "clGetPlatformInfo"}) {
+        EXPECT_TRUE(start(Words{"run", "--"} + wrappedProgram(), {"error", call})->wait().succeeded()) << call;
+        EXPECT_TRUE(hasStruck());
+        EXPECT_EQ(readFile("output"), rightOutput);
+    }
+}
+
+TEST_F(Driver, ARebuildThatWeFailToFollowDoesNotRunTheLastBuildsTwin)
+{
+    const Words client{besideUs("gpuleash-client"), "rebuilds"};
+    const auto rightOutput = execute(client).output;
+    int withstood = 0;
+    for (std::size_t after = 0; after == 0 || hasStruck(); ++after) {
+        // The fault can also strike one of the program's own calls.
+        if (start(Words{"run", "--slice", "min", "--"} + client, {"error", "clGetContextInfo", after})
+                ->wait()
+                .succeeded()) {
+            EXPECT_EQ(readFile("output"), rightOutput) << after;
+            withstood += hasStruck();
+        }
+    }
+    EXPECT_GT(withstood, 1);
 }
 
 TEST_F(Driver, AnErrorIsGivenWithItsCall)
