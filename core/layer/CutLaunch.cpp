@@ -187,6 +187,14 @@ private:
     bool m_isAwaited = false;
 };
 
+void failQueuesOf(cl_context context, cl_int failure)
+{
+    session().queues.forEach([&](WrappedQueue& queue) {
+        if (queue.context == context)
+            queue.failure = failure;
+    });
+}
+
 } // namespace
 
 void sendCut(LaunchCall& call, WrappedQueue& queue, std::shared_ptr<KernelOnDevice> kernel, Launch launch,
@@ -204,13 +212,13 @@ void sendCut(LaunchCall& call, WrappedQueue& queue, std::shared_ptr<KernelOnDevi
         std::make_shared<std::optional<CutLaunch>>(std::in_place, cl::Kernel(call.kernel, true), std::move(kernel),
                                                    std::move(launch), std::move(arguments), extent, times);
     const auto completion = std::make_shared<Completion>();
-    const auto finish = [&lane, cut, completion, handle = call.queue](WaitingRoom::Waiter& waiter) {
+    const auto finish = [&lane, cut, completion, context = queue.context](WaitingRoom::Waiter& waiter) {
         const auto status = waiter.status < CL_COMPLETE ? waiter.status : cut->value().run();
         if (!status)
             return;
-        if (const auto owner =
-                *status != CL_COMPLETE && waiter.status >= CL_COMPLETE ? session().queues.find(handle) : nullptr)
-            owner->failure = *status;
+        const bool isInherited = waiter.status < CL_COMPLETE && !waiter.isStatusOurs;
+        if (*status != CL_COMPLETE && !isInherited)
+            failQueuesOf(context, *status);
         // By the time that the program hears of the end, we hold nothing of its own.
         cut->reset();
         lane.waitingRoom().remove(waiter);

@@ -25,6 +25,15 @@ public:
         return found == m_entries.end() ? nullptr : found->second.record;
     }
 
+    /// `visit` must not come back to this registry.
+    template <class Visit>
+    void forEach(const Visit& visit) const
+    {
+        const std::scoped_lock lock(m_mutex);
+        for (const auto& [handle, entry] : m_entries)
+            visit(*entry.record);
+    }
+
     /// Returns whether there is such a record.
     bool retain(Handle handle)
     {

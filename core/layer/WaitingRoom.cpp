@@ -121,8 +121,10 @@ Instant WaitingRoom::attend(Waiter& waiter, Instant lastChange)
     if (waiter.status > CL_COMPLETE && waiter.ready()) {
         // A driver that will not say has lost its device, and the launch fails rather than wait for ever.
         if (const auto error = clGetEventInfo(waiter.ready(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof waiter.status,
-                                              &waiter.status, nullptr))
+                                              &waiter.status, nullptr)) {
             waiter.status = error;
+            waiter.isStatusOurs = true;
+        }
     }
     const auto now = Clock::now();
     if (waiter.status > CL_COMPLETE && waiter.ready())

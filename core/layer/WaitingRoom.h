@@ -25,6 +25,7 @@ public:
         cl::Event ready; // if there is none, it is ready now
         Start start;
         cl_int status = CL_QUEUED; // of `ready`; negative if what the launch waited for has failed
+        bool isStatusOurs = false; // the driver would not say, so the program has seen nothing fail
         std::optional<Instant> due = Instant{};
     };
 

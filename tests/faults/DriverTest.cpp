@@ -112,6 +112,20 @@ TEST_F(Driver, ADispatchThatMayHaveRunIsNotSentAgain)
     }
 }
 
+TEST_F(Driver, AFailedLaunchIsNotHiddenFromAnotherQueue)
+{
+    const Words client{besideUs("gpuleash-client"), "devices"};
+    const auto rightOutput = execute(client).output;
+    for (const auto* call : {"clEnqueueNDRangeKernel", "clGetEventInfo"}) {
+        for (const std::size_t after : {0, 1, 2, 5, 20}) {
+            EXPECT_TRUE(start(Words{"run", "--slice", "min", "--"} + client, {"error", call, after})
+                            ->waitUntil(Clock::now() + 2min));
+            EXPECT_TRUE(hasStruck());
+            EXPECT_THAT(readFile("output"), testing::AnyOf("", rightOutput)) << call << " after " << after;
+        }
+    }
+}
+
 TEST_F(Driver, AProgramGoesOnIfTheDriverWillNotTellUsItsVersion)
 {
     const auto rightOutput = execute(wrappedProgram()).output;
