@@ -1,5 +1,6 @@
 #include "core/layer/CutLaunch.h"
 
+#include "core/layer/Failures.h"
 #include "core/layer/Guest.h"
 #include "core/layer/Lane.h"
 #include "core/layer/Session.h"
@@ -186,14 +187,6 @@ private:
     cl::UserEvent m_event;
     bool m_isAwaited = false;
 };
-
-void failQueuesOf(cl_context context, cl_int failure)
-{
-    session().queues.forEach([&](WrappedQueue& queue) {
-        if (queue.context == context)
-            queue.failure = failure;
-    });
-}
 
 } // namespace
 

@@ -1,5 +1,6 @@
 #include "core/layer/CutLaunch.h"
 #include "core/layer/Exit.h"
+#include "core/layer/Failures.h"
 #include "core/layer/Hooks.h"
 #include "core/layer/Session.h"
 
@@ -14,12 +15,29 @@ cl_int getEventInfo(cl_event event, cl_event_info name, std::size_t room, void* 
     if (name == CL_EVENT_REFERENCE_COUNT)
         session().settle();
     const auto result = driver.clGetEventInfo(event, name, room, value, sizeReturn);
-    const auto cut = result == CL_SUCCESS && value ? session().cutEvents.find(event) : nullptr;
+    if (result != CL_SUCCESS || !value)
+        return result;
+    const auto cut = session().cutEvents.find(event);
     if (cut && name == CL_EVENT_COMMAND_TYPE)
         *static_cast<cl_command_type*>(value) = cut->type;
-    if (cut && name == CL_EVENT_COMMAND_EXECUTION_STATUS && cut->hasStarted)
-        *static_cast<cl_int*>(value) = std::min(*static_cast<cl_int*>(value), CL_RUNNING);
+    if (name == CL_EVENT_COMMAND_EXECUTION_STATUS) {
+        auto& status = *static_cast<cl_int*>(value);
+        if (status == CL_COMPLETE)
+            status = takeFailure(event);
+        else if (cut && cut->hasStarted)
+            status = std::min(status, CL_RUNNING);
+    }
     return result;
+}
+
+cl_int waitForEvents(cl_uint count, const cl_event* events)
+{
+    resumeIfExiting();
+    const auto result = driver.clWaitForEvents(count, events);
+    const auto hasFailure = [](cl_event event) { return takeFailure(event) != CL_SUCCESS; };
+    return result == CL_SUCCESS && std::any_of(events, events + count, hasFailure)
+        ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+        : result;
 }
 
 cl_int getProfilingInfo(cl_event event, cl_profiling_info name, std::size_t room, void* value, std::size_t* sizeReturn)
@@ -44,13 +62,14 @@ cl_int getProfilingInfo(cl_event event, cl_profiling_info name, std::size_t room
 /// A callback may ask about its event after the program has released it, so it holds on to our record.
 cl_int setEventCallback(cl_event event, cl_int status, EventCallback callback, void* data)
 {
-    if (!callback || !session().cutEvents.retain(event))
+    if (!callback)
         return driver.clSetEventCallback(event, status, callback, data);
 
+    session().cutEvents.retain(event);
     using Theirs = std::pair<EventCallback, void*>;
     const auto ours = [](cl_event fired, cl_int reached, void* pointer) {
         const std::unique_ptr<Theirs> theirs(static_cast<Theirs*>(pointer));
-        theirs->first(fired, reached, theirs->second);
+        theirs->first(fired, reached == CL_COMPLETE ? takeFailure(fired) : reached, theirs->second);
         session().cutEvents.release(fired);
     };
     auto* theirs = new Theirs(callback, data);
@@ -77,10 +96,7 @@ void hookEvents(cl_icd_dispatch& table)
         session().cutEvents.release(event);
         return driver.clReleaseEvent(event);
     };
-    table.clWaitForEvents = [](cl_uint count, const cl_event* events) {
-        resumeIfExiting();
-        return driver.clWaitForEvents(count, events);
-    };
+    table.clWaitForEvents = waitForEvents;
     table.clCreateUserEvent = [](cl_context context, cl_int* error) {
         auto* event = driver.clCreateUserEvent(context, error);
         session().openUserEvents += event != nullptr;

@@ -24,9 +24,7 @@ struct WrappedQueue {
     std::atomic<int> blockingCalls = 0;
     Instant lastBlockingCall; // under `order`
 
-    /// Of a cut launch on any queue of the context. A failed event need not stop the commands behind it, so the next
-    /// call that waits returns it too.
-    std::atomic<cl_int> failure = CL_SUCCESS;
+    std::atomic<cl_int> failure = CL_SUCCESS; // see Failures.h
 
     /// With `order` held: waits until those have returned, or have had ample time to take their places.
     void letBlockingCallsIn() const;

@@ -1,4 +1,5 @@
 #include "core/layer/Exit.h"
+#include "core/layer/Failures.h"
 #include "core/layer/Hooks.h"
 #include "core/layer/LaunchCall.h"
 #include "core/layer/Session.h"
@@ -107,7 +108,7 @@ Result inTurn(cl_command_queue handle, Parameters... parameters)
             order.unlock();
             const auto result = (driver.*Entry)(handle, parameters...);
             --queue->blockingCalls;
-            const auto failure = queue->failure.exchange(CL_SUCCESS);
+            const auto failure = takeFailure(handle);
             return failure == CL_SUCCESS ? result : failWith(failure, result, handle, parameters...);
         }
     }
@@ -149,8 +150,7 @@ void hookQueues(cl_icd_dispatch& table)
     table.clFinish = [](cl_command_queue handle) {
         resumeIfExiting();
         const auto result = driver.clFinish(handle);
-        const auto queue = session().queues.find(handle);
-        const auto failure = queue ? queue->failure.exchange(CL_SUCCESS) : CL_SUCCESS;
+        const auto failure = takeFailure(handle);
         return failure != CL_SUCCESS ? failure : result;
     };
 

@@ -84,7 +84,7 @@ TEST_P(Scenario, LooksTheSameToTheProgram)
 
 INSTANTIATE_TEST_SUITE_P(Run, Scenario,
                          testing::Values("events", "userEvents", "outOfOrder", "threads", "memories", "linking",
-                                         "rebuilds", "forks", "finishesInExitHandler"),
+                                         "rebuilds", "waysToWait", "forks", "finishesInExitHandler"),
                          [](const auto& test) { return test.param; });
 
 TEST_F(RunTest, ErrorsAreTheDriversOwn)

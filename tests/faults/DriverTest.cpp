@@ -112,17 +112,12 @@ TEST_F(Driver, ADispatchThatMayHaveRunIsNotSentAgain)
     }
 }
 
-TEST_F(Driver, AFailedLaunchIsNotHiddenFromAnotherQueue)
+TEST_F(Driver, AFailedLaunchIsGivenToEveryWayOfWaitingOnEveryQueue)
 {
-    const Words client{besideUs("gpuleash-client"), "devices"};
-    const auto rightOutput = execute(client).output;
-    for (const auto* call : {"clEnqueueNDRangeKernel", "clGetEventInfo"}) {
-        for (const std::size_t after : {0, 1, 2, 5, 20}) {
-            EXPECT_TRUE(start(Words{"run", "--slice", "min", "--"} + client, {"error", call, after})
-                            ->waitUntil(Clock::now() + 2min));
-            EXPECT_TRUE(hasStruck());
-            EXPECT_THAT(readFile("output"), testing::AnyOf("", rightOutput)) << call << " after " << after;
-        }
+    const Words command{"run", "--slice", "min", "--", besideUs("gpuleash-client"), "waysToWait"};
+    for (const auto& fault : {Fault{"error", "clEnqueueNDRangeKernel", 5}, {"error", "clGetEventInfo"}}) {
+        EXPECT_TRUE(start(command, fault)->waitUntil(Clock::now() + 2min));
+        EXPECT_EQ(readFile("output"), "block: failed\nwait: failed\npoll: failed\ncallback: failed\n") << fault.call;
     }
 }
 

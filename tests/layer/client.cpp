@@ -229,6 +229,40 @@ void devices()
     show("result", all.size(), second.digest(buffer));
 }
 
+/// Takes no notice of how a launch ended, and then waits for a read in each of the ways that there are.
+void waysToWait()
+{
+    const Client client;
+    const auto buffer = client.iota();
+    std::array<cl::CommandQueue, 4> queues;
+    std::ranges::generate(queues, [&] { return cl::CommandQueue(client.context, client.device); });
+    const auto launch = client.launch({client.build(), "mix_in"}, {}, buffer, manyRounds);
+    clWaitForEvents(1, &launch());
+
+    cl_uint value = 0;
+    const auto readOn = [&](const cl::CommandQueue& queue) {
+        cl::Event event;
+        queue.enqueueReadBuffer(buffer, CL_FALSE, 0, sizeof value, &value, nullptr, &event);
+        queue.flush();
+        return event;
+    };
+    const auto tell = [&](std::string_view way, cl_int status) {
+        show(way, status == CL_SUCCESS ? std::to_string(value) : "failed");
+    };
+    tell("block", clEnqueueReadBuffer(queues[0](), buffer(), CL_TRUE, 0, sizeof value, &value, 0, nullptr, nullptr));
+    tell("wait", clWaitForEvents(1, &readOn(queues[1])()));
+
+    const auto polled = readOn(queues[2]);
+    cl_int status = CL_QUEUED;
+    while (status > CL_COMPLETE)
+        status = statusOf(polled);
+    tell("poll", status);
+
+    static std::promise<cl_int> called;
+    readOn(queues[3]).setCallback(CL_COMPLETE, [](cl_event, cl_int reached, void*) { called.set_value(reached); });
+    tell("callback", called.get_future().get());
+}
+
 void memories()
 {
     const Client client;
@@ -400,6 +434,7 @@ try {
                                                                  {"errors", errors},
                                                                  {"threads", threads},
                                                                  {"devices", devices},
+                                                                 {"waysToWait", waysToWait},
                                                                  {"memories", memories},
                                                                  {"linking", linking},
                                                                  {"rebuilds", rebuilds},
