@@ -77,11 +77,11 @@ std::optional<std::string> CutKernel::obstacleTo(Protection protection) const
 
 std::optional<std::string> CutKernel::tryBuild(Protection protection)
 {
-    const auto kernel = m_builds.kernel(m_launch.kernel.name, protection);
+    auto kernel = m_builds.kernel(m_launch.kernel.name, protection);
     if (!kernel)
         return Remark{m_launch.kernel.where, "the driver rejected the rewritten kernel: " + m_builds.lastComplaint()}
             .full();
-    m_kernel = *kernel;
+    m_kernel = std::move(*kernel);
 
     const auto largestGroup = m_kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(m_device.handle);
     if (m_launch.localIsOurs && m_launch.geometry.groupSize() > largestGroup)

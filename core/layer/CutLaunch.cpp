@@ -119,10 +119,10 @@ private:
                                                                },
                                                            .deadline = [] { return std::nullopt; },
                                                            .onSent =
-                                                               [&](const cl::Event& event) {
-                                                                   last = event;
+                                                               [&](cl::Event event) {
                                                                    if (!m_first())
-                                                                       m_first = event;
+                                                                       m_first = cl::Event(event);
+                                                                   last = std::move(event);
                                                                }});
         if (stop != Dispatcher::Stop::Finished)
             return false;

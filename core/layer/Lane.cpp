@@ -56,7 +56,7 @@ void Lane::send(LaunchCall& call, WrappedQueue& queue, const std::string& kernel
     cl::UserEvent gate;
     if (needsGate) {
         const auto ready = call.markReady(queue);
-        const cl::UserEvent pass(cl::Context(queue.context, true));
+        cl::UserEvent pass(cl::Context(queue.context, true));
         m_waitingRoom.add(call.queue, queue.isInOrder, ready, [this, batch = place->batch, pass](auto& waiter) {
             const auto askAgain = m_pacer.tryTicket(*batch);
             if (!askAgain) {
@@ -66,7 +66,7 @@ void Lane::send(LaunchCall& call, WrappedQueue& queue, const std::string& kernel
             return askAgain;
         });
         if (ready())
-            gate = pass;
+            gate = std::move(pass);
     }
     if (place->isLast) {
         const auto sent = Clock::now();

@@ -121,6 +121,15 @@ TEST_F(Driver, AFailedLaunchIsGivenToEveryWayOfWaitingOnEveryQueue)
     }
 }
 
+TEST_F(Driver, WhatWeFailToRetainIsNotReleased)
+{
+    const Words command{"run", "--slice", "min", "--", besideUs("gpuleash-client"), "waysToWait"};
+    for (const auto* call : {"clRetainKernel", "clRetainEvent"}) {
+        for (std::size_t after = 0; after < 8; ++after)
+            EXPECT_NE(start(command, {"error", call, after})->wait().signal, SIGSEGV) << call << " after " << after;
+    }
+}
+
 TEST_F(Driver, AProgramGoesOnIfTheDriverWillNotTellUsItsVersion)
 {
     const auto rightOutput = execute(wrappedProgram()).output;
