@@ -56,7 +56,7 @@ cp -a "$work/source" "$work/binary"
 step "A clone, at this checkout's path so that its compiler cache serves"
 as_root source apt-get install -qq --no-install-recommends git sudo >/dev/null
 echo 'user ALL=(ALL) NOPASSWD: ALL' >"$work/source/etc/sudoers.d/user"
-git clone --quiet --bare --no-hardlinks "$checkout" "$work/source/srv/gpuleash.git"
+git clone --quiet --bare --no-local "$checkout" "$work/source/srv/gpuleash.git"
 as_root source install -d "$checkout"
 as_root source chown -R user: /srv/gpuleash.git "$checkout"
 as_user source 'git clone --quiet file:///srv/gpuleash.git "$1"' "$checkout"
