@@ -21,6 +21,7 @@ mv first "$prefix"
 export PATH=$prefix/bin:$PATH HOME=$work XDG_RUNTIME_DIR=$work/run LC_ALL=C.UTF-8
 export POCL_CACHE_DIR=${POCL_CACHE_DIR:-$build/share/pocl-cache}
 unset XDG_{CONFIG,STATE,CACHE}_HOME
+unset LD_PRELOAD # appstreamcli hangs under the runtime that sanitize.sh preloads
 
 echo 'kernel void k(global uint *v) { for (int i = 0; i < 9999; ++i) v[get_global_id(0)] += i; }' >mine.cl
 gpuleash job mine.cl --global 64 --set 'v={ count = 64 }' --slice 1ms --report job.json
