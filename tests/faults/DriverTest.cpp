@@ -125,8 +125,11 @@ TEST_F(Driver, WhatWeFailToRetainIsNotReleased)
 {
     const Words command{"run", "--slice", "min", "--", besideUs("gpuleash-client"), "waysToWait"};
     for (const auto* call : {"clRetainKernel", "clRetainEvent"}) {
-        for (std::size_t after = 0; after < 8; ++after)
-            EXPECT_NE(start(command, {"error", call, after})->wait().signal, SIGSEGV) << call << " after " << after;
+        for (std::size_t after = 0; after < 8; ++after) {
+            SCOPED_TRACE(fmt::format("{} after {}", call, after));
+            EXPECT_NE(start(command, {"error", call, after})->wait().signal, SIGSEGV);
+            EXPECT_TRUE(hasStruck());
+        }
     }
 }
 
