@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <fcntl.h>
 #include <unistd.h>
 
 namespace leash {
@@ -81,9 +82,11 @@ double DescriptorSearch::search(int pid, Known& known, Instant now)
     m_found.erase(pid);
     const auto folder = m_proc.string() + '/' + std::to_string(pid) + "/fd/";
     const auto numbers = namesIn(folder);
+    // Each step of a path through /proc is checked afresh, so it is walked once for them all.
+    const FileDescriptor links(open(folder.c_str(), O_PATH | O_CLOEXEC));
     for (const auto& number : numbers) {
         std::array<char, 64> link{};
-        if (readlink((folder + number).c_str(), link.data(), link.size() - 1) > 0
+        if (readlinkat(links.number(), number.c_str(), link.data(), link.size() - 1) > 0
             && std::string_view(link.data()).starts_with(nodes))
             m_found[pid].push_back({number, link.data() + nodes.size()});
     }
