@@ -1,6 +1,4 @@
 leash_library(job
     SOURCES Array.cpp Csv.cpp DataFile.cpp Evaluator.cpp Examples.cpp Expectation.cpp JobFile.cpp JobText.cpp
-            KnownLaunches.cpp LaunchShape.cpp MemoryPlanner.cpp Npy.cpp Number.cpp Overriding.cpp Plan.cpp
-            TomlFields.cpp
-    USES leash_check tomlplusplus::tomlplusplus PkgConfig::muparser
-    PRECOMPILE ${GPULEASH_COMMON_HEADERS})
+            KnownLaunches.cpp LaunchShape.cpp MemoryPlanner.cpp Npy.cpp Overriding.cpp Plan.cpp TomlFields.cpp
+    USES leash_check tomlplusplus::tomlplusplus PkgConfig::muparser)

@@ -2,7 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/base/Files.h"
-#include "core/job/Number.h"
+#include "core/kernel/Number.h"
 
 #include <map>
 #include <variant>

@@ -1,6 +1,6 @@
 #include "core/layer/Arguments.h"
 
-#include "core/job/Number.h"
+#include "core/kernel/Number.h"
 
 #include <algorithm>
 #include <cstring>

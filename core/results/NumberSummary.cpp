@@ -1,6 +1,6 @@
 #include "core/results/NumberSummary.h"
 
-#include "core/job/WithType.h"
+#include "core/kernel/WithType.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/job/Number.h"
+#include "core/kernel/Number.h"
 
 namespace leash {
 

@@ -1,7 +1,7 @@
-#include "core/job/Number.h"
+#include "core/kernel/Number.h"
 
 #include "core/base/Text.h"
-#include "core/job/WithType.h"
+#include "core/kernel/WithType.h"
 
 #include <fmt/format.h>
 
