@@ -5,8 +5,7 @@ add_subdirectory(worker)
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 leash_program(gpuleash ${GPULEASH_BIN}
     SOURCES ${commands}
-    USES leash_doctor leash_sweep leash_telemetry leash_wrap CLI11::CLI11
-    PRECOMPILE ${GPULEASH_COMMON_HEADERS} <CLI/CLI.hpp>)
+    USES leash_doctor leash_program_supervisor leash_sweep leash_telemetry CLI11::CLI11)
 add_dependencies(gpuleash gpuleash-checker gpuleash-recorder)
 
 add_subdirectory(layer)

@@ -14,4 +14,4 @@ foreach(name libOpenCL.so libOpenCL.so.1)
 endforeach()
 
 leash_program(gpuleash-builder ${GPULEASH_LIBEXEC} SOURCES builder.cpp USES leash_wrap leash_opencl)
-leash_program(gpuleash-wrapper ${GPULEASH_LIBEXEC} SOURCES wrapper.cpp USES leash_wrap)
+leash_program(gpuleash-wrapper ${GPULEASH_LIBEXEC} SOURCES wrapper.cpp USES leash_program_supervisor)

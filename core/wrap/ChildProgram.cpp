@@ -3,6 +3,8 @@
 #include "core/base/Error.h"
 #include "core/base/Text.h"
 
+#include <algorithm>
+#include <array>
 #include <cstring>
 #include <fcntl.h>
 #include <sys/prctl.h>

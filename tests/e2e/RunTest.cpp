@@ -238,7 +238,8 @@ TEST_F(RunTest, TheLayerIsAQuietGuest)
     const auto layer = folders::helper("libgpuleash-layer.so");
     EXPECT_EQ(natively({"nm", "-D", "--defined-only", "--format=just-symbols", layer}).output,
               "clDeinitLayer\nclGetLayerInfo\nclInitLayer\nclInitLayerWithProperties\n");
-    EXPECT_THAT(natively({"ldd", layer}).output, Not(testing::ContainsRegex("Qt|LLVM|clang|OpenCL|drm|udev")));
+    EXPECT_THAT(natively({"ldd", layer}).output,
+                Not(testing::ContainsRegex("Qt|LLVM|clang|OpenCL|drm|udev|toml|muparser")));
 }
 
 TEST_F(RunTest, AFaultOfOurOwnLetsTheLaunchThrough)

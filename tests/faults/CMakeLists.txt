@@ -4,8 +4,7 @@ include(GoogleTest)
 file(GLOB fault_tests CONFIGURE_DEPENDS *Test.cpp)
 leash_program(gpuleash-fault-tests ${GPULEASH_BIN}
     SOURCES ${fault_tests}
-    USES leash_fuzz leash_wrap GTest::gmock_main
-    PRECOMPILE ${GPULEASH_COMMON_HEADERS} <random> <gmock/gmock.h>)
+    USES leash_fuzz leash_queue leash_telemetry leash_wrap GTest::gmock_main)
 target_compile_definitions(gpuleash-fault-tests PRIVATE GPULEASH_SOURCE="${PROJECT_SOURCE_DIR}")
 gtest_discover_tests(gpuleash-fault-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
 
