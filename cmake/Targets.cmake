@@ -49,6 +49,3 @@ function(leash_data folder)
         configure_file(${file} ${GPULEASH_SHARE}/${folder}/${name} COPYONLY)
     endforeach()
 endfunction()
-
-set(GPULEASH_COMMON_HEADERS <algorithm> <chrono> <filesystem> <map> <optional> <string> <vector> <fmt/format.h>
-    <nlohmann/json.hpp>)

@@ -6,7 +6,7 @@ leash_library(ui
     SOURCES ${sources}
     USES leash_results leash_sweep leash_timeline QCustomPlotQt6::QCustomPlotQt6 ${QSCINTILLA} Qt6::Widgets Qt6::PrintSupport
          Qt6::Concurrent Qt6::DBus
-    PRECOMPILE ${GPULEASH_COMMON_HEADERS} <QtWidgets> <QtConcurrentRun> <qcustomplot.h>)
+    PRECOMPILE <filesystem> <fmt/format.h> <nlohmann/json.hpp> <QtWidgets> <QtConcurrentRun> <qcustomplot.h>)
 set_target_properties(leash_ui PROPERTIES AUTOMOC ON)
 
 # The time goes into Qt's own code, so optimising further would only slow the build.

@@ -8,8 +8,7 @@ leash_library(recorder_link
 leash_library(history
     SOURCES Comparison.cpp Database.cpp Diff.cpp Export.cpp History.cpp Recorder.cpp Recording.cpp Rerun.cpp
             SizeLimit.cpp Sources.cpp Tables.cpp
-    USES leash_recorder_link leash_telemetry PkgConfig::sqlite3
-    PRECOMPILE ${GPULEASH_COMMON_HEADERS})
+    USES leash_recorder_link leash_telemetry PkgConfig::sqlite3)
 
 # Its time goes into SQLite, and optimising harder would only slow the build.
 target_compile_options(leash_history PRIVATE -O1)

@@ -3,5 +3,4 @@ leash_library(layer
             Failures.cpp Guest.cpp KernelHooks.cpp Lane.cpp LaunchCall.cpp Origin.cpp Pacer.cpp ProgramBuild.cpp
             ProgramHooks.cpp QueueHooks.cpp Session.cpp Site.cpp Tally.cpp Trial.cpp Twins.cpp WaitingRoom.cpp
             Wrapped.cpp
-    USES leash_cut leash_wrap
-    PRECOMPILE ${GPULEASH_COMMON_HEADERS} <CL/opencl.hpp> <CL/cl_icd.h> <future>)
+    USES leash_cut leash_wrap)

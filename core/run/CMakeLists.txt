@@ -1,4 +1,3 @@
 leash_library(run
     SOURCES CrashBlame.cpp JobSource.cpp Ladder.cpp Logbook.cpp Memories.cpp Program.cpp Reporter.cpp Runner.cpp Supervisor.cpp Vigil.cpp
-    USES leash_cut leash_results
-    PRECOMPILE ${GPULEASH_COMMON_HEADERS} <CL/opencl.hpp>)
+    USES leash_cut leash_results)

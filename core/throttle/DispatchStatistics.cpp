@@ -5,7 +5,7 @@
 namespace leash {
 namespace {
 
-constexpr Duration memory = 500ms;
+constexpr Duration recentPast = 500ms;
 
 double ratioOf(Duration part, Duration whole)
 {
@@ -19,8 +19,8 @@ void DispatchStatistics::add(Span span)
     if (m_latencies.count() == 0)
         m_all = {span.start, span.start};
     // A pause is not a measure of how fast the job goes.
-    const auto passed = std::min(span.end - m_all.end, 100 * span.length() + memory);
-    const double kept = std::exp(-toSeconds(passed) / toSeconds(memory));
+    const auto passed = std::min(span.end - m_all.end, 100 * span.length() + recentPast);
+    const double kept = std::exp(-toSeconds(passed) / toSeconds(recentPast));
     m_recentBusy = scaled(m_recentBusy, kept) + span.length();
     m_recentElapsed = scaled(m_recentElapsed, kept) + passed;
 

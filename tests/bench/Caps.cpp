@@ -10,7 +10,7 @@
 namespace leash::bench {
 namespace {
 
-constexpr Duration settling = 1200ms; // a card's own figure is an average over up to a second
+constexpr Duration gaugeLag = 1200ms; // a card's own figure is an average over up to a second
 constexpr Duration sampling = 3s;
 
 double percentOf(const std::vector<DispatchRecord>& records, Span window, std::optional<JobId> job = std::nullopt)
@@ -56,7 +56,7 @@ int recorderOf(const std::string& job)
 
 void showShare(Bench& bench, std::string_view label, const std::vector<std::string>& ids)
 {
-    std::this_thread::sleep_for(settling);
+    std::this_thread::sleep_for(gaugeLag);
     DispatchFeed feed(bench.board());
     const Span window{Clock::now(), Clock::now() + sampling};
     double sum = 0;

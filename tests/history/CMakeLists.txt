@@ -1,7 +1,6 @@
 leash_program(gpuleash-history-tests ${GPULEASH_BIN}
     SOURCES CommandsTest.cpp StoreTest.cpp SweepTest.cpp
-    USES leash_sweep leash_test_support GTest::gmock_main
-    PRECOMPILE ${GPULEASH_COMMON_HEADERS} <gmock/gmock.h>)
+    USES leash_sweep leash_test_support GTest::gmock_main)
 target_compile_definitions(gpuleash-history-tests PRIVATE GPULEASH_SOURCE="${PROJECT_SOURCE_DIR}")
 gtest_discover_tests(gpuleash-history-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
 

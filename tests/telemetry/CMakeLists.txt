@@ -8,8 +8,7 @@ set_target_properties(emulated_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
 
 leash_program(gpuleash-telemetry-tests ${GPULEASH_BIN}
     SOURCES CommandsTest.cpp EmulatedAmdgpu.cpp EmulatedCardsTest.cpp FilesTest.cpp
-    USES leash_keeper leash_test_support emulated_nvml PkgConfig::umockdev GTest::gmock
-    PRECOMPILE ${GPULEASH_COMMON_HEADERS} <gmock/gmock.h>)
+    USES leash_keeper leash_test_support emulated_nvml PkgConfig::umockdev GTest::gmock)
 target_compile_definitions(gpuleash-telemetry-tests PRIVATE GPULEASH_SOURCE="${PROJECT_SOURCE_DIR}")
 target_compile_options(gpuleash-telemetry-tests PRIVATE -O0)
 add_dependencies(gpuleash-telemetry-tests gpuleash gpuleash-worker gpuleash-kernel-tool)

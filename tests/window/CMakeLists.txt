@@ -4,15 +4,13 @@ find_package(Qt6 REQUIRED COMPONENTS Test)
 file(GLOB tests CONFIGURE_DEPENDS *Test.cpp)
 leash_program(gpuleash-window-tests ${GPULEASH_BIN}
     SOURCES ${tests} main.cpp
-    USES leash_ui leash_test_support GTest::gtest Qt6::Test
-    PRECOMPILE ${GPULEASH_COMMON_HEADERS} <QtWidgets> <QTest> <qcustomplot.h> <gtest/gtest.h>)
+    USES leash_ui leash_test_support GTest::gtest Qt6::Test)
 leash_program(gpuleash-window-bench ${GPULEASH_BIN}
     SOURCES WindowBench.cpp
     USES leash_ui leash_test_support Qt6::Test)
 leash_program(gpuleash-action-bench ${GPULEASH_BIN}
     SOURCES ActionBench.cpp
     USES leash_ui leash_test_support GTest::gtest Qt6::Test)
-target_precompile_headers(gpuleash-action-bench REUSE_FROM gpuleash-window-tests)
 
 # What is timed is in leash_ui, and optimising these would double the time to build them.
 foreach(target gpuleash-window-tests gpuleash-window-bench gpuleash-action-bench)
