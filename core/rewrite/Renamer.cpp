@@ -11,7 +11,8 @@ struct MentionFinder : RecursiveASTVisitor<MentionFinder> {
     std::vector<std::pair<SourceLocation, const Decl*>> mentions;
     std::vector<SourceLocation> functionNames;
 
-    // NOLINTBEGIN(readability-identifier-naming): Clang finds these by name.
+    // Clang finds these by name.
+    // NOLINTBEGIN(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)
     bool VisitNamedDecl(NamedDecl* declaration)
     {
         if (declaration->getIdentifier() && !isa<FieldDecl, FunctionDecl>(declaration))
@@ -25,7 +26,7 @@ struct MentionFinder : RecursiveASTVisitor<MentionFinder> {
         functionNames.push_back(name->getLocation());
         return true;
     }
-    // NOLINTEND(readability-identifier-naming)
+    // NOLINTEND(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)
 
     bool mention(SourceLocation location, const Decl* declaration)
     {

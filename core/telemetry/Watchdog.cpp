@@ -23,7 +23,8 @@ Watchdog amdgpuWatchdog(const Roots& roots)
 {
     const auto release = textOf(roots.proc / "sys/kernel/osrelease").value_or("") + '.';
     const auto numbers = split(release, '.');
-    const std::pair kernel{std::atoi(std::string(numbers[0]).c_str()), std::atoi(std::string(numbers[1]).c_str())};
+    const auto minor = numbers[1].substr(0, numbers[1].find_first_not_of("0123456789")); // as in 6.13-rc1
+    const std::pair kernel{parseNumber<int>(numbers[0]).value_or(0), parseNumber<int>(minor).value_or(0)};
     const bool isOld = kernel <= std::pair{6, 12};
     double graphics = kernel.first >= 7 ? 2000 : 10'000;
     double compute = isOld ? 60'000 : graphics;
