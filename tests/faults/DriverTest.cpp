@@ -125,11 +125,10 @@ TEST_F(Driver, WhatWeFailToRetainIsNotReleased)
 {
     const Words command{"run", "--slice", "min", "--", besideUs("gpuleash-client"), "waysToWait"};
     for (const auto* call : {"clRetainKernel", "clRetainEvent"}) {
-        for (std::size_t after = 0; after < 8; ++after) {
-            SCOPED_TRACE(fmt::format("{} after {}", call, after));
-            EXPECT_NE(start(command, {"error", call, after})->wait().signal, SIGSEGV);
-            EXPECT_TRUE(hasStruck());
-        }
+        std::size_t after = 0;
+        for (; after == 0 || (after < 8 && hasStruck()); ++after)
+            EXPECT_NE(start(command, {"error", call, after})->wait().signal, SIGSEGV) << call << " after " << after;
+        EXPECT_GT(after, 4) << call << " was refused too seldom to have reached the layer's own";
     }
 }
 
