@@ -83,8 +83,8 @@ TEST_P(Scenario, LooksTheSameToTheProgram)
 }
 
 INSTANTIATE_TEST_SUITE_P(Run, Scenario,
-                         testing::Values("events", "userEvents", "outOfOrder", "threads", "memories", "linking",
-                                         "rebuilds", "waysToWait", "forks", "finishesInExitHandler"),
+                         testing::Values("events", "userEvents", "outOfOrder", "overtakes", "threads", "memories",
+                                         "linking", "rebuilds", "waysToWait", "forks", "finishesInExitHandler"),
                          [](const auto& test) { return test.param; });
 
 TEST_F(RunTest, ErrorsAreTheDriversOwn)

@@ -146,15 +146,18 @@ void userEvents()
     show("result", client.digest(buffer));
 }
 
-void outOfOrder()
+/// Some drivers let nothing pass a command that waits for a user event, and there `overtakes` hangs natively too.
+void outOfOrder(bool overtakes)
 {
     const Client client(cl::Device::getDefault(), CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     const auto program = client.build();
     const std::array buffers{client.iota(), client.iota()};
     cl::UserEvent go(client.context);
     const auto blocked = client.launch({program, "mix_in"}, {go}, buffers[0], manyRounds);
-    client.launch({program, "mix_in"}, {}, buffers[1], manyRounds).wait();
-    show("overtaken", statusOf(blocked) > CL_RUNNING);
+    const auto unblocked = client.launch({program, "mix_in"}, {}, buffers[1], manyRounds);
+    if (overtakes)
+        unblocked.wait();
+    show("held", statusOf(blocked) > CL_RUNNING);
     client.queue.enqueueBarrierWithWaitList();
     const auto last = client.launch({program, "mix_in"}, {}, buffers[0], manyRounds + 1);
     go.setStatus(CL_COMPLETE);
@@ -430,7 +433,8 @@ int main(int argc, char** argv)
 try {
     const std::map<std::string, std::function<void()>> scenarios{{"events", events},
                                                                  {"userEvents", userEvents},
-                                                                 {"outOfOrder", outOfOrder},
+                                                                 {"outOfOrder", [] { outOfOrder(false); }},
+                                                                 {"overtakes", [] { outOfOrder(true); }},
                                                                  {"errors", errors},
                                                                  {"threads", threads},
                                                                  {"devices", devices},
