@@ -19,7 +19,6 @@ compare() {
     results native env
     results usual gpuleash run --
     results finest gpuleash run --slice min --
-    rm -rf "$log.xdg"
     if cmp -s "$log.native" "$log.usual" && cmp -s "$log.native" "$log.finest"; then
         echo "same $test"
     else
