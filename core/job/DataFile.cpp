@@ -5,6 +5,7 @@
 #include "core/job/Csv.h"
 #include "core/job/Npy.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace leash {

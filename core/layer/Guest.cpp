@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 
 #include <csignal>
+#include <future>
 #include <sched.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>

@@ -2,6 +2,8 @@
 
 #include "core/dispatch/Cutter.h"
 
+#include <fmt/format.h>
+
 namespace leash::layer {
 namespace {
 

@@ -5,6 +5,8 @@
 #include "core/check/Silence.h"
 #include "core/kernel/KernelTool.h"
 
+#include <fmt/format.h>
+
 namespace leash {
 
 std::optional<std::vector<Finding>> LaunchCheck::recall() const

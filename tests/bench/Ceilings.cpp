@@ -1,5 +1,7 @@
 #include "tests/bench/Bench.h"
 
+#include <fmt/format.h>
+
 #include <numeric>
 #include <thread>
 

@@ -1,5 +1,7 @@
 #include "tests/bench/Bench.h"
 
+#include <fmt/format.h>
+
 #include <csignal>
 #include <fcntl.h>
 #include <sys/prctl.h>

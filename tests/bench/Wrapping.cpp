@@ -1,6 +1,8 @@
 #include "core/base/Text.h"
 #include "tests/bench/Bench.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <deque>
 #include <fcntl.h>
