@@ -1,3 +1,3 @@
 leash_library(board
-    SOURCES Bell.cpp Board.cpp BoardDevices.cpp CapSettings.cpp DispatchFeed.cpp Throttle.cpp
+    SOURCES Bell.cpp Board.cpp BoardDevices.cpp CapSettings.cpp DispatchFeed.cpp StopFilter.cpp Throttle.cpp
     USES leash_throttle)

@@ -2,38 +2,26 @@
 
 #include "core/throttle/BusyTime.h"
 
-#include <ctime>
+#include <mutex>
+#include <thread>
 
 namespace leash {
 
-/// Stopping a process stops its dispatch on a CPU device too. If an hour of that were charged, every job would then
-/// wait for hours.
+/// Knows when this process has been stopped, from the gaps in a heartbeat. Threads may share it.
 class StopFilter {
 public:
-    explicit StopFilter(bool isCpuDevice)
-        : m_isCpuDevice(isCpuDevice)
-    {
-    }
+    StopFilter();
 
-    /// For each dispatch as it is settled. A long one is cut to the CPU time that the whole process has had.
-    Span lessTimeStopped(Instant now, Span span)
-    {
-        constexpr Duration slack = 100ms;
-        if (m_isCpuDevice && span.length() > 1s && m_sampled < span.start + slack)
-            span.start = std::max(span.start, span.end - (cpuTime() - m_cpuTime + slack));
-        if (m_isCpuDevice && now - m_sampled > slack) {
-            m_sampled = now;
-            m_cpuTime = cpuTime();
-        }
-        return span;
-    }
+    /// Keeps the span's end. It errs long, by up to a beat for each stop.
+    Span lessTimeStopped(Span span);
 
 private:
-    static Duration cpuTime() { return Duration(1s) / CLOCKS_PER_SEC * std::clock(); }
+    void beat();
 
-    bool m_isCpuDevice;
-    Instant m_sampled = Clock::now();
-    Duration m_cpuTime = cpuTime();
+    std::mutex m_mutex;
+    Instant m_lastBeat = Clock::now();
+    BusyTime m_stops;
+    std::jthread m_heart;
 };
 
 } // namespace leash

@@ -15,7 +15,7 @@ Throttle::Throttle(const Board& board, std::size_t seat, std::size_t writer, std
     , m_dispatches(board.dispatches(writer))
     , m_slice(slice)
     , m_lastArrival(board.lastArrival())
-    , m_stopFilter(board.keyOf(device) == "cpu")
+    , m_isCpuDevice(board.keyOf(device) == "cpu")
 {
     board.owner(writer).pid = getpid();
     board.owner(writer).job = m_seat.job.load();
@@ -59,11 +59,15 @@ Throttle::Answer Throttle::request(Instant now, Duration expected)
     return {.ticket = ticket};
 }
 
+Span Throttle::lessTimeStopped(Span span, bool isTimedByHost)
+{
+    return m_isCpuDevice || isTimedByHost ? m_stopFilter.lessTimeStopped(span) : span;
+}
+
 void Throttle::settle(Instant now, const Ticket& ticket, Span span, const Piece& piece, Duration heldUp)
 {
     Duration charged{};
     const std::scoped_lock lock(m_mutex);
-    span = m_stopFilter.lessTimeStopped(now, span);
     m_ledger.update(m_writer, [&](Ledger& ledger) {
         charged = ledger.settle(now, m_seatIndex, ticket.ofDevice, ticket.issued, span);
     });

@@ -29,6 +29,10 @@ public:
 
     Answer request(Instant now, Duration expected);
 
+    /// Stopping a process stops its dispatch on a CPU device, and hides the end of one that the host times. If an hour
+    /// of that were charged, every job would then wait for hours.
+    Span lessTimeStopped(Span span, bool isTimedByHost);
+
     /// Pays for a dispatch and publishes its record. `heldUp` is how long it waited for the device once it was sent.
     void settle(Instant now, const Ticket& ticket, Span span, const Piece& piece = {}, Duration heldUp = {});
 
@@ -60,10 +64,11 @@ private:
     Duration m_slice;
     const std::atomic<Instant>& m_lastArrival;
     Instant m_arrived = Clock::now();
+    bool m_isCpuDevice;
     StopFilter m_stopFilter;
     std::optional<Instant> m_askingSince;
     Instant m_lastEnd;
-    std::mutex m_mutex; // over the writer number and those three
+    std::mutex m_mutex; // over the writer number and those two
 };
 
 } // namespace leash

@@ -188,7 +188,8 @@ std::optional<Instant> Dispatcher::trySettle(const Work& work)
     noteStarted(work);
 
     flight.sighting.finished = now = Clock::now();
-    const auto span = m_timer.place(flight.sighting, profileOf(flight.events.kernel));
+    const auto placed = m_timer.place(flight.sighting, profileOf(flight.events.kernel));
+    const auto span = m_throttle.lessTimeStopped(placed, m_timer.usesHostClock());
     // The first dispatch also waits for the compiler and for the job's buffers.
     m_throttle.settle(now, flight.ticket, span, work.cutter.piece(), m_hasSettled ? m_timer.lastWait() : 0ns);
     if (m_hasSettled)

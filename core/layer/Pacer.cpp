@@ -162,8 +162,9 @@ std::optional<Span> Pacer::spanOf(const Batch& batch)
         return Span{issued, issued + batch.untimed};
 
     const auto sent = std::max(batch.lastSent, issued);
-    auto span = m_timer.place({sent, sent, Clock::now()}, profileOf(batch.last));
+    const auto placed = m_timer.place({sent, sent, Clock::now()}, profileOf(batch.last));
     m_usesHostClock = m_timer.usesHostClock();
+    auto span = m_throttle.lessTimeStopped(placed, m_usesHostClock);
     batch.lastCosts->add(batch.lastExtent, span.length());
     // Timing a tiny launch makes it several times longer, but the batch cannot have taken more time than has passed.
     span.start = std::max(span.start - batch.untimed, std::min(span.start, issued));

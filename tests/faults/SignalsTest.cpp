@@ -1,5 +1,6 @@
 #include "core/base/Lease.h"
 #include "core/board/DispatchFeed.h"
+#include "core/board/Throttle.h"
 #include "core/queue/Jobs.h"
 #include "tests/faults/Family.h"
 #include "tests/faults/FaultTest.h"
@@ -224,6 +225,28 @@ TEST_F(Signals, TimeSpentStoppedIsNotPutDownToTheCompiler)
     EXPECT_EQ(describe(id)["pid"], building["pid"]);
     gpuleash({"cancel", id});
     EXPECT_EQ(gpuleash({"wait", id}).status, 130);
+}
+
+TEST_F(FaultTest, AStopIsTakenOutOfEveryDispatchInFlightUnlessAGpuTimedIt)
+{
+    const auto beStopped = [] {
+        Board board;
+        const auto claim = board.claimSeat(JobId{1}, Cap::off()).value();
+        Throttle cpu(board, claim.seat, claim.seat, board.addDevice("cpu"), 2ms);
+        Throttle gpu(board, claim.seat, claim.seat, board.addDevice("card"), 2ms);
+        const auto sent = Clock::now();
+        execute({"sh", "-c", "kill -STOP $PPID; sleep 2; kill -CONT $PPID"});
+        const Span earlier{sent - 5s, sent};
+        const Span stopped{sent, Clock::now()};
+
+        EXPECT_EQ(cpu.lessTimeStopped(earlier, false).length(), earlier.length());
+        EXPECT_LT(cpu.lessTimeStopped(stopped, false).length(), stopped.length() - 1s);
+        EXPECT_LT(gpu.lessTimeStopped(stopped, true).length(), stopped.length() - 1s);
+        EXPECT_EQ(gpu.lessTimeStopped(stopped, false).length(), stopped.length());
+        _exit(HasFailure() ? 1 : 0);
+    };
+    // In a child, so that a shell does not see the tests stop.
+    EXPECT_EXIT(beStopped(), testing::ExitedWithCode(0), "");
 }
 
 TEST_F(FaultTest, AFileThatWasBeingWrittenLeavesNoTrace)
