@@ -89,6 +89,8 @@ Ledger::Answer Ledger::reserve(Instant now, const Request& request)
                .waitsUntil = now + request.expected + 1ms,
                .lastTurn = now,
                .isAuto = obeysGovernor(request)};
+    if (account.isAuto)
+        m_lastAutoTurn = m_autoDebt.reserve(0ns);
     m_tickets.open(request.seat, now, request.expected);
     return {.reservation = m_debt.reserve(request.expected)};
 }
@@ -129,7 +131,7 @@ Duration Ledger::settle(Instant now, std::size_t seat, const Debt::Reservation& 
     if (m_accounts.at(seat).isAuto) {
         m_governor.noteDispatch(sent, span, charged, m_limits.floor);
         if (m_governor.isYielding(now))
-            m_autoDebt.reserve(charged);
+            m_autoDebt.settle(m_lastAutoTurn, charged);
     }
     judgeWaits(now);
     return charged;

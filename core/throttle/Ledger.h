@@ -69,6 +69,9 @@ public:
     /// What the driver counts of other programs. A figure that is coarse is heeded only where delays tell nothing.
     void noteOthers(Instant now, double fraction, bool isCoarse = false);
 
+    /// Even if a lower cap than the governor's is in force.
+    bool isYielding(Instant now) const { return m_governor.isYielding(now); }
+
     Instant lastTurnOf(std::size_t seat) const { return m_accounts.at(seat).lastTurn; }
 
     /// The job no longer waits for a turn.
@@ -101,7 +104,8 @@ private:
     CapInForce m_ceiling;
     Debt m_debt;
     Governor m_governor;
-    Debt m_autoDebt; // against the governor's cap
+    Debt m_autoDebt;                  // against the governor's cap
+    Debt::Reservation m_lastAutoTurn; // of nothing, since a dispatch is added to that debt once it has ended
     OpenTickets m_tickets;
     std::array<Wait, 8> m_waits{}; // not yet judged, in the order of their ends; the empty ones are unused
     Instant m_judgedUntil;
