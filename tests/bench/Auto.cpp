@@ -25,9 +25,9 @@ public:
         observe(label, [] { return std::this_thread::sleep_for(2s), std::vector<Span>{}; });
     }
 
-    void besideIdleDesktop(std::string_view label)
+    void besideIdleDesktop(std::string_view label, std::size_t frames)
     {
-        observe(label, [&] { return m_neighbour.idle(240), std::vector<Span>{}; });
+        observe(label, [&] { return m_neighbour.idle(frames), std::vector<Span>{}; });
     }
 
     void besideNeighbour(std::string_view label, std::size_t frames)
@@ -93,7 +93,7 @@ void measureAuto(Bench& bench)
     bench.board().setCap(std::nullopt, Cap::automatic());
     chains.start();
     trial.alone("alone");
-    trial.besideIdleDesktop("beside an idle desktop");
+    trial.besideIdleDesktop("beside an idle desktop", 240);
     trial.besideNeighbour("beside the neighbour", 600);
 
     chains.start();
@@ -113,8 +113,11 @@ void measureAuto(Bench& bench)
 
     chains.start(
         {"--cap", "auto", "--protection", "whole", "--force", "--set", "rounds=40000", "--set", "launches=10000"});
-    trial.besideIdleDesktop("uncut, beside an idle desktop");
+    trial.besideIdleDesktop("uncut, beside an idle desktop", 240);
     trial.besideNeighbour("uncut, beside the neighbour", 300);
+    // Long enough for spot checks that were doubted to be believed again.
+    trial.besideIdleDesktop("uncut, 25 s of an idle desktop", 1500);
+    trial.besideNeighbour("uncut, beside the neighbour again", 300);
     Bench::stopAll();
 }
 

@@ -54,6 +54,7 @@ T quantileOf(std::vector<T> values, double fraction)
 void showShare(Bench& bench, std::string_view label, const std::vector<std::string>& ids);
 
 void measureWrapping(unsigned runs);
+void measureWrappedAuto(Bench& bench);
 void measureWrappedShares(Bench& bench);
 void measureCutting(Bench& bench, const std::vector<std::string>& jobs, unsigned runs);
 void measureCaps(Bench& bench);

@@ -38,8 +38,13 @@ Neighbour::Neighbour(const DeviceInfo& info)
 
 std::vector<Span> Neighbour::draw(std::size_t frames)
 {
+    return drawWhile([&](std::size_t drawn) { return drawn < frames; });
+}
+
+std::vector<Span> Neighbour::drawWhile(const std::function<bool(std::size_t)>& wantsMore)
+{
     std::vector<Span> spans;
-    for (auto due = Clock::now(); spans.size() < frames; due = std::max(due + framePeriod, Clock::now())) {
+    for (auto due = Clock::now(); wantsMore(spans.size()); due = std::max(due + framePeriod, Clock::now())) {
         std::this_thread::sleep_until(due);
         const auto start = Clock::now();
         for (int pass = 0; pass < 4; ++pass)

@@ -3,6 +3,8 @@
 #include "core/opencl/Device.h"
 #include "core/throttle/BusyTime.h"
 
+#include <functional>
+
 namespace leash::bench {
 
 /// Stands for a game or a compositor: 60 frames a second, each four dependent kernels of 1 ms that fill the device.
@@ -11,6 +13,9 @@ public:
     explicit Neighbour(const DeviceInfo& info);
 
     std::vector<Span> draw(std::size_t frames);
+
+    /// `wantsMore` is given the number drawn so far.
+    std::vector<Span> drawWhile(const std::function<bool(std::size_t)>& wantsMore);
 
     /// As an idle desktop does: one kernel of a fifth of a millisecond in each frame.
     void idle(std::size_t frames);

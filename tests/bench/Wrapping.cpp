@@ -1,11 +1,13 @@
 #include "core/base/Text.h"
 #include "tests/bench/Bench.h"
+#include "tests/bench/Neighbour.h"
 
 #include <fmt/format.h>
 
 #include <cmath>
 #include <deque>
 #include <fcntl.h>
+#include <future>
 #include <thread>
 #include <unistd.h>
 
@@ -97,6 +99,30 @@ void measureWrapping(unsigned runs)
     const auto [native, wrapped] = compare({"chain", "1048576", "1000", "1"}, 3 * runs);
     fmt::print("{:32} {:8.4f}s {:8.4f}s, {:.1f} ms more\n", "a whole program of one launch", toSeconds(native.whole),
                toSeconds(wrapped.whole), toMilliseconds(wrapped.whole - native.whole));
+}
+
+void measureWrappedAuto(Bench& bench)
+{
+    const Words chain{"chain", "1048576", "400000", "8"};
+    const Words automatic{"--cap", "auto"};
+    Neighbour neighbour(bench.device());
+    const auto aloneP99 = frameQuantile(neighbour.draw(300), 0.99);
+    const auto native = timeOnce(chain, std::nullopt);
+    const auto alone = timeOnce(chain, automatic);
+
+    auto running = std::async(std::launch::async, [&] { return timeOnce(chain, automatic); });
+    auto frames = neighbour.drawWhile([&](std::size_t) { return running.wait_for(0s) != std::future_status::ready; });
+    const auto beside = running.get();
+    // Those before its launches had the device to themselves.
+    const auto first = Clock::now() - beside.launches;
+    std::erase_if(frames, [&](Span frame) { return frame.start < first; });
+
+    const auto speedOf = [&](const Timing& timing) { return toSeconds(native.launches) / toSeconds(timing.launches); };
+    fmt::print(
+        "\nThe sine chain under `run --cap auto`: speed {:.2f} alone and {:.2f} beside the neighbour, whose p99 of "
+        "{} frames is {:.2f} times its own; {}\n",
+        speedOf(alone), speedOf(beside), frames.size(), toSeconds(frameQuantile(frames, 0.99)) / toSeconds(aloneP99),
+        native.result == alone.result && native.result == beside.result ? "identical" : "DIFFERENT");
 }
 
 void measureWrappedShares(Bench& bench)

@@ -18,6 +18,7 @@ try {
         {"cancel", measureCancelling},
         {"run", [&](Bench&) { measureWrapping(runs); }},
         {"run-caps", measureWrappedShares},
+        {"run-auto", measureWrappedAuto},
         {"neighbour", measureNeighbour},
         {"auto", measureAuto},
         {"ceilings", measureCeilings},
