@@ -22,6 +22,7 @@ public:
     }
 
     std::string str() const { return {m_characters.begin(), std::ranges::find(m_characters, '\0')}; }
+    bool operator==(const FixedText&) const = default;
 
 private:
     std::array<char, Size> m_characters{};

@@ -62,6 +62,8 @@ struct Piece {
     std::uint64_t firstGroup = 0;
     std::uint64_t groups = 0; // zero if it is not known
     std::uint64_t launchGroups = 0;
+
+    bool operator==(const Piece&) const = default;
 };
 
 struct DispatchRecord {

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <csignal>
+#include <utility>
 
 namespace leash {
 namespace {
@@ -16,6 +17,11 @@ constexpr Duration keepPeriod = 100ms;
 
 /// A job that has taken no turn for this long leaves the device to the keepers of other jobs, or to sleep.
 constexpr Duration longestAbsence = 10s;
+
+bool isSameWork(const DispatchRecord& one, const DispatchRecord& other)
+{
+    return one.job == other.job && one.piece == other.piece;
+}
 
 class Keeping {
 public:
@@ -45,6 +51,7 @@ private:
     struct Charge {
         Ceilings ceilings;
         SpotCheckFilter spotChecks;
+        DispatchRecord last;
     };
 
     bool takeCharge(std::size_t device)
@@ -63,12 +70,14 @@ private:
         const auto counted = reading.othersPercent ? std::optional(*reading.othersPercent / 100) : std::nullopt;
         if (!counted || !reading.areLoadsSampled || !reading.busyPercent)
             return counted;
-        Duration charged{};
-        for (const auto& record : m_records)
-            charged += record.device == device ? record.charged : 0ns;
+        auto& charge = m_charges.at(device);
+        for (const auto& record : m_records) {
+            if (record.device == device)
+                charge.spotChecks.noteDispatch({record.span.end - record.charged, record.span.end},
+                                               isSameWork(record, std::exchange(charge.last, record)));
+        }
         const bool hasCompany = std::ranges::any_of(reading.processes, [](const ProcessUse& use) { return !use.job; });
-        return m_charges.at(device).spotChecks.update(
-            now, {*counted, *reading.busyPercent / 100, charged, hasCompany, isYielding});
+        return charge.spotChecks.update(now, {*counted, *reading.busyPercent / 100, hasCompany, isYielding});
     }
 
     void publish(std::size_t device, const Reading& reading)
@@ -77,7 +86,7 @@ private:
         const auto current = m_board.ledger(device).load();
         const auto ceiling = m_charges.at(device).ceilings.update(now, {reading.temperatureC(), reading.powerW},
                                                                   current.limits(), current.cap());
-        const auto others = othersOf(now, device, reading, current.capInForce(now, true).reason == CapReason::Others);
+        const auto others = othersOf(now, device, reading, current.isYielding(now));
         m_board.changeLedger(device, [&](Ledger& ledger) {
             if (others)
                 ledger.noteOthers(now, *others, reading.areLoadsSampled);

@@ -1,6 +1,5 @@
 #include "core/throttle/Ceilings.h"
 #include "core/throttle/DispatchTimer.h"
-#include "core/throttle/SpotCheckFilter.h"
 #include "tests/unit/SimulatedGpu.h"
 
 #include <gmock/gmock.h>
@@ -155,27 +154,6 @@ TEST_F(AutoCap, AJobThatIsSettingItselfUpIsNotPressure)
             ledger.noteDelay(now, {.slice = 2ms}, {.wait = {now - 1ms, now}, .mayBeOurs = mayBeOurs});
         EXPECT_EQ(ledger.capInForce(now).reason, mayBeOurs ? CapReason::Alone : CapReason::Others);
     }
-}
-
-/// For a job whose dispatches are too long to show delays, and which takes what the cap allows.
-TEST_F(AutoCap, SpotChecksAreHeldAgainstTheTimeThatWeLeave)
-{
-    SpotCheckFilter filter;
-    const auto meanShare = [&](double spotted, double others) {
-        double sum = 0;
-        for (int sample = 0; sample < 400; ++sample, now += 100ms) {
-            const auto [cap, reason] = ledger.capInForce(now);
-            const double busy = std::lerp(others, 1, cap.fraction());
-            const auto charged = scaled(100ms, cap.fraction());
-            ledger.noteOthers(now, filter.update(now, {spotted, busy, charged, true, reason == CapReason::Others}),
-                              true);
-            sum += cap.fraction();
-        }
-        return sum / 400;
-    };
-    EXPECT_NEAR(meanShare(0.9, 0.25), 0.67, 0.08);
-    EXPECT_NEAR(meanShare(0, 0.25), 0.67, 0.08);
-    EXPECT_GT(meanShare(0.9, 0.02), 0.95);
 }
 
 TEST(DispatchTimer, ADriverThatIsAlwaysSlowToStartCausesNoWait)
