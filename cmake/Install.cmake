@@ -57,7 +57,7 @@ endif()
 
 # The bundle has `commands` and these, which are otherwise never installed.
 if(GPULEASH_TESTS)
-    set(benchmarks gpuleash-bench gpuleash-fuzz gpuleash-client gpuleash-workloads)
+    set(benchmarks gpuleash-bench gpuleash-fuzz gpuleash-client gpuleash-load gpuleash-workloads)
     add_custom_target(bundled DEPENDS gpuleash ${helpers} ${benchmarks})
     install(TARGETS ${benchmarks} COMPONENT benchmarks EXCLUDE_FROM_ALL)
     install(DIRECTORY ${GPULEASH_SHARE}/bench DESTINATION ${data}/gpuleash COMPONENT benchmarks EXCLUDE_FROM_ALL)

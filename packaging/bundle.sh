@@ -33,7 +33,7 @@ for program in $(cd "$root" && find bin libexec -type f); do
         cp "/usr/share/doc/$package/copyright" "$root/share/doc/$package.copyright"
     done
     lib=\$ORIGIN/$(realpath --relative-to="$(dirname "$root/$program")" "$root/lib")
-    [[ $program =~ -(worker|checker|builder|layer|client|workloads) ]] || lib=$lib:$lib/without-driver
+    [[ $program =~ -(worker|checker|builder|layer|client|load|workloads) ]] || lib=$lib:$lib/without-driver
     patchelf --set-rpath "$lib" "$root/$program"
 done
 cp /usr/share/doc/libclang-19-dev/copyright "$root/share/doc/clang.copyright"

@@ -11,7 +11,7 @@ product=(build-essential cmake ninja-build ccache mold pkgconf libfmt-dev nlohma
          qt6-base-dev qt6-qpa-plugins libqt6svg6 libqcustomplot-dev libqscintilla2-qt6-dev libsqlite3-dev libgl-dev
          fonts-dejavu-core xdg-utils)
 testing=(libgtest-dev libgmock-dev librapidcheck-dev clang-19 llvm-19 piglit python3-pyopencl python3-mako
-         umockdev libumockdev-dev bash-completion zsh fish man-db desktop-file-utils appstream)
+         umockdev libumockdev-dev libegl-dev libgles-dev bash-completion zsh fish man-db desktop-file-utils appstream)
 linting=(python3 clang-format-19 clang-tidy-22)
 packaging=(debhelper lintian)
 bundling=(patchelf xz-utils)

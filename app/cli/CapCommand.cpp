@@ -45,6 +45,8 @@ CapSettings::LimitsChange limitsChangeOf(const CapOptions& options)
 /// "cap 40 %", or "cap auto, now 55 % (yielding to others)".
 std::string capText(Cap setting, CapInForce inForce)
 {
+    if (inForce.reason == CapReason::NotLeashed)
+        return fmt::format("not leashed; cap {} once it sends a launch through us", setting.text());
     return "cap " + setting.text() + (inForce.reason == CapReason::Setting ? "" : ", now " + inForce.text());
 }
 

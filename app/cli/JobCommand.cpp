@@ -3,6 +3,7 @@
 #include "app/cli/CheckCommand.h"
 #include "app/cli/Terminal.h"
 #include "core/job/Examples.h"
+#include "core/wrap/ChildProgram.h"
 
 #include <csignal>
 #include <thread>
@@ -11,7 +12,7 @@
 namespace leash::cli {
 namespace {
 
-std::atomic<bool> interrupted;
+std::atomic<int> interruption;
 
 struct CheckOptions : JobOptions {
     bool isDeep = false;
@@ -103,7 +104,7 @@ JobRequest JobOptions::request() const
 Foreground::Foreground()
 {
     for (const int signal : {SIGINT, SIGTERM, SIGHUP})
-        std::signal(signal, [](int) { interrupted = true; });
+        std::signal(signal, [](int number) { interruption = number; });
 }
 
 JobRecord Foreground::run(const JobRequest& request, bool inTurn, std::FILE* output)
@@ -124,7 +125,7 @@ JobRecord Foreground::run(const JobRequest& request, bool inTurn, std::FILE* out
             return std::move(job.record);
         }
         progress.show(job);
-        if (interrupted && !std::exchange(isCancelled, true))
+        if (wasInterrupted() && !std::exchange(isCancelled, true))
             m_jobs.cancel(submission.id);
         if (turn % 10 == 0)
             m_jobs.advance();
@@ -139,7 +140,13 @@ void Foreground::detach(const JobRequest& request, bool inTurn)
 
 bool Foreground::wasInterrupted()
 {
-    return interrupted;
+    return interruption != 0;
+}
+
+void Foreground::passOnInterrupt()
+{
+    if (interruption == SIGINT)
+        dieOf(SIGINT);
 }
 
 void addJobCommands(CLI::App& app, Action& action)

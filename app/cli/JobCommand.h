@@ -32,6 +32,9 @@ public:
 
     static bool wasInterrupted();
 
+    /// For the very end of the command. A shell goes on with its loop or script unless we die of the Ctrl+C.
+    static void passOnInterrupt();
+
 private:
     Board m_board;
     Jobs m_jobs{m_board};

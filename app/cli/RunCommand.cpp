@@ -17,7 +17,7 @@ struct RunOptions : LeashOptions {
 };
 
 /// Kernels that were fully protected are only counted: a program can have hundreds.
-void printClosingSummary(const JobRecord& record, bool isQuiet)
+void printClosingSummary(const JobRecord& record, const Ending& ending, bool isQuiet)
 {
     auto report = record.report.value();
     const auto protectedCount =
@@ -30,8 +30,7 @@ void printClosingSummary(const JobRecord& record, bool isQuiet)
     if (isQuiet)
         lines.clear();
     // The program's own status speaks for itself.
-    if (report.message
-        && (report.exitStatus != ExitStatus::RunFailed || report.programStatus == 0 || !report.attached.value_or(true)))
+    if (report.message && (report.message != describeFailure(ending) || report.attached == false))
         lines.insert(lines.begin(), *report.message);
     for (const auto& line : lines)
         fmt::print(stderr, "gpuleash: {}\n", printable(line));
@@ -53,7 +52,7 @@ ExitStatus runProgram(const RunOptions& options)
     const auto tenure = jobs.begin(request);
     const auto [record, ending] = superviseProgram(board, jobs, tenure.record, tenure.claim.seat);
     const auto& report = record.report.value();
-    printClosingSummary(record, options.isQuiet);
+    printClosingSummary(record, ending, options.isQuiet);
     if (options.reportsToStandardOutput())
         options.writeReport(report);
 

@@ -29,6 +29,16 @@ bool isForgotten(JobId id, const Jobs& jobs)
                                 [&](Stage stage) { return jobs.spool().find(stage, id).has_value(); });
 }
 
+std::string capColumnOf(const JobView& job)
+{
+    if (!job.isLeashed)
+        return "";
+    auto own = job.cap.isOff() ? "" : job.cap.text();
+    if (const auto& outer = job.record.outerJobs; !outer.empty())
+        return fmt::format("{}{}inside job {}", own, own.empty() ? "" : ", ", numberOf(outer.back().id));
+    return own;
+}
+
 Json jsonOf(const JobView& job)
 {
     const auto& status = job.status;
@@ -40,6 +50,8 @@ Json jsonOf(const JobView& job)
             {"command", job.record.request.commandLine()},
             {"status", job.state()},
             {"activity", job.activity()},
+            {"leashed", job.isLeashed},
+            {"inside", job.record.outerJobs.empty() ? Json() : Json(job.record.outerJobs.back().id)},
             {"device", unlessEmpty(report ? report->device : status.deviceName.str())},
             {"pid", status.pid > 0 ? Json(status.pid) : Json()},
             {"cap_percent", job.capInForce.cap.percent()},
@@ -67,8 +79,7 @@ ExitStatus listJobs(bool withEnded, bool asJson)
         json.push_back(jsonOf(job));
         rows.push_back({std::to_string(numberOf(job.id())), job.record.request.name(), std::string(job.activity()),
                         progressText(job), job.status.protection ? std::string(nameOf(*job.status.protection)) : "",
-                        job.cap.isOff() ? "" : job.cap.text(),
-                        job.record.report ? job.record.report->device : job.status.deviceName.str()});
+                        capColumnOf(job), job.record.report ? job.record.report->device : job.status.deviceName.str()});
     }
     fmt::print("{}",
                asJson             ? dump({{"jobs", json}}, 2) + '\n'
@@ -94,6 +105,9 @@ ExitStatus steerJobs(Steering steering, const Selection& selection)
             steering == Steering::Cancel ? jobs.cancel(id) : jobs.setPaused(id, steering == Steering::Pause);
         if (!wasLive && !selection.all)
             ended.insert(numberOf(id));
+        if (wasLive && steering == Steering::Pause && !jobs.view(id).isLeashed)
+            fmt::print(stderr, "gpuleash: job {} is not leashed, so it runs on until it sends a launch through us\n",
+                       numberOf(id));
     }
     if (ended.size() == 1)
         throw badInput("job {} has already ended", *ended.begin());

@@ -130,7 +130,9 @@ ExitStatus run(int argc, char** argv)
         throw badInput("{}; see gpuleash {}--help", error.what(),
                        commands.empty() ? "" : commands[0]->get_name() + ' ');
     }
-    return action();
+    const auto status = action();
+    Foreground::passOnInterrupt();
+    return status;
 }
 
 } // namespace

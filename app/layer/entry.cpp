@@ -4,6 +4,7 @@
 #include "core/layer/Guest.h"
 #include "core/layer/Hooks.h"
 #include "core/layer/Session.h"
+#include "core/layer/Trial.h"
 
 #include <CL/cl_layer.h>
 
@@ -26,6 +27,10 @@ void attach()
     if (!attachment)
         return;
     mendLayerList();
+    // Our helpers must find the same driver and folders if the program clears its environment, and build as it does.
+    auto variables = currentEnvironment();
+    std::erase_if(variables, changesBuilds);
+    keepVariables(std::move(variables));
     Session::begin(*attachment);
     session().report({});
     pthread_atfork(nullptr, nullptr, [] {

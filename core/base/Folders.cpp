@@ -1,6 +1,7 @@
 #include "core/base/Folders.h"
 
 #include "core/base/Error.h"
+#include "core/base/Process.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -12,8 +13,8 @@ namespace {
 
 std::optional<fs::path> fromEnvironment(const char* variable)
 {
-    const char* value = std::getenv(variable);
-    return value && *value == '/' ? std::optional<fs::path>(value) : std::nullopt;
+    const auto value = currentEnvironment()[variable];
+    return value.starts_with('/') ? std::optional<fs::path>(value) : std::nullopt;
 }
 
 fs::path privateFolder(const fs::path& folder)

@@ -26,6 +26,12 @@ std::vector<char*> pointersTo(std::vector<std::string>& words)
     return pointers;
 }
 
+Environment& keptVariables()
+{
+    static Environment variables;
+    return variables;
+}
+
 std::string contentsOf(const FileDescriptor& file)
 {
     lseek(file.number(), 0, SEEK_SET);
@@ -37,11 +43,18 @@ std::string contentsOf(const FileDescriptor& file)
 Environment currentEnvironment()
 {
     Environment environment;
-    for (char** entry = environ; *entry; ++entry) {
+    // It is null after clearenv().
+    for (char** entry = environ; entry && *entry; ++entry) {
         if (char* equals = std::strchr(*entry, '='))
             environment.emplace(std::string(*entry, equals), equals + 1);
     }
+    environment.insert(keptVariables().begin(), keptVariables().end());
     return environment;
+}
+
+void keepVariables(Environment variables)
+{
+    keptVariables() = std::move(variables);
 }
 
 Ending Ending::ofWaitStatus(int status)

@@ -12,6 +12,9 @@ using Environment = std::map<std::string, std::string>;
 
 Environment currentEnvironment();
 
+/// For the layer, before it starts a thread. If the program removes any of these, currentEnvironment() still has them.
+void keepVariables(Environment variables);
+
 struct Command {
     fs::path program;
     std::vector<std::string> arguments;

@@ -19,6 +19,14 @@ static_assert(std::atomic<Cap>::is_always_lock_free && std::atomic<JobId>::is_al
 /// Whoever has the board open holds this byte, shared.
 constexpr std::size_t presence = writerCount + Board::lentCount;
 
+/// The claim to a seat holds one of these too.
+constexpr std::size_t supervision = presence + 1;
+
+Error noRoom()
+{
+    return {ExitStatus::RunFailed, "too many processes are on the leash at once"};
+}
+
 } // namespace
 
 Board::Board()
@@ -59,8 +67,7 @@ bool Board::map()
 
     // What anybody may read before it has been claimed.
     reserve(m_layout, offsetof(Layout, devices));
-    for (const auto& place : m_layout->seats)
-        reserve(&place, offsetof(Seat, debts) + sizeof(std::uint64_t));
+    reserve(&m_layout->seats, sizeof m_layout->seats);
     for (const auto& ring : m_layout->dispatches)
         reserve(&ring, sizeof(std::uint64_t));
 
@@ -108,7 +115,6 @@ std::optional<Board::SeatClaim> Board::claimSeat(JobId job, Cap cap)
         if (!tryLock(file, index, F_WRLCK))
             continue;
         auto& claimed = seat(index);
-        reserve(&claimed, sizeof claimed);
         reserve(&dispatches(index), sizeof(Dispatches));
         supervisorOf(claimed) = 0;
         claimed.job = JobId{};
@@ -116,7 +122,7 @@ std::optional<Board::SeatClaim> Board::claimSeat(JobId job, Cap cap)
         claimed.paused = false;
         claimed.cancelled = false;
         claimed.status.update(0, [](JobStatus& status) { status = {}; });
-        claimed.debts.update(index, [](Seat::Debts& debts) { debts = {}; });
+        tryLock(file, supervision + index, F_RDLCK);
         claimed.job = job;
         m_layout->lastArrival = Clock::now();
         tryLock(file, index, F_RDLCK);
@@ -125,7 +131,7 @@ std::optional<Board::SeatClaim> Board::claimSeat(JobId job, Cap cap)
     return std::nullopt;
 }
 
-std::optional<Board::SeatClaim> Board::shareSeat(JobId job, Cap cap)
+Board::SeatClaim Board::shareSeat(JobId job, Cap cap)
 {
     for (std::size_t index = 0; index < seatCount; ++index) {
         if (seat(index).job != job)
@@ -134,10 +140,11 @@ std::optional<Board::SeatClaim> Board::shareSeat(JobId job, Cap cap)
         if (tryLock(file, index, F_RDLCK) && seat(index).job == job)
             return SeatClaim{index, std::move(file)};
     }
-    return claimSeat(job, cap);
+    auto claim = claimSeat(job, cap);
+    return claim ? std::move(*claim) : throw noRoom();
 }
 
-std::optional<Board::WriterClaim> Board::claimWriter()
+Board::WriterClaim Board::claimWriter()
 {
     auto file = reopened(m_file);
     for (auto writer = seatCount; writer < writerCount; ++writer) {
@@ -149,7 +156,21 @@ std::optional<Board::WriterClaim> Board::claimWriter()
         m_layout->lastArrival = Clock::now();
         return WriterClaim{writer, std::move(file)};
     }
-    return std::nullopt;
+    throw noRoom();
+}
+
+Board::SharedAccount& Board::account(std::size_t seat, std::size_t device) const
+{
+    auto& shared = m_layout->accounts.at(seat).at(device);
+    reserve(&shared, sizeof shared);
+    return shared;
+}
+
+KernelCounts& Board::counts(std::size_t seat) const
+{
+    auto& shared = m_layout->counts.at(seat);
+    reserve(&shared, sizeof shared);
+    return shared;
 }
 
 Owner& Board::owner(std::size_t writer) const
@@ -189,6 +210,11 @@ Seat& Board::seat(std::size_t index) const
 bool Board::isTaken(std::size_t seat) const
 {
     return isHeldByOthers(m_file, seat);
+}
+
+bool Board::isSupervised(std::size_t seat) const
+{
+    return isHeldByOthers(m_file, supervision + seat);
 }
 
 std::atomic<int>& Board::supervisorOf(const Seat& place) const

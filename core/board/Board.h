@@ -2,6 +2,7 @@
 
 #include "core/base/Files.h"
 #include "core/board/CapSettings.h"
+#include "core/board/KernelCounts.h"
 #include "core/board/Seat.h"
 #include "core/board/SharedRing.h"
 
@@ -34,9 +35,17 @@ public:
     Seat& seat(std::size_t index) const;
     bool isTaken(std::size_t seat) const;
 
-    /// For a process of a wrapped program, which keeps the seat taken even if it outlives the rest of the job.
-    std::optional<SeatClaim> shareSeat(JobId job, Cap cap);
-    std::optional<WriterClaim> claimWriter();
+    /// Whether the one who claimed the seat still has it, and not only those who share it.
+    bool isSupervised(std::size_t seat) const;
+
+    /// For a process of a wrapped program, which keeps the seat taken even if it outlives the rest of the job. These
+    /// throw if there is no room.
+    SeatClaim shareSeat(JobId job, Cap cap);
+    WriterClaim claimWriter();
+
+    using SharedAccount = SharedValue<JobAccount, writerCount>;
+    SharedAccount& account(std::size_t seat, std::size_t device) const;
+    KernelCounts& counts(std::size_t seat) const;
 
     Owner& owner(std::size_t writer) const;
 
@@ -88,6 +97,9 @@ public:
     SharedLedger& ledger(std::size_t device) const;
     void changeLedger(std::size_t device, const std::function<void(Ledger&)>& change) const;
 
+    /// Wakes every job, to look at what has changed.
+    void ringAll() const;
+
     /// What to pass to kill() to reach the supervisor of the job in this seat; zero until that is known.
     std::atomic<int>& supervisorOf(const Seat& seat) const;
 
@@ -99,7 +111,6 @@ private:
     bool isSound() const;
     void reserve(const void* part, std::size_t bytes) const;
     void openLedgers();
-    void ringAll() const;
 
     fs::path m_path;
     CapSettings m_settings;

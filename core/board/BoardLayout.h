@@ -11,7 +11,7 @@ namespace leash {
 /// A file of zeroes is an empty board. Nothing in it has a lock, since any process can be stopped at any instant.
 struct Board::Layout {
     /// In the file's name, so that programs of different versions never read each other's bytes.
-    static constexpr int version = 7;
+    static constexpr int version = 8;
 
     struct Keys {
         std::size_t count = 0;
@@ -42,6 +42,8 @@ struct Board::Layout {
     SharedValue<Keys, lentCount> keys;
     std::array<Device, deviceCount> devices;
     std::array<Seat, seatCount> seats;
+    std::array<std::array<SharedAccount, deviceCount>, seatCount> accounts;
+    std::array<KernelCounts, seatCount> counts;
     std::array<Dispatches, writerCount> dispatches;
 };
 

@@ -51,6 +51,7 @@ struct JobStatus {
     Duration slice{};
     double progress = 0; // from 0 to 1
     std::optional<Duration> timeLeft;
+    bool isLeashed = false; // of a wrapped program: some launch of its has come through us
 };
 
 /// The part of a launch that a dispatch ran.
@@ -69,16 +70,34 @@ struct Piece {
 struct DispatchRecord {
     JobId job{};
     std::size_t device = 0; // its place on the board
-    Span span;
-    Duration charged{}; // the span, less what overlapped other dispatches
-    Duration waited{};  // for the cap and the device, since the job's previous dispatch
+    Span span;              // of a batch, as if its launches had come without gaps up to its end
+    Duration charged{};     // to the device: less what overlapped other dispatches, and with the change of jobs
+    Duration waited{};      // for the cap and the device, since the job's previous dispatch
     Piece piece;
+    Duration gaps{};          // between the launches of a batch
+    std::uint64_t payers = 0; // a bit for the job's seat, and for that of each job that it runs inside
+
+    /// What the job's own cap is charged: the span, and what the device spent on changing over to the job.
+    Usage paid() const
+    {
+        const auto busy = std::max(span.length(), charged);
+        return {{span.end - busy - gaps, span.end}, busy};
+    }
 };
+
+static_assert(seatCount <= 64, "each has a bit in DispatchRecord::payers");
 
 /// Who holds a writer's number.
 struct Owner {
     std::atomic<int> pid;
     std::atomic<JobId> job; // zero until it has a Throttle
+};
+
+/// What a job owes against its own cap, on one device.
+struct JobAccount {
+    JobId job{}; // any other is left from the seat's last job
+    Debt debt;
+    BusyTime busy;
 };
 
 /// A running job's place on the board: what others ask of it, and what it tells them.
@@ -90,10 +109,6 @@ struct Seat {
     Bell bell; // rung after any of the above, or a device's cap or limits, has changed
 
     SharedValue<JobStatus> status;
-
-    /// Against `cap`, for each device.
-    using Debts = std::array<Debt, deviceCount>;
-    SharedValue<Debts, writerCount> debts;
 };
 
 } // namespace leash

@@ -37,7 +37,7 @@ void StopFilter::beat()
 {
     const auto now = Clock::now();
     if (const auto last = std::exchange(m_lastBeat, now); now - last > shortestStop)
-        m_stops.add({last + beatPeriod, now});
+        m_stops.add(Usage::throughout({last + beatPeriod, now}));
 }
 
 } // namespace leash

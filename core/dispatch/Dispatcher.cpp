@@ -14,6 +14,9 @@ constexpr Duration worthSpinning = 100us;
 /// Dispatches that have the device to themselves last no more than this many times what they were sized for.
 constexpr double usualScatter = 1.25;
 
+/// No bell rings for a pause that ends with the death of the job's supervisor.
+constexpr Duration pauseCheckPeriod = 250ms;
+
 cl_int statusOf(const cl::Event& event)
 {
     const auto status = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
@@ -90,7 +93,7 @@ Dispatcher::Stop Dispatcher::run(const Work& work)
             wake = *lookAgain;
         }
 
-        m_pace = m_throttle.pace();
+        m_pace = m_throttle.pace(Clock::now());
         work.cutter.setSlice(m_pace.slice);
         if (!stop && work.cutter.isSent()) {
             if (work.nextLaunch())
@@ -101,11 +104,14 @@ Dispatcher::Stop Dispatcher::run(const Work& work)
         if (!stop)
             stop = reasonToStop(work);
 
-        const auto expected = !stop && hasRoom() && !seat.paused ? work.cutter.peek() : std::nullopt;
+        const bool isPaused = m_throttle.isPaused();
+        const auto expected = !stop && hasRoom() && !isPaused ? work.cutter.peek() : std::nullopt;
         if (const auto askAgain = expected ? trySend(work, *expected) : wake;
             askAgain && !(stop && m_inFlight.empty())) {
-            if (seat.paused)
+            if (isPaused) {
                 m_throttle.withdraw();
+                wake = std::min(wake, Clock::now() + pauseCheckPeriod);
+            }
             // Waking is costly, so when the next turn comes soon after a dispatch ends, one waking serves for both.
             if (expected && m_hasSettled && *askAgain > wake && *askAgain - wake < m_pace.slice / 4)
                 wake = *askAgain;
@@ -118,7 +124,7 @@ Dispatcher::Stop Dispatcher::run(const Work& work)
 
 std::optional<Dispatcher::Stop> Dispatcher::reasonToStop(const Work& work) const
 {
-    if (m_throttle.seat().cancelled)
+    if (m_throttle.isCancelled())
         return Stop::Cancelled;
     if (const auto deadline = work.deadline(); deadline && Clock::now() >= *deadline)
         return Stop::TimedOut;
@@ -180,8 +186,7 @@ std::optional<Instant> Dispatcher::trySettle(const Work& work)
         flight.sighting.stillRunning = now;
         if (!m_hasStarted && statusOf(flight.events.kernel) <= CL_RUNNING)
             noteStarted(work);
-        const auto patience =
-            std::max(hasBacklog ? shortest / 2 : 0ns, (now - began) / (m_timer.usesHostClock() ? 64 : 12));
+        const auto patience = std::max(hasBacklog ? shortest / 2 : 0ns, (now - began) / (isOneAtATime() ? 64 : 12));
         return now + std::clamp<Duration>(patience, 20us, 5ms);
     }
     statusOf(flight.events.kernel);
@@ -191,9 +196,12 @@ std::optional<Instant> Dispatcher::trySettle(const Work& work)
     const auto placed = m_timer.place(flight.sighting, profileOf(flight.events.kernel));
     const auto span = m_throttle.lessTimeStopped(placed, m_timer.usesHostClock());
     // The first dispatch also waits for the compiler and for the job's buffers.
-    m_throttle.settle(now, flight.ticket, span, work.cutter.piece(), m_hasSettled ? m_timer.lastWait() : 0ns);
-    if (m_hasSettled)
-        noteDelay(work, flight, span);
+    const auto record =
+        m_throttle.settle(now, flight.ticket,
+                          {.usage = Usage::throughout(span),
+                           .piece = work.cutter.piece(),
+                           .heldUp = m_hasSettled ? m_timer.lastWait() : 0ns,
+                           .delay = m_hasSettled ? std::optional(delayOf(work, flight, span)) : std::nullopt});
     m_inFlight.pop_front();
 
     if (!std::exchange(m_hasSettled, true))
@@ -202,24 +210,22 @@ std::optional<Instant> Dispatcher::trySettle(const Work& work)
     m_recentTimes.back() = span.length();
     m_lastEnd = span.end;
     work.cutter.learn(span.length());
-    work.onDispatch(span);
+    work.onDispatch(record);
     return std::nullopt;
 }
 
-void Dispatcher::noteDelay(const Work& work, const Flight& flight, Span span)
+Ledger::Delay Dispatcher::delayOf(const Work& work, const Flight& flight, Span span) const
 {
     const Span before{span.start - m_timer.lastWait(), span.start};
     // What follows the kernel can be held up too. With another dispatch in flight, that one's wait shows it.
     const Span after{span.end, m_inFlight.size() == 1 ? flight.sighting.stillRunning : span.end};
     const auto overrun = span.length() - scaled(std::max(flight.expected, flight.slice), usualScatter);
-    m_throttle.noteDelay(
-        flight.sighting.finished,
-        {before.length() > after.length() ? before : after, overrun, work.cutter.boundsItsTime(), span.length()});
+    return {before.length() > after.length() ? before : after, overrun, work.cutter.boundsItsTime()};
 }
 
 bool Dispatcher::hasRoom() const
 {
-    return m_inFlight.size() < (m_timer.usesHostClock() || m_pace.isOneAtATime ? 1 : mostInFlight);
+    return m_inFlight.size() < (isOneAtATime() ? 1 : mostInFlight);
 }
 
 void Dispatcher::noteStarted(const Work& work)

@@ -25,7 +25,7 @@ public:
         std::function<bool()> nextLaunch;      // sets the kernel's arguments, or says that there are no more
         std::function<void()> onFirstDispatch; // just before it is sent
         std::function<void()> onStarted;       // the driver has finished compiling and the first dispatch is under way
-        std::function<void(Span)> onDispatch;
+        std::function<void(const DispatchRecord&)> onDispatch;
         std::optional<Duration> longestDispatch; // one that is expected to last longer is not sent
         std::function<std::optional<Instant>()> deadline;
         std::function<void(const cl::Event&)> onSent; // optional
@@ -71,7 +71,8 @@ private:
     /// Settles the oldest dispatch if it has ended; otherwise says when to look again.
     std::optional<Instant> trySettle(const Work& work);
     void noteStarted(const Work& work);
-    void noteDelay(const Work& work, const Flight& flight, Span span);
+    Ledger::Delay delayOf(const Work& work, const Flight& flight, Span span) const;
+    bool isOneAtATime() const { return m_timer.usesHostClock() || m_pace.isOneAtATime; }
     bool hasRoom() const;
 
     Throttle& m_throttle;

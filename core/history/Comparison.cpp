@@ -102,7 +102,9 @@ Comparison::Comparison(const Recording& before, const Recording& after)
     const auto was = before.job.times();
     const auto is = after.job.times();
     const auto shareOf = [](const Report& report) { return fmt::format("{:.1f} %", report.share * 100); };
-    const auto capOf = [](const Report& report) { return std::min(report.jobCap, report.deviceCap).text(); };
+    const auto capOf = [](const Report& report) {
+        return report.lowestCap().text() + (report.wasTooShortForCap ? " (too short to bind)" : "");
+    };
     figures = {timeFigure("GPU time", was.gpu, is.gpu),
                timeFigure("Build", was.build, is.build),
                timeFigure("Waiting", was.waiting, is.waiting),

@@ -16,6 +16,8 @@ void checkResult(sqlite3* connection, int result)
     const auto* path = sqlite3_db_filename(connection, "main");
     if (result == SQLITE_CORRUPT || result == SQLITE_NOTADB)
         throw DamagedDatabase(ExitStatus::RunFailed, "{} is damaged: {}", path, sqlite3_errmsg(connection));
+    if (result == SQLITE_FULL)
+        throw FullDisk(ExitStatus::RunFailed, "cannot use {}: {}", path, sqlite3_errmsg(connection));
     throw Error(ExitStatus::RunFailed, "cannot use {}: {}", path, sqlite3_errmsg(connection));
 }
 

@@ -17,6 +17,11 @@ public:
     using Error::Error;
 };
 
+class FullDisk : public Error {
+public:
+    using Error::Error;
+};
+
 /// A parameter that is bytes rather than text.
 struct Blob {
     std::string_view bytes;

@@ -73,7 +73,7 @@ private:
 
     void addDispatch(const DispatchGroup& group)
     {
-        const auto& [job, device, span, charged, waited, piece] = group.longest;
+        const auto& [job, device, span, charged, waited, piece, gaps, payers] = group.longest;
         Json details{{"waited_ms", toMilliseconds(waited)}, {"launches", piece.launches}};
         if (piece.groups > 0)
             details.update(
@@ -117,7 +117,7 @@ std::string dispatchesAsCsv(const Recording& recording)
                        "launch_groups,count,total_ms,total_waited_ms\n";
     const auto name = csvText(recording.job.request.name());
     for (const auto& group : recording.dispatches.items) {
-        const auto& [job, device, span, charged, waited, piece] = group.longest;
+        const auto& [job, device, span, charged, waited, piece, gaps, payers] = group.longest;
         const auto range =
             piece.groups > 0 ? fmt::format("{},{},{}", piece.firstGroup, piece.groups, piece.launchGroups) : ",,";
         text += fmt::format("{},{},{},{:.9f},{:.6f},{:.6f},{:.6f},{},{},{},{:.6f},{:.6f}\n", numberOf(job), name,

@@ -147,7 +147,7 @@ void History::catchUp(const Spool& spool) const
 
 void History::remove(const std::vector<JobId>& ids) const
 {
-    change(SizeLimit::load(), [&](Database& database) {
+    shrink(SizeLimit::load(), [&](Database& database) {
         for (const auto id : std::set(ids.begin(), ids.end())) {
             if (!database.number("SELECT id FROM jobs WHERE id = ? AND report NOT NULL", id))
                 throw noSuchJob(id);
@@ -158,7 +158,7 @@ void History::remove(const std::vector<JobId>& ids) const
 
 void History::clear() const
 {
-    change(SizeLimit::load(), [](Database& database) {
+    shrink(SizeLimit::load(), [](Database& database) {
         for (const auto id : idsIn(database, "SELECT id FROM jobs WHERE report NOT NULL"))
             forget(database, id);
     });
@@ -167,7 +167,7 @@ void History::clear() const
 void History::setLimit(SizeLimit limit) const
 {
     limit.store();
-    change(limit, [](Database&) {});
+    shrink(limit, [](Database&) {});
 }
 
 std::uint64_t History::size() const
@@ -234,9 +234,19 @@ void History::transact(const char* begin, const Work& work) const
     attempt();
 }
 
-void History::change(SizeLimit limit, const Work& work) const
+void History::shrink(SizeLimit limit, const Work& work) const
 {
-    transact("BEGIN IMMEDIATE", [&](Database& database) {
+    try {
+        change(limit, work);
+    } catch (const FullDisk&) {
+        // A power cut in the next moment could then damage the file, so this is not the usual way.
+        change(limit, work, "PRAGMA journal_mode = MEMORY; PRAGMA temp_store = MEMORY; BEGIN IMMEDIATE");
+    }
+}
+
+void History::change(SizeLimit limit, const Work& work, const char* begin) const
+{
+    transact(begin, [&](Database& database) {
         work(database);
         // The spool keeps far fewer jobs than this.
         database.run(

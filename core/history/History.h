@@ -45,7 +45,10 @@ public:
 private:
     using Work = std::function<void(Database&)>;
     void transact(const char* begin, const Work& work) const;
-    void change(SizeLimit limit, const Work& work) const;
+    void change(SizeLimit limit, const Work& work, const char* begin = "BEGIN IMMEDIATE") const;
+
+    /// For a change that deletes, which must work on a full disk too.
+    void shrink(SizeLimit limit, const Work& work) const;
     void setAside() const;
 
     fs::path m_path;

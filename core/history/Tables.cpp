@@ -35,7 +35,7 @@ PRAGMA user_version = 1;
 /// The columns that need no conversion, in their table's order.
 auto dispatchColumns(auto& group)
 {
-    auto& [job, device, span, charged, waited, piece] = group.longest;
+    auto& [job, device, span, charged, waited, piece, gaps, payers] = group.longest;
     return std::tie(device, span.start, span.end, charged, waited, piece.launches, piece.firstGroup, piece.groups,
                     piece.launchGroups, group.count, group.span.start, group.span.end, group.busy, group.charged,
                     group.waited);

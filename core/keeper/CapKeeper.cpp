@@ -1,14 +1,11 @@
 #include "core/keeper/CapKeeper.h"
 
-#include "core/board/DispatchFeed.h"
 #include "core/telemetry/Telemetry.h"
 #include "core/throttle/Ceilings.h"
-#include "core/throttle/SpotCheckFilter.h"
 
 #include <fmt/format.h>
 
 #include <csignal>
-#include <utility>
 
 namespace leash {
 namespace {
@@ -17,11 +14,6 @@ constexpr Duration keepPeriod = 100ms;
 
 /// A job that has taken no turn for this long leaves the device to the keepers of other jobs, or to sleep.
 constexpr Duration longestAbsence = 10s;
-
-bool isSameWork(const DispatchRecord& one, const DispatchRecord& other)
-{
-    return one.job == other.job && one.piece == other.piece;
-}
 
 class Keeping {
 public:
@@ -42,18 +34,11 @@ public:
         }
         if (keys.empty())
             return;
-        m_records = m_feed.read();
         for (const auto& sample : m_telemetry.sample(Clock::now(), keys))
             publish(m_board.findDevice(sample.card.key()).value(), sample.reading);
     }
 
 private:
-    struct Charge {
-        Ceilings ceilings;
-        SpotCheckFilter spotChecks;
-        DispatchRecord last;
-    };
-
     bool takeCharge(std::size_t device)
     {
         const auto ledger = m_board.ledger(device).load();
@@ -61,35 +46,20 @@ private:
             || !m_board.takeKeeping(m_seat, device))
             m_charges.erase(device);
         else
-            m_charges.try_emplace(device, Charge{Ceilings(ledger.ceiling())});
+            m_charges.try_emplace(device, ledger.ceiling());
         return m_charges.contains(device);
-    }
-
-    std::optional<double> othersOf(Instant now, std::size_t device, const Reading& reading, bool isYielding)
-    {
-        const auto counted = reading.othersPercent ? std::optional(*reading.othersPercent / 100) : std::nullopt;
-        if (!counted || !reading.areLoadsSampled || !reading.busyPercent)
-            return counted;
-        auto& charge = m_charges.at(device);
-        for (const auto& record : m_records) {
-            if (record.device == device)
-                charge.spotChecks.noteDispatch({record.span.end - record.charged, record.span.end},
-                                               isSameWork(record, std::exchange(charge.last, record)));
-        }
-        const bool hasCompany = std::ranges::any_of(reading.processes, [](const ProcessUse& use) { return !use.job; });
-        return charge.spotChecks.update(now, {*counted, *reading.busyPercent / 100, hasCompany, isYielding});
     }
 
     void publish(std::size_t device, const Reading& reading)
     {
         const auto now = Clock::now();
         const auto current = m_board.ledger(device).load();
-        const auto ceiling = m_charges.at(device).ceilings.update(now, {reading.temperatureC(), reading.powerW},
-                                                                  current.limits(), current.cap());
-        const auto others = othersOf(now, device, reading, current.isYielding(now));
+        const auto ceiling =
+            m_charges.at(device).update(now, {reading.temperatureC(), reading.powerW}, current.limits(), current.cap());
         m_board.changeLedger(device, [&](Ledger& ledger) {
-            if (others)
-                ledger.noteOthers(now, *others, reading.areLoadsSampled);
+            // Spot checks can put the whole device down to an idle compositor, or none of it to a game.
+            if (reading.othersPercent && !reading.areLoadsSampled)
+                ledger.noteOthers(now, *reading.othersPercent / 100);
             ledger.setCeiling(now, ceiling);
         });
     }
@@ -97,9 +67,7 @@ private:
     const Board& m_board;
     std::size_t m_seat;
     Telemetry m_telemetry;
-    DispatchFeed m_feed{m_board};
-    std::vector<DispatchRecord> m_records; // since the last step
-    std::map<std::size_t, Charge> m_charges;
+    std::map<std::size_t, Ceilings> m_charges; // of the devices that this keeper is in charge of
 };
 
 } // namespace

@@ -110,12 +110,16 @@ private:
         const auto stop = m_kernel->lane.dispatcher().run({.queue = m_kernel->twins->site().device().queue,
                                                            .cutter = *prepared.cutter,
                                                            .nextLaunch = [&] { return !std::exchange(isOpen, true); },
-                                                           .onFirstDispatch = [&] { m_mayHaveRun = true; },
+                                                           .onFirstDispatch =
+                                                               [&] {
+                                                                   m_mayHaveRun = true;
+                                                                   m_firstSent = Clock::now();
+                                                               },
                                                            .onStarted = [&] { m_times->hasStarted = true; },
                                                            .onDispatch =
-                                                               [&](Span span) {
-                                                                   took += span.length();
-                                                                   ++m_kernel->counts.dispatches;
+                                                               [&](const DispatchRecord& record) {
+                                                                   took += record.span.length();
+                                                                   ++m_kernel->counts.parts;
                                                                },
                                                            .deadline = [] { return std::nullopt; },
                                                            .onSent =
@@ -127,7 +131,11 @@ private:
         if (stop != Dispatcher::Stop::Finished)
             return false;
         m_kernel->costs->add(m_extent, took);
-        m_times->start = profileOf(m_first).value_or(DispatchTimer::Profile{}).start.count();
+        const auto first = profileOf(m_first).value_or(DispatchTimer::Profile{});
+        const auto submitted = std::min(first.queued, first.start);
+        m_times->queued = std::max(submitted - (m_firstSent - m_asked), std::min(submitted, 1ns)).count();
+        m_times->submitted = submitted.count();
+        m_times->start = first.start.count();
         m_times->end = profileOf(last).value_or(DispatchTimer::Profile{}).end.count();
         return true;
     }
@@ -138,6 +146,8 @@ private:
     Arguments m_arguments;
     std::optional<Extent> m_extent;
     std::shared_ptr<CutTimes> m_times;
+    Instant m_asked = Clock::now();
+    Instant m_firstSent;
     cl::Event m_first;
     bool m_mayHaveRun = false;
 };
@@ -195,7 +205,7 @@ void sendCut(LaunchCall& call, WrappedQueue& queue, std::shared_ptr<KernelOnDevi
 {
     auto& lane = kernel->lane;
     // A launch that is likely to be brief is worth waiting for: drivers are slow to get past a user event.
-    const auto last = kernel->costs->ofUnknown(extent).expected;
+    const auto last = kernel->costs->last();
     const auto patience = lane.patience(call.queue, last > 0ns && last < lane.slice() ? 2 * lane.slice() : 0ns);
     const auto times = std::make_shared<CutTimes>();
     // Other drivers make a range of a task.
@@ -220,11 +230,12 @@ void sendCut(LaunchCall& call, WrappedQueue& queue, std::shared_ptr<KernelOnDevi
 
     const std::scoped_lock order(queue.order);
     queue.letBlockingCallsIn();
+    queue.noteCommand(false);
     const auto ready = call.markReady(queue);
     if (!ready())
         return;
     driver.clFlush(call.queue);
-    lane.waitingRoom().add(call.queue, queue.isInOrder, ready, [&lane, finish](WaitingRoom::Waiter& waiter) {
+    lane.waitingRoom().add(call.queue, queue.isInOrder(), ready, [&lane, finish](WaitingRoom::Waiter& waiter) {
         lane.dispatcher().post([finish, &waiter] { finish(waiter); });
         return std::nullopt;
     });
@@ -241,7 +252,7 @@ void sendCut(LaunchCall& call, WrappedQueue& queue, std::shared_ptr<KernelOnDevi
 void declare(KernelOnDevice& kernel, const KernelReport& report)
 {
     const auto loop = kernel.twins ? kernel.twins->analysis().unboundedLoop : std::nullopt;
-    if (kernel.lane.tally().declare(report) && report.protection == Protection::Whole && loop) {
+    if (kernel.lane.declarations().add(report) && report.protection == Protection::Whole && loop) {
         warn(fmt::format("{} goes to the device whole, and nothing is known to bound its loop at {} ({})", report.name,
                          loop->text(), report.reason.value_or("")));
     }

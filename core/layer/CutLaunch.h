@@ -9,8 +9,12 @@ namespace leash::layer {
 struct CutTimes {
     cl_command_type type = CL_COMMAND_NDRANGE_KERNEL;
     std::atomic<bool> hasStarted = false;
-    std::atomic<cl_ulong> start = 0; // of the first dispatch, on the device's clock
-    std::atomic<cl_ulong> end = 0;   // of the last
+
+    // On the device's clock. The marker's own are of no use: behind a user event, NVIDIA's driver leaves them zero.
+    std::atomic<cl_ulong> queued = 0;    // when the program asked for the launch
+    std::atomic<cl_ulong> submitted = 0; // when its first dispatch was sent
+    std::atomic<cl_ulong> start = 0;
+    std::atomic<cl_ulong> end = 0; // of its last dispatch; it is set last
 };
 
 /// Answers a valid call by handing the launch to the Dispatcher, which runs it on a queue of ours. On the program's

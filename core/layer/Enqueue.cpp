@@ -13,12 +13,14 @@ void updateLast(WrappedKernel& kernel, const LaunchCall& call, cl_device_id devi
 {
     auto& last = kernel.last;
     if (last.device != device) {
-        last = {.onDevice = kernel.program->kernelOn(device, kernel.name)};
-        last.device = device;
-        if (last.onDevice->twins)
-            last.launch.kernel = last.onDevice->twins->signature();
+        if (!kernel.onDevices.contains(device))
+            kernel.onDevices.emplace(device, kernel.program->kernelOn(device, kernel.name));
+        last = {.device = device, .outlook = {kernel.onDevices.at(device).get()}};
+        if (const auto& known = last.outlook.onDevice->twins)
+            last.launch.kernel = known->signature();
     }
-    const auto& twins = last.onDevice->twins;
+    auto& onDevice = *last.outlook.onDevice;
+    const auto& twins = onDevice.twins;
     const bool isNewShape = last.asked != asked || last.launch.localIsOurs != !call.local;
     if (!twins || (!isNewShape && !last.hasNewArguments))
         return;
@@ -36,15 +38,29 @@ void updateLast(WrappedKernel& kernel, const LaunchCall& call, cl_device_id devi
     kernel.arguments.describeScalars(launch);
     if (const auto& work = twins->analysis().work) {
         const auto items = static_cast<double>(volumeOf(asked.global));
-        last.extent = {items, items / static_cast<double>(launch.geometry.groupSize()),
-                       std::max(work->bounds(launch.facts()).most, 1.0)};
+        last.outlook.extent = {items, items / static_cast<double>(launch.geometry.groupSize()),
+                               std::max(work->bounds(launch.facts()).most, 1.0)};
+        last.outlook.worstCase = onDevice.costs->worstCase(*last.outlook.extent);
+        last.costsRevision = 0;
     }
-    if (isNewShape && kernel.arguments.suit(launch.kernel) && last.onDevice->isFirstOfShape(asked)) {
+    if (isNewShape && kernel.arguments.suit(launch.kernel) && onDevice.isFirstOfShape(asked)) {
         auto whole = launch;
         kernel.arguments.describeLocals(whole);
         kernel.arguments.describeBuffers(whole);
         twins->check(whole);
     }
+}
+
+WrappedKernel::Outlook outlookOf(WrappedKernel& kernel, const LaunchCall& call, cl_device_id device,
+                                 const Geometry& asked)
+{
+    const std::scoped_lock launching(kernel.launching);
+    updateLast(kernel, call, device, asked);
+    auto& outlook = kernel.last.outlook;
+    auto& costs = *outlook.onDevice->costs;
+    if (const auto revision = costs.revision(); std::exchange(kernel.last.costsRevision, revision) != revision)
+        outlook.isShort = outlook.extent && costs.isShort(*outlook.extent);
+    return outlook;
 }
 
 /// Why a launch cannot be cut although its kernel can. Mostly it is invalid, and the driver will say so.
@@ -88,54 +104,52 @@ std::optional<std::string> obstacleTo(const LaunchCall& call, const Arguments& a
 
 void route(LaunchCall& call, WrappedQueue& queue, WrappedKernel& kernel, const Geometry& asked)
 {
-    std::unique_lock launching(kernel.launching);
-    updateLast(kernel, call, queue.device, asked);
-    const auto onDevice = kernel.last.onDevice;
-    const auto extent = kernel.last.extent;
-    launching.unlock();
-
-    auto& lane = onDevice->lane;
-    const auto& costs = onDevice->costs;
-    const bool canBeCut = onDevice->report.protection != Protection::Whole;
-    const bool mayGoUncut = extent && !(canBeCut && session().attachment().cut.finest);
+    auto outlook = outlookOf(kernel, call, queue.device, asked);
+    auto& onDevice = *outlook.onDevice;
+    auto& lane = onDevice.lane;
+    const bool canBeCut = onDevice.report.protection != Protection::Whole;
+    const bool mayGoUncut = outlook.extent && !(canBeCut && session().attachment().cut.finest);
     if (!kernel.arguments.areSet(kernel.argumentCount) && !session().missesArguments) {
         // NVIDIA's driver does not notice that in a queue that is held up, and runs the kernel.
         lane.waitingRoom().awaitClear(call.queue);
         return;
     }
-    lane.waitingRoom().awaitRoom(call.queue, !canBeCut || (mayGoUncut && costs->mayBeShort(*extent)));
-    const auto quote = mayGoUncut ? costs->ifShort(*extent) : std::nullopt;
+    if (lane.waitingRoom().holdsAny()) {
+        lane.waitingRoom().awaitRoom(call.queue,
+                                     !canBeCut || (mayGoUncut && onDevice.costs->mayBeShort(*outlook.extent)));
+        outlook = outlookOf(kernel, call, queue.device, asked);
+    }
 
     std::optional<std::string> obstacle;
-    if (!quote && canBeCut) {
-        launching.lock();
+    if (canBeCut && !(mayGoUncut && outlook.isShort)) {
+        std::unique_lock launching(kernel.launching);
         updateLast(kernel, call, queue.device, asked);
         auto launch = kernel.last.launch;
+        const auto shared = kernel.onDevices.at(queue.device);
         launching.unlock();
         obstacle = kernel.program->context != queue.context
             ? "it is launched in another context than its own"
-            : obstacleTo(call, kernel.arguments, onDevice->twins.value(), launch);
+            : obstacleTo(call, kernel.arguments, onDevice.twins.value(), launch);
         if (!obstacle) {
-            sendCut(call, queue, onDevice, std::move(launch), kernel.arguments, extent);
-            onDevice->counts.launches += call.result == CL_SUCCESS;
+            sendCut(call, queue, shared, std::move(launch), kernel.arguments, outlook.extent);
+            onDevice.counts.cutLaunches += call.result == CL_SUCCESS;
             if (call.result)
                 return;
             obstacle = "the driver would not take its wait list for a marker";
         }
-    } else if (!onDevice->isDeclared && !canBeCut) {
+    } else if (!onDevice.isDeclared && !canBeCut) {
         // The warning has to come first.
-        declare(*onDevice, onDevice->report);
+        declare(onDevice, onDevice.report);
     }
 
-    lane.send(call, queue, kernel.name, quote ? *quote : costs->ofUnknown(extent), costs);
+    lane.send(call, queue, outlook);
     if (call.result != CL_SUCCESS)
         return;
-    ++onDevice->counts.launches;
-    ++onDevice->counts.dispatches;
+    ++onDevice.counts.uncutLaunches;
     if (obstacle)
-        declare(*onDevice, {.name = kernel.name, .reason = obstacle});
-    else if (!onDevice->isDeclared && !onDevice->isDeclared.exchange(true))
-        declare(*onDevice, onDevice->report);
+        declare(onDevice, {.name = kernel.name, .reason = obstacle});
+    else if (!onDevice.isDeclared && !onDevice.isDeclared.exchange(true))
+        declare(onDevice, onDevice.report);
 }
 
 } // namespace
@@ -143,8 +157,8 @@ void route(LaunchCall& call, WrappedQueue& queue, WrappedKernel& kernel, const G
 cl_int enqueue(LaunchCall call)
 {
     session().attempt([&] {
-        const auto kernel = session().kernels.find(call.kernel);
-        const auto queue = wrappedQueue(call.queue);
+        auto* kernel = session().kernels.borrow(call.kernel);
+        auto* queue = wrappedQueue(call.queue);
         const auto geometry = call.geometry();
         if (kernel && queue && geometry)
             route(call, *queue, *kernel, *geometry);

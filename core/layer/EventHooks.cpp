@@ -4,6 +4,8 @@
 #include "core/layer/Hooks.h"
 #include "core/layer/Session.h"
 
+#include <span>
+
 namespace leash::layer {
 namespace {
 
@@ -30,10 +32,27 @@ cl_int getEventInfo(cl_event event, cl_event_info name, std::size_t room, void* 
     return result;
 }
 
+cl_command_queue queueOf(cl_event event)
+{
+    cl_command_queue queue = nullptr;
+    driver.clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), static_cast<void*>(&queue), nullptr);
+    return queue;
+}
+
+std::shared_ptr<WrappedQueue> soleQueueOf(std::span<const cl_event> events)
+{
+    auto* first = events.empty() ? nullptr : queueOf(events.front());
+    const auto isOfFirst = [&](cl_event event) { return queueOf(event) == first; };
+    return first && std::ranges::all_of(events.subspan(1), isOfFirst) ? session().queues.find(first) : nullptr;
+}
+
 cl_int waitForEvents(cl_uint count, const cl_event* events)
 {
     resumeIfExiting();
+    const auto start = Clock::now();
     const auto result = driver.clWaitForEvents(count, events);
+    if (const auto queue = result == CL_SUCCESS ? soleQueueOf({events, count}) : nullptr)
+        queue->afterWait(start, false);
     const auto hasFailure = [](cl_event event) { return takeFailure(event) != CL_SUCCESS; };
     return result == CL_SUCCESS && std::any_of(events, events + count, hasFailure)
         ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
@@ -42,20 +61,17 @@ cl_int waitForEvents(cl_uint count, const cl_event* events)
 
 cl_int getProfilingInfo(cl_event event, cl_profiling_info name, std::size_t room, void* value, std::size_t* sizeReturn)
 {
-    cl_command_queue queue = nullptr;
-    driver.clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), static_cast<void*>(&queue), nullptr);
-    if (queue && hidesProfiling(queue))
+    if (auto* queue = queueOf(event); queue && hidesProfiling(queue))
         return CL_PROFILING_INFO_NOT_AVAILABLE;
 
     const auto result = driver.clGetEventProfilingInfo(event, name, room, value, sizeReturn);
     const auto cut = result == CL_SUCCESS && value ? session().cutEvents.find(event) : nullptr;
     if (!cut || cut->end == 0)
         return result;
-    auto& time = *static_cast<cl_ulong*>(value);
-    if (name == CL_PROFILING_COMMAND_END || name == CL_PROFILING_COMMAND_COMPLETE)
-        time = cut->end;
-    else
-        time = name == CL_PROFILING_COMMAND_START ? cut->start.load() : std::min(time, cut->start.load());
+    *static_cast<cl_ulong*>(value) = name == CL_PROFILING_COMMAND_QUEUED ? cut->queued
+        : name == CL_PROFILING_COMMAND_SUBMIT                            ? cut->submitted
+        : name == CL_PROFILING_COMMAND_START                             ? cut->start
+                                                                         : cut->end;
     return result;
 }
 
@@ -69,7 +85,9 @@ cl_int setEventCallback(cl_event event, cl_int status, EventCallback callback, v
     using Theirs = std::pair<EventCallback, void*>;
     const auto ours = [](cl_event fired, cl_int reached, void* pointer) {
         const std::unique_ptr<Theirs> theirs(static_cast<Theirs*>(pointer));
+        const bool wasInCallback = std::exchange(Session::isInCallback, true);
         theirs->first(fired, reached == CL_COMPLETE ? takeFailure(fired) : reached, theirs->second);
+        Session::isInCallback = wasInCallback;
         session().cutEvents.release(fired);
     };
     auto* theirs = new Theirs(callback, data);
@@ -90,22 +108,26 @@ void hookEvents(cl_icd_dispatch& table)
     table.clSetEventCallback = setEventCallback;
     table.clRetainEvent = [](cl_event event) {
         session().cutEvents.retain(event);
+        session().openUserEvents.retain(event);
         return driver.clRetainEvent(event);
     };
     table.clReleaseEvent = [](cl_event event) {
         session().cutEvents.release(event);
+        session().openUserEvents.release(event);
         return driver.clReleaseEvent(event);
     };
     table.clWaitForEvents = waitForEvents;
     table.clCreateUserEvent = [](cl_context context, cl_int* error) {
         auto* event = driver.clCreateUserEvent(context, error);
-        session().openUserEvents += event != nullptr;
+        if (event)
+            session().attempt([&] { session().openUserEvents.add(event, nullptr); });
         return event;
     };
     table.clSetUserEventStatus = [](cl_event event, cl_int status) {
-        const auto result = driver.clSetUserEventStatus(event, status);
-        session().openUserEvents -= result == CL_SUCCESS;
-        return result;
+        // First, since its callbacks may release it, and another may then be given its handle.
+        if (status <= CL_COMPLETE)
+            session().openUserEvents.remove(event);
+        return driver.clSetUserEventStatus(event, status);
     };
 }
 

@@ -28,7 +28,7 @@ void prepareForExit()
 
 void windDown()
 {
-    // First, since a thread of ours may be parked with the Pacer in its hands.
+    // First, since a thread of ours may be parked with a queue in its hands.
     session().flush();
     parkOurThreads();
 }

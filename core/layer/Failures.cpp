@@ -1,7 +1,7 @@
 #include "core/layer/Failures.h"
 
-#include "core/layer/LaunchCall.h"
 #include "core/layer/Session.h"
+#include "core/layer/WrappedQueue.h"
 
 namespace leash::layer {
 namespace {

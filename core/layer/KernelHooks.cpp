@@ -67,7 +67,7 @@ template <auto Entry, auto Record, class... Parameters>
 cl_int setAndRecord(cl_kernel handle, Parameters... parameters)
 {
     const auto result = (driver.*Entry)(handle, parameters...);
-    if (const auto kernel = session().kernels.find(handle); kernel && result == CL_SUCCESS) {
+    if (auto* kernel = session().kernels.borrow(handle); kernel && result == CL_SUCCESS) {
         (kernel->arguments.*Record)(parameters...);
         kernel->last.hasNewArguments = true;
     }

@@ -1,5 +1,6 @@
 #include "core/layer/Lane.h"
 
+#include "core/layer/EventStamp.h"
 #include "core/layer/Session.h"
 
 namespace leash::layer {
@@ -11,12 +12,11 @@ bool isSynchronous(const DeviceInfo& device)
     return device.platform == "Oclgrind" || device.name.starts_with("basic-") || device.name.starts_with("cpu-minimal");
 }
 
-template <class Claim>
-Claim claimed(std::optional<Claim> claim)
+/// NVIDIA's cards are busy for this much longer with a launch that is timed, by their own load figure. That is more
+/// than a tiny one takes. Another layer below ours may be timing every launch, and then ours adds nothing.
+Duration timingCostOn(const DeviceInfo& device)
 {
-    if (!claim)
-        throw Error(ExitStatus::RunFailed, "too many processes are on the leash at once");
-    return std::move(*claim);
+    return device.isNvidia() && !withoutLayer(currentEnvironment()).contains("OPENCL_LAYERS") ? 2700ns : 0ns;
 }
 
 } // namespace
@@ -24,95 +24,112 @@ Claim claimed(std::optional<Claim> claim)
 Lane::Lane(const DeviceInfo& device, const Attachment& attachment)
     : m_device(device)
     , m_slice(attachment.cut.slice.value_or(device.defaultSlice()))
+    , m_timingCost(timingCostOn(device))
     , m_isSynchronous(isSynchronous(device))
     , m_board(attachment.journal.parent_path(), CapSettings(attachment.configFolder / "caps.json"))
-    , m_seat(claimed(m_board.shareSeat(attachment.job, attachment.cap)))
-    , m_writer(claimed(m_board.claimWriter()))
-    , m_throttle(m_board, m_seat.seat, m_writer.writer, m_board.addDevice(device.key()), m_slice)
+    , m_seat(m_board.shareSeat(attachment.job, attachment.cap))
+    , m_writer(m_board.claimWriter())
+    , m_counts(m_board.counts(m_seat.seat))
+    , m_throttle(m_board, m_seat.seat, m_writer.writer, m_board.addDevice(device.key()), m_slice, attachment.outerJobs)
     , m_pacer(m_throttle)
     , m_cutters(device)
     , m_dispatcher(m_throttle, device.type == DeviceType::Cpu)
-    , m_waitingRoom([this] { return keepHouse(); })
+    , m_waitingRoom(m_throttle, [this] { return keepHouse(); })
 {
     m_dispatcher.post(adoptThisThread);
     session().report({.device = device.name, .slice = m_slice});
 }
 
-void Lane::send(LaunchCall& call, WrappedQueue& queue, const std::string& kernel, const Quote& quote,
-                const std::shared_ptr<KernelCosts>& costs)
+void Lane::send(LaunchCall& call, WrappedQueue& queue, const WrappedKernel::Outlook& outlook)
 {
-    auto place = m_pacer.join(call.queue, quote);
-    bool needsGate = false;
+    const auto& kernel = *outlook.onDevice;
+    const auto& extent = outlook.extent;
+    const UncutLaunch launch{.price = kernel.price,
+                             .worstCase = outlook.worstCase,
+                             .timingCost = call.event ? 0ns : m_timingCost,
+                             .waitsForEvents = call.waitCount > 0,
+                             .kernel = kernel.report.name,
+                             .groups = extent ? static_cast<std::uint64_t>(extent->groups) : 0};
+    std::unique_lock order(queue.order);
+    auto place = m_pacer.join(queue, launch);
+    cl::UserEvent gate;
     if (!place) {
-        // Out of order, a gate before the first launch would not hold back the others.
-        place = m_pacer.begin(call.queue, quote, queue.isInOrder, kernel);
-        needsGate =
-            m_waitingRoom.holdsAny(call.queue) || !m_pacer.awaitTicket(*place->batch, patience(call.queue, 50ms));
+        order.unlock();
+        auto turn = m_waitingRoom.holdsAny(call.queue) ? Pacer::Turn{.pace = m_throttle.pace(Clock::now())}
+                                                       : m_pacer.awaitTurn(queue, launch, patience(call.queue, 50ms));
+        const bool needsGate = !turn.ticket;
+        order.lock();
+        queue.pacer = &m_pacer;
+        place = m_pacer.begin(queue, launch, std::move(turn));
+        if (needsGate)
+            gate = gateFor(call, queue, place->batch);
         if (m_isResting.exchange(false))
             m_waitingRoom.wake();
     }
 
-    std::unique_lock order(queue.order);
-    cl::UserEvent gate;
-    if (needsGate) {
-        const auto ready = call.markReady(queue);
-        cl::UserEvent pass(cl::Context(queue.context, true));
-        m_waitingRoom.add(call.queue, queue.isInOrder, ready, [this, batch = place->batch, pass](auto& waiter) {
-            const auto askAgain = m_pacer.tryTicket(*batch);
-            if (!askAgain) {
-                m_waitingRoom.remove(waiter);
-                clSetUserEventStatus(pass(), CL_COMPLETE);
-            }
-            return askAgain;
-        });
-        if (ready())
-            gate = std::move(pass);
-    }
-    if (place->isLast) {
+    queue.noteLaunch();
+    if (place->isTimed) {
+        auto start = place->wantsStart ? stampOfMark(call.markReady(queue)) : nullptr;
         const auto sent = Clock::now();
-        m_pacer.close(*place->batch, call.sendWithEvent(gate()), sent, costs, quote);
+        queue.close(*place, sent, stampOfLaunch(call.sendWithEvent(gate()), kernel.costs, extent), std::move(start));
     } else {
         call.send(gate());
     }
     order.unlock();
 
     // Unflushed launches can be merged into one job under the driver's watchdog.
-    if (place->isLast || needsGate) {
+    if (place->isTimed || gate())
         driver.clFlush(call.queue);
-        m_pacer.settle();
-    }
+}
+
+cl::UserEvent Lane::gateFor(const LaunchCall& call, WrappedQueue& queue, std::shared_ptr<Batch> batch)
+{
+    const auto ready = call.markReady(queue);
+    const cl::UserEvent gate(cl::Context(queue.context, true));
+    m_waitingRoom.add(call.queue, queue.isInOrder(), ready,
+                      [this, kept = queue.shared_from_this(), batch = std::move(batch), gate](auto& waiter) {
+                          const auto askAgain = m_pacer.tryRelease(*kept, *batch);
+                          if (!askAgain) {
+                              m_waitingRoom.remove(waiter);
+                              clSetUserEventStatus(gate(), CL_COMPLETE);
+                          }
+                          return askAgain;
+                      });
+    return ready() ? gate : cl::UserEvent();
 }
 
 Duration Lane::patience(cl_command_queue queue, Duration wanted)
 {
-    if (session().openUserEvents > 0 || m_waitingRoom.holdsAny(queue))
+    if (session().hasOpenUserEvents() || m_waitingRoom.holdsAny(queue))
         return 0ns;
-    return m_isSynchronous ? std::chrono::years(1) : wanted;
+    return m_isSynchronous ? std::chrono::years(1) : Session::isInCallback ? 0ns : wanted;
 }
 
 void Lane::flush()
 {
-    m_pacer.settle(0ns);
-    m_tally.publish(m_pacer.usesHostClock());
+    m_pacer.flush();
+    reportClock();
+}
+
+void Lane::reportClock()
+{
+    if (m_pacer.usesHostClock() && !m_hasReportedClock.exchange(true))
+        session().report({.usedHostClock = true});
 }
 
 Instant Lane::keepHouse()
 {
     const auto now = Clock::now();
-    if (m_pacer.settle())
+    if (m_pacer.tend())
         m_lastBusy = now;
-    // Ever less often, so that the journal of a program that runs for days stays small.
-    if (now - m_published > std::max<Duration>(250ms, (now - m_opened) / 50)) {
-        m_published = now;
-        m_tally.publish(m_pacer.usesHostClock());
-    }
+    reportClock();
     if (now - m_swept >= 1s) {
         m_swept = now;
         if (!m_waitingRoom.holdsAny())
             m_dispatcher.post([this] { m_cutters.dropIdle(); });
     }
-    m_isResting = now - m_lastBusy > 1s;
-    return now + (m_isResting ? 1s : m_pacer.usesHostClock() ? 1ms : 10ms);
+    m_isResting = now - m_lastBusy > 100ms;
+    return now + (m_isResting ? 1s : m_pacer.usesHostClock() ? 1ms : std::clamp<Duration>(m_slice, 1ms, 10ms));
 }
 
 } // namespace leash::layer

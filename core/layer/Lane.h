@@ -2,9 +2,10 @@
 
 #include "core/dispatch/Dispatcher.h"
 #include "core/layer/CutterStore.h"
-#include "core/layer/Pacer.h"
-#include "core/layer/Tally.h"
+#include "core/layer/Declarations.h"
+#include "core/layer/LaunchCall.h"
 #include "core/layer/WaitingRoom.h"
+#include "core/layer/Wrapped.h"
 #include "core/wrap/Attachment.h"
 
 namespace leash::layer {
@@ -16,7 +17,8 @@ public:
 
     const DeviceInfo& device() const { return m_device; }
     Duration slice() const { return m_slice; }
-    Tally& tally() { return m_tally; }
+    Declarations& declarations() { return m_declarations; }
+    KernelCounts& counts() { return m_counts; }
     Dispatcher& dispatcher() { return m_dispatcher; }
     WaitingRoom& waitingRoom() { return m_waitingRoom; }
 
@@ -24,36 +26,40 @@ public:
     CutterStore& cutters() { return m_cutters; }
 
     /// Sends a launch as it is, on the program's own queue: at once if the cap allows, and otherwise behind a gate.
-    void send(LaunchCall& call, WrappedQueue& queue, const std::string& kernel, const Quote& quote,
-              const std::shared_ptr<KernelCosts>& costs);
+    void send(LaunchCall& call, WrappedQueue& queue, const WrappedKernel::Outlook& outlook);
 
     /// How long an enqueue on this queue may keep its caller waiting, where it would like to for `wanted`.
     Duration patience(cl_command_queue queue, Duration wanted);
 
     /// Lets go of what has ended.
-    void settle() { m_pacer.settle(); }
+    void settle() { m_pacer.tend(); }
 
-    /// Pays for all that has been sent, and tells the supervisor.
+    /// Pays for all that has been sent.
     void flush();
 
 private:
+    /// Holds the queue back until the batch has its ticket. Nothing if the driver rejects the launch's wait list.
+    cl::UserEvent gateFor(const LaunchCall& call, WrappedQueue& queue, std::shared_ptr<Batch> batch);
+
     /// What is done between launches. Returns when it is next due.
     Instant keepHouse();
+    void reportClock();
 
     DeviceInfo m_device;
     Duration m_slice;
+    Duration m_timingCost;
     bool m_isSynchronous;
     Board m_board;
     Board::SeatClaim m_seat;
     Board::WriterClaim m_writer;
+    KernelCounts& m_counts;
     Throttle m_throttle;
     Pacer m_pacer;
-    Tally m_tally;
+    Declarations m_declarations;
     CutterStore m_cutters;
     Dispatcher m_dispatcher;
 
-    Instant m_opened = Clock::now();
-    Instant m_published;
+    std::atomic<bool> m_hasReportedClock = false;
     Instant m_swept;
     std::atomic<bool> m_isResting = false;
     Instant m_lastBusy;

@@ -1,23 +1,6 @@
 #include "core/layer/LaunchCall.h"
 
-#include <thread>
-
 namespace leash::layer {
-
-WrappedQueue::WrappedQueue(cl_command_queue handle)
-{
-    const cl::CommandQueue queue(handle, true);
-    queue.getInfo(CL_QUEUE_CONTEXT, &context);
-    queue.getInfo(CL_QUEUE_DEVICE, &device);
-    isInOrder = !(queue.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-}
-
-void WrappedQueue::letBlockingCallsIn() const
-{
-    constexpr Duration ample = 100ms;
-    while (blockingCalls > 0 && Clock::now() < lastBlockingCall + ample)
-        std::this_thread::sleep_for(50us);
-}
 
 std::optional<Geometry> LaunchCall::geometry() const
 {
@@ -73,7 +56,7 @@ cl::Event LaunchCall::markReady(const WrappedQueue& wrapped) const
 
 cl_int LaunchCall::mark(const WrappedQueue& wrapped, cl_uint count, const cl_event* waits, cl_event* marker) const
 {
-    if (wrapped.isInOrder)
+    if (wrapped.isInOrder())
         return driver.clEnqueueMarkerWithWaitList(queue, count, waits, marker);
     // Out of order, a true marker can wait for every earlier command, where a launch waits only for barriers.
     const cl_uint zero = 0;

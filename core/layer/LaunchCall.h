@@ -1,37 +1,9 @@
 #pragma once
 
-#include "core/base/Time.h"
 #include "core/kernel/Geometry.h"
-#include "core/layer/Driver.h"
-
-#include <atomic>
-#include <mutex>
+#include "core/layer/WrappedQueue.h"
 
 namespace leash::layer {
-
-/// One of the program's command queues.
-struct WrappedQueue {
-    explicit WrappedQueue(cl_command_queue handle);
-
-    cl_context context = nullptr;
-    cl_device_id device = nullptr;
-    bool isInOrder = true;
-
-    /// Held while a command is put in, since one launch can be two commands that nothing may come between.
-    std::recursive_mutex order;
-
-    /// A call that blocks cannot hold `order`, and nothing says when the driver has put its command in.
-    std::atomic<int> blockingCalls = 0;
-    Instant lastBlockingCall; // under `order`
-
-    std::atomic<cl_int> failure = CL_SUCCESS; // see Failures.h
-
-    /// With `order` held: waits until those have returned, or have had ample time to take their places.
-    void letBlockingCallsIn() const;
-};
-
-/// Null if the handle is not a queue's.
-std::shared_ptr<WrappedQueue> wrappedQueue(cl_command_queue handle);
 
 /// A call of clEnqueueNDRangeKernel or clEnqueueTask, as the program made it.
 struct LaunchCall {

@@ -1,8 +1,8 @@
 #include "core/layer/Exit.h"
 #include "core/layer/Failures.h"
 #include "core/layer/Hooks.h"
-#include "core/layer/LaunchCall.h"
 #include "core/layer/Session.h"
+#include "core/layer/WrappedQueue.h"
 
 namespace leash::layer {
 namespace {
@@ -69,8 +69,13 @@ cl_int getQueueInfo(cl_command_queue handle, cl_command_queue_info name, std::si
 cl_int releaseQueue(cl_command_queue handle)
 {
     resumeIfExiting();
-    if (session().queues.release(handle))
+    if (const auto queue = session().queues.release(handle)) {
+        // Later there would be no queue to put a mark into.
+        std::unique_lock order(queue->order);
+        queue->noteCommand(false);
+        order.unlock();
         session().settle();
+    }
     return driver.clReleaseCommandQueue(handle);
 }
 
@@ -91,23 +96,39 @@ void* failWith(cl_int failure, void* mapped, cl_command_queue queue, cl_mem memo
     return nullptr;
 }
 
-constexpr std::size_t neverBlocks = SIZE_MAX;
+constexpr std::size_t none = SIZE_MAX;
 
-/// Keeps another thread's command from landing between the two markers of a cut launch, where it would run beside it.
-/// `Blocking` is the place, after the queue, of the parameter that makes a call block: it must not hold the lock then.
-template <auto Entry, std::size_t Blocking, class Result, class... Parameters>
+template <std::size_t Size, class... Parameters>
+bool isSmallTransfer(Parameters... parameters)
+{
+    constexpr std::size_t mostBytes = 64 << 10;
+    if constexpr (Size == none)
+        return false;
+    else
+        return std::get<Size>(std::tie(parameters...)) <= mostBytes
+            && !std::get<const cl_event*>(std::tuple(parameters...));
+}
+
+/// Tells the pacer of a command, and keeps it from landing between the two markers of another thread's cut launch,
+/// where it would run beside that. `Blocking` is the place, after the queue, of the parameter that makes a call block:
+/// it must not hold the lock then. `Size` is that of the bytes that it moves.
+template <auto Entry, std::size_t Blocking, std::size_t Size, class Result, class... Parameters>
 Result inTurn(cl_command_queue handle, Parameters... parameters)
 {
     resumeIfExiting();
     const auto queue = session().queues.find(handle);
-    auto order = queue ? std::unique_lock(queue->order) : std::unique_lock<std::recursive_mutex>();
-    if constexpr (Blocking != neverBlocks) {
-        if (order && std::get<Blocking>(std::tie(parameters...))) {
+    if (!queue)
+        return (driver.*Entry)(handle, parameters...);
+    std::unique_lock order(queue->order);
+    queue->noteCommand(isSmallTransfer<Size>(parameters...));
+    if constexpr (Blocking != none) {
+        if (std::get<Blocking>(std::tie(parameters...))) {
             ++queue->blockingCalls;
-            queue->lastBlockingCall = Clock::now();
+            const auto start = queue->lastBlockingCall = Clock::now();
             order.unlock();
             const auto result = (driver.*Entry)(handle, parameters...);
             --queue->blockingCalls;
+            queue->afterWait(start, queue->isInOrder());
             const auto failure = takeFailure(handle);
             return failure == CL_SUCCESS ? result : failWith(failure, result, handle, parameters...);
         }
@@ -115,10 +136,10 @@ Result inTurn(cl_command_queue handle, Parameters... parameters)
     return (driver.*Entry)(handle, parameters...);
 }
 
-template <std::size_t Blocking, auto... Entries>
+template <std::size_t Blocking, std::size_t Size, auto... Entries>
 void hookInTurn(cl_icd_dispatch& table)
 {
-    ((table.*Entries = inTurn<Entries, Blocking>), ...);
+    ((table.*Entries = inTurn<Entries, Blocking, Size>), ...);
 }
 
 } // namespace
@@ -126,15 +147,6 @@ void hookInTurn(cl_icd_dispatch& table)
 bool hidesProfiling(cl_command_queue queue)
 {
     return session().askedProperties.find(queue) != nullptr;
-}
-
-std::shared_ptr<WrappedQueue> wrappedQueue(cl_command_queue handle)
-{
-    if (auto known = session().queues.find(handle))
-        return known;
-    // An extension can make queues too.
-    const bool isValid = clGetCommandQueueInfo(handle, CL_QUEUE_CONTEXT, 0, nullptr, nullptr) == CL_SUCCESS;
-    return isValid ? std::make_shared<WrappedQueue>(handle) : nullptr;
 }
 
 void hookQueues(cl_icd_dispatch& table)
@@ -149,20 +161,26 @@ void hookQueues(cl_icd_dispatch& table)
     table.clReleaseCommandQueue = releaseQueue;
     table.clFinish = [](cl_command_queue handle) {
         resumeIfExiting();
+        const auto queue = session().queues.find(handle);
+        const auto start = Clock::now();
         const auto result = driver.clFinish(handle);
+        if (queue)
+            queue->afterWait(start, true);
         const auto failure = takeFailure(handle);
         return failure != CL_SUCCESS ? failure : result;
     };
 
     using T = cl_icd_dispatch;
-    hookInTurn<0, &T::clEnqueueSVMMemcpy, &T::clEnqueueSVMMap>(table);
-    hookInTurn<1, &T::clEnqueueReadBuffer, &T::clEnqueueWriteBuffer, &T::clEnqueueReadBufferRect,
-               &T::clEnqueueWriteBufferRect, &T::clEnqueueReadImage, &T::clEnqueueWriteImage, &T::clEnqueueMapBuffer,
-               &T::clEnqueueMapImage>(table);
-    hookInTurn<neverBlocks, &T::clEnqueueCopyBuffer, &T::clEnqueueCopyBufferRect, &T::clEnqueueCopyImage,
-               &T::clEnqueueCopyImageToBuffer, &T::clEnqueueCopyBufferToImage, &T::clEnqueueFillBuffer,
-               &T::clEnqueueFillImage, &T::clEnqueueUnmapMemObject, &T::clEnqueueMigrateMemObjects,
-               &T::clEnqueueNativeKernel, &T::clEnqueueSVMFree, &T::clEnqueueSVMMemFill, &T::clEnqueueSVMUnmap>(table);
+    hookInTurn<0, none, &T::clEnqueueSVMMemcpy, &T::clEnqueueSVMMap>(table);
+    hookInTurn<1, 3, &T::clEnqueueReadBuffer, &T::clEnqueueWriteBuffer>(table);
+    hookInTurn<1, none, &T::clEnqueueReadBufferRect, &T::clEnqueueWriteBufferRect, &T::clEnqueueReadImage,
+               &T::clEnqueueWriteImage, &T::clEnqueueMapBuffer, &T::clEnqueueMapImage>(table);
+    hookInTurn<none, 4, &T::clEnqueueCopyBuffer, &T::clEnqueueFillBuffer>(table);
+    hookInTurn<none, none, &T::clEnqueueCopyBufferRect, &T::clEnqueueCopyImage, &T::clEnqueueCopyImageToBuffer,
+               &T::clEnqueueCopyBufferToImage, &T::clEnqueueFillImage, &T::clEnqueueUnmapMemObject,
+               &T::clEnqueueMigrateMemObjects, &T::clEnqueueNativeKernel, &T::clEnqueueSVMFree, &T::clEnqueueSVMMemFill,
+               &T::clEnqueueSVMUnmap, &T::clEnqueueMarkerWithWaitList, &T::clEnqueueBarrierWithWaitList,
+               &T::clEnqueueWaitForEvents, &T::clEnqueueAcquireGLObjects, &T::clEnqueueReleaseGLObjects>(table);
 }
 
 } // namespace leash::layer

@@ -10,10 +10,10 @@
 namespace leash::layer {
 
 class Lane;
+class WrappedQueue;
 struct CutTimes;
 struct WrappedKernel;
 struct WrappedProgram;
-struct WrappedQueue;
 
 /// All that the layer holds in one process. It is never destroyed: its threads run until the process is gone.
 class Session {
@@ -48,7 +48,7 @@ public:
     /// Lets go of the events of launches that have ended.
     void settle();
 
-    /// Tells the supervisor all that it has not yet heard.
+    /// Pays for all that has been sent.
     void flush();
 
     Registry<cl_program, WrappedProgram> programs;
@@ -60,8 +60,12 @@ public:
     /// events do, and goes when the handle is used again.
     Registry<cl_command_queue, std::vector<cl_queue_properties>> askedProperties;
 
-    /// While the program has one to complete, it must not be kept waiting for anything.
-    std::atomic<long> openUserEvents = 0;
+    /// Those that the program has yet to complete, and still can. While it has any, it must not be kept waiting.
+    Registry<cl_event, void> openUserEvents;
+    bool hasOpenUserEvents() const { return !openUserEvents.isEmpty(); }
+
+    /// Nor must a callback, whose thread may be the one on which the driver would run what it waits for.
+    static inline thread_local bool isInCallback = false;
 
     /// Whether the program has asked for an extension's call that sets arguments behind our back.
     std::atomic<bool> missesArguments = false;

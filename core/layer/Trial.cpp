@@ -24,14 +24,18 @@ std::optional<TrialBuild::Result> resultOf(const TrialBuild& trial)
     return result;
 }
 
+bool changesBuilds(const Environment::value_type& variable)
+{
+    return variable.first.find("BUILD_OPTIONS") != std::string::npos || variable.first.ends_with("BUILD_FLAGS");
+}
+
 std::string cacheKeyFor(const DeviceInfo& device, std::string_view subject)
 {
     auto key = fmt::format("{}\n{}\n{}\n{}\n", kernelToolStamp(), device.platform, device.name, device.driverVersion);
     // Drivers and other layers take orders from the environment too.
-    for (const auto& [name, value] : withoutLayer(currentEnvironment())) {
-        if (name.starts_with("OPENCL_") || name.find("BUILD_OPTIONS") != std::string::npos
-            || name.ends_with("BUILD_FLAGS"))
-            key += fmt::format("{}={}\n", name, value);
+    for (const auto& variable : withoutLayer(currentEnvironment())) {
+        if (variable.first.starts_with("OPENCL_") || changesBuilds(variable))
+            key += fmt::format("{}={}\n", variable.first, variable.second);
     }
     return key += subject;
 }

@@ -6,9 +6,18 @@
 #include <sys/prctl.h>
 
 namespace leash::layer {
+namespace {
 
-WaitingRoom::WaitingRoom(std::function<Instant()> chore)
-    : m_chore(std::move(chore))
+bool mayWait()
+{
+    return !session().hasOpenUserEvents() && !Session::isInCallback;
+}
+
+} // namespace
+
+WaitingRoom::WaitingRoom(const Throttle& throttle, std::function<Instant()> chore)
+    : m_throttle(throttle)
+    , m_chore(std::move(chore))
     , m_choreDue(Clock::now() + 10ms)
     , m_thread([this] { watch(); })
 {
@@ -55,12 +64,12 @@ void WaitingRoom::awaitRoom(cl_command_queue queue, bool mayBeShort)
     constexpr std::size_t stream = 16;
     constexpr std::size_t most = 128;
     constexpr Duration stall = 100ms;
-    if (m_count < stream || session().openUserEvents > 0)
+    if (m_count < stream || !mayWait())
         return;
 
     std::unique_lock lock(m_mutex);
     const auto waiting = [&] { return m_lines.contains(queue) ? m_lines.at(queue).waiters.size() : 0; };
-    m_changed.wait(lock, [&] { return waiting() < most; });
+    awaitUnlessStalled(lock, [&] { return waiting() < most; });
     if (!mayBeShort || waiting() < stream)
         return;
     while (waiting() > 0 && Clock::now() < m_lastProgress + stall)
@@ -70,7 +79,17 @@ void WaitingRoom::awaitRoom(cl_command_queue queue, bool mayBeShort)
 void WaitingRoom::awaitClear(cl_command_queue queue)
 {
     std::unique_lock lock(m_mutex);
-    m_changed.wait(lock, [&] { return !m_lines.contains(queue) || session().openUserEvents > 0; });
+    awaitUnlessStalled(lock, [&] { return !m_lines.contains(queue); });
+}
+
+/// What stalls the launches may be the caller itself, through a lock that a callback wants, say. It is then let go at a
+/// pace that keeps the line from filling the memory.
+void WaitingRoom::awaitUnlessStalled(std::unique_lock<std::mutex>& lock, const std::function<bool()>& condition)
+{
+    for (Duration step = 1ms; mayWait() && !m_changed.wait_for(lock, step, condition); step = 50ms) {
+        if (m_throttle.isStalled(Clock::now()))
+            return;
+    }
 }
 
 void WaitingRoom::wake()

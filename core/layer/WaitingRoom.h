@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/Time.h"
+#include "core/board/Throttle.h"
 #include "core/opencl/OpenCl.h"
 
 #include <condition_variable>
@@ -31,7 +31,7 @@ public:
     };
 
     /// `chore` is done on the same thread, and returns when it is next due.
-    explicit WaitingRoom(std::function<Instant()> chore);
+    WaitingRoom(const Throttle& throttle, std::function<Instant()> chore);
 
     void add(cl_command_queue queue, bool isInOrder, cl::Event ready, Start start);
     void remove(const Waiter& waiter);
@@ -53,10 +53,12 @@ private:
         std::list<std::shared_ptr<Waiter>> waiters;
     };
 
+    void awaitUnlessStalled(std::unique_lock<std::mutex>& lock, const std::function<bool()>& condition);
     void watch();
     Instant attend(Waiter& waiter, Instant lastChange);
     void noteChange();
 
+    const Throttle& m_throttle;
     std::function<Instant()> m_chore;
     std::mutex m_mutex;
     std::condition_variable m_changed;

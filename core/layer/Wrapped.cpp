@@ -26,7 +26,7 @@ KernelOnDevice::KernelOnDevice(const WrappedProgram& program, const Origin& orig
                                cl_device_id device)
     : lane(session().laneOf(rootOf(device)))
     , report{.name = name}
-    , counts(lane.tally().countsOf(name))
+    , counts(lane.counts().of(name))
     , costs(std::make_shared<KernelCosts>(lane.device(), lane.slice()))
 {
     try {

@@ -1,11 +1,13 @@
 #pragma once
 
+#include "core/board/KernelCounts.h"
 #include "core/kernel/BuildSteps.h"
 #include "core/layer/Arguments.h"
 #include "core/layer/CutterStore.h"
 #include "core/layer/KernelCosts.h"
-#include "core/layer/Tally.h"
 #include "core/layer/Twins.h"
+#include "core/pacer/Batch.h"
+#include "core/queue/Report.h"
 
 /// Our records of the program's programs and kernels, which themselves are never touched.
 namespace leash::layer {
@@ -20,8 +22,9 @@ struct KernelOnDevice {
     Lane& lane;
     std::optional<Twins> twins; // absent if the source is unknown or unreadable
     KernelReport report;        // the protection that it gets, as far as its source alone can say
-    Tally::Counts& counts;
+    KernelCounts::Counts& counts;
     std::shared_ptr<KernelCosts> costs;
+    std::shared_ptr<LaunchPrice> price = std::make_shared<LaunchPrice>();
     std::atomic<bool> isDeclared = false;
 
     /// Whether this is the first launch of its shape, among the first few shapes: those are checked.
@@ -65,13 +68,23 @@ struct WrappedKernel {
     cl_uint argumentCount = 0;
     Arguments arguments;
 
+    std::map<cl_device_id, std::shared_ptr<KernelOnDevice>> onDevices;
+
+    /// What decides a launch's way.
+    struct Outlook {
+        KernelOnDevice* onDevice = nullptr;
+        std::optional<Extent> extent;
+        Duration worstCase = UncutLaunch::unbounded;
+        bool isShort = false;
+    };
+
     /// Its last launch. Most are like the one before, and working them out afresh would slow a stream of tiny ones.
     struct Last {
         cl_device_id device = nullptr;
-        std::shared_ptr<KernelOnDevice> onDevice;
         std::optional<Geometry> asked;
         Launch launch;
-        std::optional<Extent> extent;
+        Outlook outlook;
+        std::uint64_t costsRevision = 0; // that the outlook is from
         bool hasNewArguments = true;
     } last;
 

@@ -19,20 +19,28 @@ bool concernsDrivers(const Environment::value_type& variable)
     return std::ranges::any_of(prefixes, [&](const char* prefix) { return variable.first.starts_with(prefix); });
 }
 
+void addFailure(Report& report, const std::string& why)
+{
+    if (report.exitStatus == ExitStatus::Done)
+        report.exitStatus = ExitStatus::RunFailed;
+    report.message = report.message ? fmt::format("{}; and {}", *report.message, why) : why;
+}
+
 } // namespace
 
 std::string_view JobView::state() const
 {
     if (record.report)
         return record.report->status();
-    return isPaused ? "paused" : stage == Stage::Queued ? "queued" : "running";
+    return isLeashed && (isPaused || isPausedFromOutside) ? "paused" : stage == Stage::Queued ? "queued" : "running";
 }
 
 std::string_view JobView::activity() const
 {
-
     if (isCancelling)
         return "cancelling";
+    if (!isLeashed && !record.report)
+        return "not leashed";
     return state() == "running" ? nameOf(status.phase) : state();
 }
 
@@ -54,10 +62,25 @@ Jobs::Jobs(Board& board)
 {
 }
 
+JobRecord Jobs::recordFor(const JobRequest& request) const
+{
+    JobRecord record{.request = request};
+    const auto nest = Nest::ofThisProcess();
+    if (std::error_code gone; fs::equivalent(nest.boardFolder, folders::runtime(), gone)) {
+        record.outerJobs = nest.jobs;
+    } else {
+        // Their seats are on another board, so their caps can only be copied.
+        for (const auto& outer : nest.jobs)
+            record.request.cap = std::min(record.request.cap, outer.cap);
+    }
+    return record;
+}
+
 Jobs::Submission Jobs::submit(const JobRequest& request, Start start, bool attached)
 {
     const auto guard = m_spool.lock();
-    JobRecord record{.request = request, .isAttached = attached};
+    auto record = recordFor(request);
+    record.isAttached = attached;
     std::ranges::copy_if(currentEnvironment(), std::inserter(record.driverEnvironment, record.driverEnvironment.end()),
                          concernsDrivers);
 
@@ -76,7 +99,7 @@ Jobs::Submission Jobs::submit(const JobRequest& request, Start start, bool attac
 Jobs::Tenure Jobs::begin(const JobRequest& request)
 {
     const auto guard = m_spool.lock();
-    JobRecord record{.request = request};
+    auto record = recordFor(request);
     auto draft = m_spool.draft(record);
     auto tenure = seatDraft(record, std::move(draft));
     m_board.supervisorOf(m_board.seat(tenure.claim.seat)) = getpid();
@@ -128,12 +151,21 @@ JobView Jobs::viewOf(JobRecord record, Stage stage) const
         view.cap = seat->cap;
         view.isPaused = seat->paused;
         view.isCancelling = seat->cancelled;
+        view.isLeashed = record.request.program.empty() || view.status.isLeashed;
+        view.isPausedFromOutside = std::ranges::any_of(record.outerJobs, [&](const OuterJob& outer) {
+            const auto* outerSeat = m_board.seatOf(outer.id);
+            return outerSeat && outerSeat->paused;
+        });
+    } else if (record.report && record.report->attached) {
+        view.isLeashed = record.report->dispatches > 0;
     }
     view.capInForce = {Cap::nearest(view.cap.percent()), view.cap.isAuto() ? CapReason::Alone : CapReason::Setting};
     if (view.cap.isAuto() && view.status.device) {
         const auto inForce = m_board.ledger(*view.status.device).load().capInForce(Clock::now(), true);
         view.capInForce = inForce.reason == CapReason::Others ? inForce : view.capInForce;
     }
+    if (!view.isLeashed)
+        view.capInForce = {Cap::off(), CapReason::NotLeashed};
     view.record = std::move(record);
     return view;
 }
@@ -181,7 +213,8 @@ bool Jobs::steer(JobId id, const std::function<void(JobRecord&)>& whenQueued,
     auto* seat = m_board.seatOf(id);
     if (seat) {
         whenRunning(*seat);
-        seat->bell.ring();
+        // Others may be running inside it.
+        m_board.ringAll();
     } else if (job.stage == Stage::Queued) {
         advanceLocked();
     } else if (isLocked(m_spool.pathOf(Stage::Running, id))) {
@@ -211,11 +244,12 @@ void Jobs::advance()
     advanceLocked();
 }
 
-void Jobs::finish(JobRecord record, Report report)
+JobRecord Jobs::finish(JobRecord record, Report report)
 {
     const auto guard = m_spool.lock();
-    end(std::move(record), std::move(report));
+    record = end(std::move(record), std::move(report));
     advanceLocked();
+    return record;
 }
 
 bool Jobs::isAbandoned(const JobRecord& record) const
@@ -293,7 +327,7 @@ void Jobs::start(const Tenure& tenure)
     const bool isProgram = !record.request.program.empty();
     auto environment = currentEnvironment();
     std::erase_if(environment, concernsDrivers);
-    // A job that a wrapped program starts has a leash of its own.
+    // Our worker paces itself, and its record says which jobs it runs inside.
     environment.erase("GPULEASH_RUN_OPTIONS");
     environment.insert(record.driverEnvironment.begin(), record.driverEnvironment.end());
     const auto nothing = FileDescriptor::open("/dev/null", O_RDWR);
@@ -315,15 +349,13 @@ void Jobs::start(const Tenure& tenure)
         starter.signal(SIGCONT);
 }
 
-void Jobs::end(JobRecord record, Report report)
+JobRecord Jobs::end(JobRecord record, Report report)
 {
     try {
         if (record.request.reportFile)
             replaceFile(*record.request.reportFile, dump(report, 2) + '\n');
     } catch (const Error& error) {
-        if (report.exitStatus == ExitStatus::Done)
-            report.exitStatus = ExitStatus::RunFailed;
-        report.message = report.message ? fmt::format("{}; and {}", *report.message, error.what()) : error.what();
+        addFailure(report, error.what());
     }
     // A wrapped program can leave processes behind, which nobody could resume.
     if (auto* left = m_board.seatOf(record.id)) {
@@ -333,8 +365,12 @@ void Jobs::end(JobRecord record, Report report)
     fs::remove(journalOf(record.id));
     earlyFindings::withdraw(numberOf(record.id));
     record.report = std::move(report);
-    m_spool.put(Stage::Ended, record);
+    if (!record.isAttached)
+        m_spool.trimOutput(record.id);
+    if (!m_spool.put(Stage::Ended, record))
+        addFailure(*record.report, m_spool.whyReportIsLost());
     m_spool.prune();
+    return record;
 }
 
 } // namespace leash

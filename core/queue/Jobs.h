@@ -14,7 +14,9 @@ struct JobView {
     JobStatus status; // while it runs
     Cap cap;
     CapInForce capInForce; // its own, which differs from `cap` only for `auto`
-    bool isPaused = false;
+    bool isPaused = false; // as it was asked to be
+    bool isPausedFromOutside = false;
+    bool isLeashed = true; // false for a wrapped program that has sent nothing through us, which nothing holds back
     bool isCancelling = false;
 
     JobId id() const { return record.id; }
@@ -22,7 +24,7 @@ struct JobView {
     /// "queued", "running" or "paused", or its report's status.
     std::string_view state() const;
 
-    /// As state(), but with "building" and the like in place of "running".
+    /// As state(), but with "building", "not leashed" and the like in place of "running".
     std::string_view activity() const;
     double progress() const;
 };
@@ -74,8 +76,8 @@ public:
     /// Records the end of jobs whose workers have died, and starts the next if none is running.
     void advance();
 
-    /// For a job's own worker.
-    void finish(JobRecord record, Report report);
+    /// For a job's own worker. Returns the record with its report, which says so if it could not be stored.
+    JobRecord finish(JobRecord record, Report report);
     bool isAbandoned(const JobRecord& record) const;
 
     /// Where a wrapped program's processes write to its supervisor.
@@ -84,6 +86,7 @@ public:
     const Spool& spool() const { return m_spool; }
 
 private:
+    JobRecord recordFor(const JobRequest& request) const;
     JobView viewOf(JobRecord record, Stage stage) const;
     bool steer(JobId id, const std::function<void(JobRecord&)>& whenQueued,
                const std::function<void(Seat&)>& whenRunning);
@@ -92,7 +95,7 @@ private:
     Board::SeatClaim seat(const JobRecord& record);
     Tenure seatDraft(const JobRecord& record, FileDescriptor draft);
     void start(const Tenure& tenure);
-    void end(JobRecord record, Report report);
+    JobRecord end(JobRecord record, Report report);
 
     Board& m_board;
     Spool m_spool;

@@ -4,6 +4,25 @@
 #include "core/board/CapJson.h"
 
 namespace leash {
+namespace {
+
+bool isOverCap(const Report& report)
+{
+    return report.share * 100 > report.lowestCap().percent() + 0.5;
+}
+
+std::string describeCap(const Report& report)
+{
+    const auto cap = report.lowestCap();
+    if (cap.percent() == 100)
+        return cap.isOff() ? "with the cap off" : "under the automatic cap";
+    const auto* whose = cap == report.deviceCap ? "device" : cap == report.jobCap ? "job's" : "outer job's";
+    if (report.wasTooShortForCap)
+        return fmt::format("too short a time to be held to the {} cap of {}", whose, cap.text());
+    return fmt::format("{} the {} cap of {}", isOverCap(report) ? "ending under" : "under", whose, cap.text());
+}
+
+} // namespace
 
 void Report::setDispatches(const DispatchStatistics& statistics)
 {
@@ -14,6 +33,20 @@ void Report::setDispatches(const DispatchStatistics& statistics)
     median = latencies.quantile(0.5);
     p99 = latencies.quantile(0.99);
     longest = latencies.longest();
+}
+
+void Report::setCaps(const Board& board, const Seat& seat, const std::vector<OuterJob>& outerJobs)
+{
+    const auto last = seat.status.load();
+    jobCap = seat.cap;
+    deviceCap = last.device ? board.cap(*last.device) : Cap::off();
+    for (const auto& [id, cap] : outerJobs) {
+        const auto* outer = board.seatOf(id);
+        outerCap = std::min(outerCap, outer ? outer->cap.load() : cap);
+    }
+    // A dispatch is sent while a slice is still owed, and the pause that pays for the last two comes after the end.
+    const auto excess = scaled(elapsed, share - lowestCap().fraction());
+    wasTooShortForCap = isOverCap(*this) && excess <= 2 * (last.slice + longest);
 }
 
 KernelReport& Report::add(const KernelReport& kernel)
@@ -55,6 +88,7 @@ void to_json(Json& json, const Report& report)
             {"job_cap_percent", report.jobCap.percent()},
             {"device_cap_setting", report.deviceCap},
             {"job_cap_setting", report.jobCap},
+            {"too_short_for_cap", report.wasTooShortForCap},
             {"dispatches", report.dispatches},
             {"dispatch_ms",
              {{"p50", toMilliseconds(report.median)},
@@ -66,6 +100,10 @@ void to_json(Json& json, const Report& report)
             {"findings", report.findings},
             {"checked", report.checked},
             {"saved", report.saved}};
+    if (!report.outerCap.isOff())
+        json["outer_cap_setting"] = report.outerCap;
+    if (!report.innerJobs.empty())
+        json["inner_jobs"] = report.innerJobs;
     if (report.attached)
         json.update({{"attached", report.attached}, {"program_status", report.programStatus}});
     if (report.attached || !report.notes.empty())
@@ -87,6 +125,9 @@ void from_json(const Json& json, Report& report)
     report.share = json.at("share_percent").get<double>() / 100;
     json.value("device_cap_setting", json.at("device_cap_percent")).get_to(report.deviceCap);
     json.value("job_cap_setting", json.at("job_cap_percent")).get_to(report.jobCap);
+    report.outerCap = json.value("outer_cap_setting", Cap::off());
+    report.wasTooShortForCap = json.value("too_short_for_cap", false);
+    report.innerJobs = json.value("inner_jobs", report.innerJobs);
     json.at("dispatches").get_to(report.dispatches);
     report.median = milliseconds("p50");
     report.p99 = milliseconds("p99");
@@ -116,13 +157,12 @@ std::vector<std::string> summaryOf(const Report& report)
     }
     if (report.dispatches == 0)
         return lines;
-    const auto cap = std::min(report.jobCap, report.deviceCap);
-    lines.push_back(fmt::format(
-        "share {:.1f} % of {} for {}, {}", report.share * 100, report.device, formatDuration(report.elapsed),
-        cap.isOff() ? "with the cap off"
-            : cap.isAuto()
-            ? "under the automatic cap"
-            : fmt::format("under the {} cap of {}", cap < report.deviceCap ? "job's" : "device", cap.text())));
+    lines.push_back(fmt::format("share {:.1f} % of {} for {}, {}", report.share * 100, report.device,
+                                formatDuration(report.elapsed), describeCap(report)));
+    if (const auto& inner = report.innerJobs; !inner.empty())
+        lines.push_back(fmt::format("that includes {} which ran inside it; `gpuleash history` has the kernels",
+                                    inner.size() == 1 ? fmt::format("job {},", *inner.begin())
+                                                      : fmt::format("{} jobs", inner.size())));
     lines.push_back(
         fmt::format("{}: p50 {}, p99 {}, longest {}{}", formatCount(report.dispatches, "dispatch", "dispatches"),
                     formatDuration(report.median), formatDuration(report.p99), formatDuration(report.longest),

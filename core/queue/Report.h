@@ -2,11 +2,15 @@
 
 #include "core/base/Error.h"
 #include "core/base/Json.h"
+#include "core/board/Board.h"
+#include "core/board/Nest.h"
 #include "core/kernel/Finding.h"
 #include "core/kernel/Protection.h"
 #include "core/sizing/CutOptions.h"
 #include "core/throttle/Cap.h"
 #include "core/throttle/DispatchStatistics.h"
+
+#include <set>
 
 namespace leash {
 
@@ -38,6 +42,8 @@ struct Report {
     double share = 0;
     Cap deviceCap;
     Cap jobCap;
+    Cap outerCap;                   // the lowest of the jobs that it ran inside
+    bool wasTooShortForCap = false; // its share is over the cap by no more than any job may run ahead
     std::uint64_t dispatches = 0;
     Duration median{};
     Duration p99{};
@@ -51,13 +57,18 @@ struct Report {
     std::optional<Duration> predicted; // for all of its dispatching, from the first second of that
 
     // Of a wrapped program.
-    std::optional<bool> attached;     // whether the layer was loaded
-    std::optional<int> programStatus; // as a shell gives it
-    std::vector<std::string> notes;   // what went past the leash, and why
+    std::optional<bool> attached;      // whether the layer was loaded
+    std::optional<int> programStatus;  // as a shell gives it
+    std::vector<std::string> notes;    // what went past the leash, and why
+    std::set<std::uint64_t> innerJobs; // that ran inside it, and count towards its share
 
     static Report ofFailure(ExitStatus status, std::string why) { return {status, std::move(why)}; }
 
     void setDispatches(const DispatchStatistics& statistics);
+
+    /// As they are at the job's end, after its dispatches have been set.
+    void setCaps(const Board& board, const Seat& seat, const std::vector<OuterJob>& outerJobs);
+    Cap lowestCap() const { return std::min({deviceCap, jobCap, outerCap}); }
 
     /// A kernel is reported once, with all of its launches, at the least protection that it had.
     KernelReport& add(const KernelReport& kernel);

@@ -17,6 +17,8 @@ namespace {
 
 constexpr int formatVersion = 1;
 constexpr std::size_t endedJobsKept = 200;
+constexpr off_t mostOutputBytes = 8 << 20;
+constexpr std::uintmax_t mostBytesOfAllOutputs = 32 << 20;
 constexpr std::array stageFolders{"queue", "running", "ended"};
 
 /// MessagePack, because paths and variables need not be UTF-8.
@@ -40,6 +42,7 @@ std::string encode(const JobRecord& record)
                  {"position", record.position},
                  {"held", record.isHeld},
                  {"attached", record.isAttached},
+                 {"outerJobs", record.outerJobs},
                  {"report", record.report}});
 }
 
@@ -85,6 +88,7 @@ JobRecord decode(JobId id, const std::string& bytes, const fs::path& path)
         json.at("position").get_to(record.position);
         json.at("held").get_to(record.isHeld);
         json.at("attached").get_to(record.isAttached);
+        record.outerJobs = json.value("outerJobs", record.outerJobs);
         json.at("report").get_to(record.report);
         return record;
     } catch (const std::exception&) {
@@ -185,17 +189,20 @@ std::optional<JobRecord> Spool::find(Stage stage, JobId id) const
     const auto path = pathOf(stage, id);
     const auto bytes = tryReadFile(path);
     auto record = bytes ? std::optional(decode(id, *bytes, path)) : std::nullopt;
-    if (record && stage == Stage::Ended && !record->report) {
-        record->report = Report::ofFailure(
-            ExitStatus::RunFailed,
-            fmt::format("the job has ended, but its report could not be stored; is the disk of {} full?",
-                        m_folder.string()));
-    }
+    if (record && stage == Stage::Ended && !record->report)
+        record->report = Report::ofFailure(ExitStatus::RunFailed, whyReportIsLost());
     return record;
 }
 
-void Spool::put(Stage stage, const JobRecord& record) const
+std::string Spool::whyReportIsLost() const
 {
+    return fmt::format("the job has ended, but its report could not be stored; is the disk of {} full?",
+                       m_folder.string());
+}
+
+bool Spool::put(Stage stage, const JobRecord& record) const
+{
+    bool isWritten = true;
     const auto path = pathOf(stage, record.id);
     try {
         replaceFile(path, encode(record));
@@ -204,11 +211,13 @@ void Spool::put(Stage stage, const JobRecord& record) const
         const auto from = pathOf(isAt(Stage::Running, record.id) ? Stage::Running : Stage::Queued, record.id);
         if (stage != Stage::Ended || (!isAt(stage, record.id) && rename(from.c_str(), path.c_str()) != 0))
             throw;
+        isWritten = false;
     }
     for (const auto earlier : {Stage::Queued, Stage::Running}) {
         if (earlier < stage)
             fs::remove(pathOf(earlier, record.id));
     }
+    return isWritten;
 }
 
 void Spool::prune() const
@@ -218,6 +227,7 @@ void Spool::prune() const
             fs::remove(path);
     }
     const auto ids = idsAt(Stage::Ended);
+    pruneOutputs(ids);
     if (ids.size() <= endedJobsKept)
         return;
     // By the time of their end: somebody may be about to ask after a job that ran for long.
@@ -230,6 +240,39 @@ void Spool::prune() const
         fs::remove(outputOf(byAge.begin()->second));
         fs::remove(pathOf(Stage::Ended, byAge.begin()->second));
     }
+}
+
+void Spool::pruneOutputs(const std::vector<JobId>& ended) const
+{
+    std::multimap<fs::file_time_type, fs::directory_entry, std::greater<>> newestFirst;
+    std::error_code gone;
+    for (const auto& output : fs::directory_iterator(m_folder / "output")) {
+        const JobId id{parseNumber<std::uint64_t>(output.path().filename().string()).value_or(0)};
+        if (std::ranges::binary_search(ended, id))
+            newestFirst.emplace(output.last_write_time(gone), output);
+    }
+    std::uintmax_t bytes = 0;
+    for (const auto& [written, output] : newestFirst) {
+        // One that is locked is still being passed on to a terminal.
+        if (const auto size = output.file_size(gone);
+            !gone && (bytes += size) > mostBytesOfAllOutputs && !isLocked(output))
+            fs::remove(output, gone);
+    }
+}
+
+void Spool::trimOutput(JobId id) const
+{
+    const FileDescriptor file(open(outputOf(id).c_str(), O_RDWR | O_APPEND | O_CLOEXEC));
+    const auto size = file ? lseek(file.number(), 0, SEEK_END) : 0;
+    if (size <= mostOutputBytes)
+        return;
+    constexpr auto kept = mostOutputBytes / 4;
+    lseek(file.number(), size - kept, SEEK_SET);
+    const auto tail =
+        fmt::format("\n[gpuleash: over {} of output; some is left out here]\n", formatBytes(mostOutputBytes))
+        + file.readRest().value_or("");
+    if (ftruncate(file.number(), kept) == 0)
+        file.write(tail);
 }
 
 fs::path Spool::pathOf(Stage stage, JobId id) const

@@ -15,6 +15,7 @@ struct JobRecord {
     bool isHeld = false;           // paused before it started
     bool isAttached = false;       // it is cancelled if its submitter goes
     std::optional<Report> report;
+    std::vector<OuterJob> outerJobs; // the wrapped programs that it was started inside
 };
 
 enum class Stage { Queued, Running, Ended };
@@ -39,19 +40,26 @@ public:
     std::vector<JobRecord> list(Stage stage) const;
     std::optional<JobRecord> find(Stage stage, JobId id) const;
 
-    /// Writes the record at this stage and then takes it out of the earlier ones.
-    void put(Stage stage, const JobRecord& record) const;
+    /// Writes the record at this stage and then takes it out of the earlier ones. A job can end even if there
+    /// is no room for its report, and then this returns false.
+    bool put(Stage stage, const JobRecord& record) const;
 
-    /// Forgets all but the latest ended jobs, and what killed processes have left half done.
+    /// Forgets all but the latest ended jobs and their latest outputs, and what killed processes have left half done.
     void prune() const;
+
+    std::string whyReportIsLost() const;
 
     fs::path pathOf(Stage stage, JobId id) const;
 
     /// Where the kernel's printf goes.
     fs::path outputOf(JobId id) const;
 
+    /// Leaves the middle out of a job's output if it has grown too large. The job may go on appending to it.
+    void trimOutput(JobId id) const;
+
 private:
     std::vector<JobId> idsAt(Stage stage) const;
+    void pruneOutputs(const std::vector<JobId>& ended) const;
     bool isAt(Stage stage, JobId id) const;
     fs::path draftOf(JobId id) const;
 

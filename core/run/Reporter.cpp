@@ -63,9 +63,10 @@ void Reporter::endFirstDispatch()
     setPhase(Phase::Dispatching);
 }
 
-void Reporter::addDispatch(Span span, double progress)
+void Reporter::addDispatch(const DispatchRecord& record, double progress)
 {
-    m_statistics.add(span);
+    const auto span = record.span;
+    m_statistics.add(span.length(), record.paid());
     m_status.progress = std::clamp(progress, m_status.progress, 1.0);
     if (span.end - m_reportPublished > 1s)
         publishReport();

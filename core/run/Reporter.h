@@ -31,7 +31,7 @@ public:
     void beginFirstDispatch();
     void endFirstDispatch();
 
-    void addDispatch(Span span, double progress);
+    void addDispatch(const DispatchRecord& record, double progress);
     void setPhase(Phase phase);
     void publishStatus();
     void publishReport();

@@ -50,14 +50,14 @@ private:
 
 class Runner {
 public:
-    Runner(const JobRequest& request, Board& board, std::size_t seat, Reporter& reporter)
-        : m_request(request)
+    Runner(const JobRecord& job, Board& board, std::size_t seat, Reporter& reporter)
+        : m_request(job.request)
         , m_reporter(reporter)
-        , m_job(JobFile::load(request.file, request.overrides))
-        , m_device(Device::open(request.device))
-        , m_throttle(board, seat, seat, announceDevice(board), m_reporter.status().slice)
-        , m_program(m_job, request, m_device, reporter)
-        , m_plan(makePlan(m_job, m_program.source().reply.signatures, m_device.info, request.outFolder))
+        , m_job(JobFile::load(m_request.file, m_request.overrides))
+        , m_device(Device::open(m_request.device))
+        , m_throttle(board, seat, seat, announceDevice(board), m_reporter.status().slice, job.outerJobs)
+        , m_program(m_job, m_request, m_device, reporter)
+        , m_plan(makePlan(m_job, m_program.source().reply.signatures, m_device.info, m_request.outFolder))
         , m_dispatcher(m_throttle, m_device.info.type == DeviceType::Cpu)
     {
     }
@@ -187,12 +187,12 @@ private:
             if (&step == &m_plan.steps.back() || !m_reporter.logbook().failures.empty())
                 m_program.ladder().remember();
         };
-        const auto onDispatch = [&](Span span) {
+        const auto onDispatch = [&](const DispatchRecord& dispatched) {
             report.launches = earlierLaunches + launches;
             ++report.dispatches;
             const double done =
                 (static_cast<double>(launches - 1) + cutter->progress()) / static_cast<double>(step.repeat);
-            m_reporter.addDispatch(span, std::lerp(m_progress.least, m_progress.most, done));
+            m_reporter.addDispatch(dispatched, std::lerp(m_progress.least, m_progress.most, done));
         };
 
         const bool mayRefuse = !m_request.cut.force && kernel.protection() != Protection::Resumable;
@@ -227,7 +227,7 @@ private:
 
 } // namespace
 
-void runJob(const JobRequest& request, Board& board, std::size_t seat, Reporter& reporter)
+void runJob(const JobRecord& record, Board& board, std::size_t seat, Reporter& reporter)
 {
     auto& report = reporter.report();
     const auto fail = [&](ExitStatus status, const std::string& message) {
@@ -237,7 +237,7 @@ void runJob(const JobRequest& request, Board& board, std::size_t seat, Reporter&
     // It outlasts the report: a driver can take a tenth of a second to let go of a context.
     std::optional<Runner> runner;
     try {
-        runner.emplace(request, board, seat, reporter).run();
+        runner.emplace(record, board, seat, reporter).run();
         report.exitStatus = ExitStatus::Done;
     } catch (const FoundFault& fault) {
         report.findings.push_back(fault.finding);

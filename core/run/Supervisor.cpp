@@ -45,10 +45,8 @@ public:
     {
         const auto start = Clock::now();
         auto report = attemptAll();
-        const auto status = m_seat.status.load();
         report.wall = Clock::now() - start;
-        report.jobCap = m_seat.cap;
-        report.deviceCap = status.device ? m_board.cap(*status.device) : Cap::off();
+        report.setCaps(m_board, m_seat, m_record.outerJobs);
         m_jobs.finish(m_record, report);
     }
 
@@ -131,7 +129,7 @@ private:
         close(Jobs::runningLockDescriptor);
         dup2(m_driverErrors.number(), STDERR_FILENO);
         Reporter reporter(m_seat, std::move(toSupervisor), m_record.request.buildTimeout, m_logbook);
-        runJob(m_record.request, m_board, m_seatIndex, reporter);
+        runJob(m_record, m_board, m_seatIndex, reporter);
         // Drivers can hang or crash as they unload, and nothing is left that needs them.
         _exit(0);
     }
@@ -152,6 +150,8 @@ private:
             const auto status = m_seat.status.load();
             if (m_jobs.isAbandoned(m_record))
                 cancelOnSignal(0);
+            if (!m_record.isAttached)
+                m_jobs.spool().trimOutput(m_record.id);
             if (m_seat.cancelled && !cancelledAt)
                 cancelledAt = now;
 

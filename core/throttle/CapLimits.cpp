@@ -13,13 +13,14 @@ std::string CapInForce::text() const
 
 std::string_view nameOf(CapReason reason)
 {
-    constexpr std::array names{"setting", "alone", "others", "temperature", "power"};
+    constexpr std::array names{"setting", "alone", "others", "temperature", "power", "not-leashed"};
     return names.at(static_cast<std::size_t>(reason));
 }
 
 std::string_view describe(CapReason reason)
 {
-    constexpr std::array texts{"as set", "alone", "yielding to others", "temperature ceiling", "power ceiling"};
+    constexpr std::array texts{"as set",        "alone",      "yielding to others", "temperature ceiling",
+                               "power ceiling", "not leashed"};
     return texts.at(static_cast<std::size_t>(reason));
 }
 

@@ -16,7 +16,7 @@ struct CapLimits {
     bool operator==(const CapLimits&) const = default;
 };
 
-enum class CapReason { Setting, Alone, Others, Temperature, Power };
+enum class CapReason { Setting, Alone, Others, Temperature, Power, NotLeashed };
 
 /// The share that is allowed at this moment, which is never `auto`, and why.
 struct CapInForce {
@@ -28,7 +28,7 @@ struct CapInForce {
     bool operator==(const CapInForce&) const = default;
 };
 
-/// For scripts: "setting", "alone", "others", "temperature" or "power".
+/// For scripts: "setting", "alone", "others", "temperature", "power" or "not-leashed".
 std::string_view nameOf(CapReason reason);
 
 /// For people: "yielding to others".

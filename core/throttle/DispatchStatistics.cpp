@@ -1,5 +1,6 @@
 #include "core/throttle/DispatchStatistics.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace leash {
@@ -14,19 +15,21 @@ double ratioOf(Duration part, Duration whole)
 
 } // namespace
 
-void DispatchStatistics::add(Span span)
+void DispatchStatistics::add(Duration length, Usage paid)
 {
+    const auto [start, end] = paid.window;
     if (m_latencies.count() == 0)
-        m_all = {span.start, span.start};
+        m_all = {start, start};
+    const auto fresh = m_covered.add(paid);
     // A pause is not a measure of how fast the job goes.
-    const auto passed = std::min(span.end - m_all.end, 100 * span.length() + recentPast);
+    const auto passed = std::clamp(end - m_all.end, 0ns, 100 * length + recentPast);
     const double kept = std::exp(-toSeconds(passed) / toSeconds(recentPast));
-    m_recentBusy = scaled(m_recentBusy, kept) + span.length();
+    m_recentBusy = scaled(m_recentBusy, kept) + fresh;
     m_recentElapsed = scaled(m_recentElapsed, kept) + passed;
 
-    m_latencies.add(span.length());
-    m_busy += span.length();
-    m_all.end = span.end;
+    m_latencies.add(length);
+    m_busy += fresh;
+    m_all = {std::min(m_all.start, start), std::max(m_all.end, end)};
 }
 
 double DispatchStatistics::share() const

@@ -8,9 +8,12 @@ namespace leash {
 /// What a job's dispatches add up to.
 class DispatchStatistics {
 public:
-    void add(Span span);
+    /// `paid` is what the job's cap was charged for a dispatch of this length.
+    void add(Duration length, Usage paid);
 
     const LatencyHistogram& latencies() const { return m_latencies; }
+
+    /// Dispatches that overlapped count once.
     Duration busy() const { return m_busy; }
 
     /// From the start of the first dispatch to the end of the last.
@@ -22,6 +25,7 @@ public:
 
 private:
     LatencyHistogram m_latencies;
+    BusyTime m_covered;
     Span m_all;
     Duration m_busy{};
     Duration m_recentBusy{};

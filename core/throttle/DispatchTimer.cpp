@@ -7,8 +7,8 @@ namespace leash {
 
 Span DispatchTimer::place(const Sighting& sighting, const std::optional<Profile>& profile)
 {
-    const auto earliest = std::clamp(m_previousEnd, sighting.sent, std::max(sighting.sent, sighting.finished));
-    Span span{earliest, sighting.finished};
+    const auto earliest = std::max({sighting.sent, sighting.notBefore, m_isInOrder ? m_previousEnd : Instant{}});
+    Span span{std::min(earliest, sighting.finished), sighting.finished};
     m_lastWait = 0ns;
 
     if (profile && !usesHostClock()) {
@@ -21,7 +21,7 @@ Span DispatchTimer::place(const Sighting& sighting, const std::optional<Profile>
         m_doubts = !isPossible || seemsShort ? m_doubts + 1 : 0;
 
         if (isPossible && !usesHostClock()) {
-            const auto start = std::max(std::min(sighting.sent + delay, sighting.finished - length), m_previousEnd);
+            const auto start = std::min(std::max(sighting.sent + delay, earliest), sighting.finished - length);
             span = {start, start + length};
             timeWait(sighting, *profile);
         }
@@ -36,7 +36,7 @@ void DispatchTimer::timeWait(const Sighting& sighting, const Profile& profile)
 {
     // The host may have been held up anywhere between sending and flushing, so none of that time counts.
     const auto ready = profile.queued + std::max(sighting.flushed - sighting.sent, 0ns);
-    const auto previousEnd = std::exchange(m_previousDeviceEnd, profile.end);
+    const auto previousEnd = std::exchange(m_previousDeviceEnd, std::max(m_previousDeviceEnd, profile.end));
     if (ready >= previousEnd)
         m_quickestStart = std::clamp(profile.start - ready, 0ns, m_quickestStart);
     m_lastWait = std::max(profile.start - std::max(ready + m_quickestStart, previousEnd), 0ns);

@@ -14,7 +14,18 @@ struct Thresholds {
 constexpr Thresholds lostThresholds{0.07, 0.04};
 constexpr Thresholds othersThresholds{0.12, 0.08};
 
+/// More than this is not remembered, so that it is soon over when the others have gone.
+constexpr double mostLost = 0.1;
+
 constexpr unsigned lossesByChance = 3;
+
+/// A card that preempts hides what others do during a dispatch of over this many brief slices. Only the wait before it
+/// tells anything, which is a spot check.
+constexpr int briefSlicesInLongDispatch = 16;
+constexpr int spotChecksToRecover = 20;
+
+/// Nor can such dispatches get out of anybody's way, so others are taken to need this much of the device.
+constexpr double assumedLoad = 0.25;
 
 constexpr Duration lossMemory = 150ms;
 constexpr Duration givenMemory = 400ms;
@@ -26,8 +37,9 @@ constexpr Duration othersLifetime = 1s;
 constexpr double headroom = 1.3;
 constexpr double capStep = 5;
 
-/// A pause that is too long never shows itself, so it is halved this often.
-constexpr Duration pauseLifetime = 4s;
+/// A pause wears away in this time, slowly at first. That is less than `yieldsFor`, so others who are still there are
+/// met again before the jobs stop yielding.
+constexpr Duration pauseLifetime = 800ms;
 constexpr Duration longestPause = 100ms;
 constexpr Duration mostOverFloor = 20ms;
 
@@ -39,20 +51,29 @@ double kept(Duration elapsed, Duration memory)
     return std::exp(-toSeconds(elapsed) / toSeconds(memory));
 }
 
+/// One stall, however long, is not pressure.
+double weightOf(Duration lost, Duration brief)
+{
+    return toSeconds(std::min(lost, 8 * brief)) / toSeconds(std::max(lossMemory, 120 * brief));
+}
+
 } // namespace
 
-void Governor::noteDispatch(Instant sent, Span span, Duration charged, Cap floor)
+void Governor::noteDispatch(Instant sent, Usage usage, Duration brief, Cap floor)
 {
-    const auto elapsed = std::max(span.end - m_lastEnd, 0ns);
+    const auto elapsed = std::max(usage.window.end - m_lastEnd, 0ns);
     const auto idle = std::clamp(sent - std::max(m_lastEnd, m_asideUntil) - hostTurnaround, 0ns, elapsed);
     m_lastEnd += elapsed;
     ++m_dispatchesSinceLoss;
+    m_longDispatch = usage.busy > briefSlicesInLongDispatch * brief ? usage.busy : 0ns;
 
     // A job under a low cap runs into others less often, and should notice them all the same.
-    m_lost *= kept(elapsed - idle + idle / 8, lossMemory);
+    const auto watched = m_longDispatch > 0ns ? briefSlicesInLongDispatch * brief / 2 : elapsed - idle + idle / 8;
+    m_lost *= kept(watched, lossMemory);
+    m_suspected *= kept(watched, lossMemory);
     m_given *= kept(elapsed, givenMemory);
     m_overFloor =
-        std::clamp(m_overFloor + charged - scaled(elapsed - idle, floor.fraction()), -mostOverFloor, mostOverFloor);
+        std::clamp(m_overFloor + usage.busy - scaled(elapsed - idle, floor.fraction()), -mostOverFloor, mostOverFloor);
     reviseCap();
 }
 
@@ -63,7 +84,8 @@ void Governor::noteLoss(Instant now, Duration lost, Duration brief, Cap floor)
     if (theirs <= 0ns)
         return;
     const auto sinceLoss = now - m_spell.end;
-    const bool goesOn = std::exchange(m_dispatchesSinceLoss, 0) <= 2 && sinceLoss < 2 * longestPause;
+    const bool goesOn =
+        std::exchange(m_dispatchesSinceLoss, 0) <= 2 && sinceLoss < 2 * longestPause && m_longDispatch == 0ns;
     if (!goesOn && m_lossesInSpell > 1)
         m_earlierSpell = m_spell;
     m_spell = {goesOn ? m_spell.start : now, now};
@@ -72,8 +94,7 @@ void Governor::noteLoss(Instant now, Duration lost, Duration brief, Cap floor)
     if (m_lossesInSpell > lossesByChance)
         theirs = std::max(theirs, sinceLoss);
 
-    // One stall, however long, is not pressure.
-    m_lost += toSeconds(std::min(theirs, 8 * brief)) / toSeconds(std::max(lossMemory, 120 * brief));
+    m_lost = std::min(m_lost + weightOf(theirs, brief), mostLost);
     if (m_lost >= (isYielding(now) ? lostThresholds.toGoOn : lostThresholds.toBegin))
         press(now);
     if (!isYielding(now))
@@ -87,34 +108,30 @@ void Governor::noteLoss(Instant now, Duration lost, Duration brief, Cap floor)
 
 Duration Governor::learnPause(Instant now, Duration lost, Duration brief)
 {
-    if (m_lossesInSpell > 1) {
-        if (m_spell.length() > 4 * brief)
-            press(now);
-        // One slow frame is no reason to stand aside for longer in all of them.
-        if (now - m_earlierSpell.end < 1s)
-            m_pause = std::max(m_pause, std::min({m_spell.length(), m_earlierSpell.length(), 16 * brief}));
-        return std::max(lost, m_spell.length() / 4);
+    if (m_lossesInSpell == 1) {
+        const double wear = toSeconds(now - m_pauseLearnt) / toSeconds(pauseLifetime);
+        return std::max(scaled(m_pause, 1 - std::min(wear * wear, 1.0)), brief / 2);
     }
-
-    // Standing aside hides most of a spell. Before the quiet is believed, one is watched from end to end.
-    const auto lastPressed = m_yieldsUntil - yieldsFor;
-    const bool seemsQuiet = now - std::max(lastPressed, m_pauseTested) > yieldsFor / 2;
-    if (seemsQuiet || now - m_pauseTested > pauseLifetime) {
-        m_earlierSpell = {now - m_pause, now};
-        m_pause = seemsQuiet ? 0ns : m_pause / 2;
-        m_pauseTested = now;
+    if (m_spell.length() > 4 * brief)
+        press(now);
+    // One slow frame is no reason to stand aside for longer in all of them.
+    if (now - m_earlierSpell.end < yieldsFor) {
+        m_pause = std::min({m_spell.length(), m_earlierSpell.length(), 16 * brief});
+        m_pauseLearnt = now;
     }
-    return std::max(m_pause, brief);
+    return std::max(lost, m_spell.length() / 4);
 }
 
-void Governor::noteOverrun(Instant now)
+void Governor::noteSuspicion(Instant now, Duration lost, Duration brief)
 {
-    m_watchesUntil = now + watchesFor;
+    m_suspected = std::min(m_suspected + weightOf(lost, brief), mostLost);
+    if (m_suspected >= lostThresholds.toGoOn)
+        m_watchesUntil = now + watchesFor;
 }
 
-void Governor::noteOthers(Instant now, double fraction, bool isCoarse)
+void Governor::noteOthers(Instant now, double fraction)
 {
-    m_others = std::lerp(now - m_othersNoted < othersLifetime ? m_others : 0, fraction, isCoarse ? 0.25 : 0.5);
+    m_others = std::lerp(now - m_othersNoted < othersLifetime ? m_others : 0, fraction, 0.5);
     m_othersNoted = now;
     if (m_others >= (isYielding(now) ? othersThresholds.toGoOn : othersThresholds.toBegin))
         press(now);
@@ -128,14 +145,15 @@ void Governor::press(Instant now)
         m_capPercent = 100;
         m_spell.start = now;
         m_pause = 0ns;
-        m_pauseTested = now;
     }
-    m_yieldsUntil = std::max(m_yieldsUntil, now + yieldsFor);
+    m_yieldsUntil = std::max(m_yieldsUntil, now + std::max(yieldsFor, spotChecksToRecover * m_longDispatch));
 }
 
 void Governor::reviseCap()
 {
-    const double others = m_lastEnd - m_othersNoted < othersLifetime ? m_others : 0;
+    const double others = m_lastEnd - m_othersNoted < othersLifetime ? m_others
+        : m_longDispatch > 0ns                                       ? assumedLoad
+                                                                     : 0;
     const double wanted = 100 * (1 - std::max(m_given, headroom * others));
     // In steps, and only for more than a step, so that the cap does not flicker.
     if (std::abs(wanted - m_capPercent) > 1.5 * capStep)

@@ -1,5 +1,7 @@
 #include "core/throttle/Ledger.h"
 
+#include <utility>
+
 namespace leash {
 namespace {
 
@@ -65,13 +67,18 @@ Ledger::Pace Ledger::paceFor(Instant now, const Request& request) const
     if (!obeysGovernor(request))
         return {request.slice};
     if (m_governor.isYielding(now) && !m_governor.isStarved())
-        return {briefSliceOf(request.slice), true};
+        return {briefSliceOf(request.slice) / (m_governor.isReturning() ? 4 : 1), true, true};
     return {request.slice, m_governor.isWatchful(now)};
 }
 
 Ledger::Answer Ledger::reserve(Instant now, const Request& request)
 {
     advance(now);
+    if (!isEnforced(now, request.seat))
+        m_debt.forgive();
+    // What was saved before a job began would put its own share over the cap.
+    if (request.isFirst && !isShared(now, request.seat))
+        m_debt.dropSavings();
     auto& account = m_accounts.at(request.seat);
     account.use = std::clamp(account.use, m_useOfLastTurn - mostBehind, m_useOfLastTurn + mostAhead);
     if (const auto aside = timeAside(now, request); aside > 0ns) {
@@ -80,6 +87,7 @@ Ledger::Answer Ledger::reserve(Instant now, const Request& request)
     }
     if (const auto wait = timeInLine(now, request); wait > 0ns) {
         account.waitsUntil = now + wait + grace;
+        account.wasRefused = true;
         return {.askAgain = now + wait};
     }
 
@@ -106,35 +114,42 @@ Duration Ledger::timeInLine(Instant now, const Request& request) const
 {
     // Granting while a slice is still owed keeps the debt off zero, where the time that a job takes to wake up would
     // be lost, and lets it keep a second dispatch in flight.
-    const auto wait = sharedCap().isOff() && !isShared(now, request.seat) ? 0ns : m_debt.timeUntil(request.slice);
-    if (wait > 0ns)
+    if (const auto wait = m_debt.timeUntil(request.slice); wait > 0ns)
         return wait;
     const auto pace = paceFor(now, request);
     if (const auto end = pace.isOneAtATime ? m_tickets.othersEnd(request.seat, now, request.slice) : std::nullopt)
         return std::max(*end - now, briefSliceOf(request.slice) / 8);
     // Changing jobs after every brief dispatch would waste a third of the device.
     const auto leadOfLast = pace.isOneAtATime ? 2 * request.slice : 0ns;
-    return isFirstInLine(now, request.seat, leadOfLast) ? 0ns : pace.slice / 2;
+    // A job that wants less than its part is always first in line, and what it leaves must not go to waste.
+    const auto untilWaste = m_debt.timeUntil(-request.slice);
+    if (isFirstInLine(now, request.seat, leadOfLast, untilWaste == 0ns))
+        return 0ns;
+    return untilWaste > 0ns ? std::min(pace.slice / 2, untilWaste) : pace.slice / 2;
 }
 
-Duration Ledger::settle(Instant now, std::size_t seat, const Debt::Reservation& reservation, Instant sent, Span span)
+Duration Ledger::settle(Instant now, const Request& request, const Debt::Reservation& reservation, Instant sent,
+                        Usage usage)
 {
     advance(now);
-    if (m_lastSettled.value_or(seat) != seat)
-        span.start = std::min(span.start, std::max(sent, span.start - longestChangeOver));
-    m_lastSettled = seat;
-    const auto charged = m_busy.add(span);
-    m_debt.settle(reservation, charged);
-    m_accounts.at(seat).use += charged - reservation.amount;
-    m_tickets.close(seat, sent);
+    if (std::exchange(m_lastSettled, request.seat).value_or(request.seat) != request.seat) {
+        const auto changeOver = std::clamp(usage.window.start - sent, 0ns, longestChangeOver);
+        usage.window.start -= changeOver;
+        usage.busy += changeOver;
+    }
+    usage.busy = m_busy.add(usage);
+    m_debt.settle(reservation, usage);
+    auto& account = m_accounts.at(request.seat);
+    account.use += usage.busy - reservation.amount;
+    m_tickets.close(request.seat, sent);
 
-    if (m_accounts.at(seat).isAuto) {
-        m_governor.noteDispatch(sent, span, charged, m_limits.floor);
+    if (account.isAuto) {
+        m_governor.noteDispatch(sent, usage, briefSliceOf(request.slice), m_limits.floor);
         if (m_governor.isYielding(now))
-            m_autoDebt.settle(m_lastAutoTurn, charged);
+            m_autoDebt.settle(m_lastAutoTurn, usage);
     }
     judgeWaits(now);
-    return charged;
+    return usage.busy;
 }
 
 void Ledger::noteDelay(Instant now, const Request& request, const Delay& delay)
@@ -142,27 +157,19 @@ void Ledger::noteDelay(Instant now, const Request& request, const Delay& delay)
     if (!obeysGovernor(request))
         return;
     const auto brief = briefSliceOf(request.slice);
-    // Others get in during a long dispatch, where it does not show.
-    if (delay.took <= 16 * brief)
-        m_delaysTellUntil = now + 500ms;
     if (delay.mayBeOurs && !m_governor.isYielding(now))
         return;
     if (delay.overrun > 0ns) {
         const bool ranAlone = !isShared(now, request.seat) || m_governor.isYielding(now);
         if (delay.isBounded && ranAlone)
             m_governor.noteLoss(now, delay.overrun, brief, m_limits.floor);
-        m_governor.noteOverrun(now);
+        m_governor.noteSuspicion(now, delay.overrun, brief);
     }
     if (delay.wait.length() > brief / 2) {
         m_waits.front() = {delay.wait, brief};
         std::ranges::sort(m_waits, {}, [](const Wait& wait) { return wait.span.end; });
     }
     judgeWaits(now);
-}
-
-void Ledger::noteOthers(Instant now, double fraction, bool isCoarse)
-{
-    m_governor.noteOthers(now, isCoarse && now < m_delaysTellUntil ? 0 : fraction, isCoarse);
 }
 
 void Ledger::judgeWaits(Instant now)
@@ -186,13 +193,14 @@ bool Ledger::isShared(Instant now, std::size_t seat) const
     });
 }
 
-bool Ledger::isFirstInLine(Instant now, std::size_t seat, Duration leadOfLast) const
+bool Ledger::isFirstInLine(Instant now, std::size_t seat, Duration leadOfLast, bool ofRefusedOnly) const
 {
     const auto* last = m_lastSettled ? &m_accounts.at(*m_lastSettled) : nullptr;
     const auto rankOf = [&](const Account& account) { return account.use - (&account == last ? leadOfLast : 0ns); };
     const auto own = rankOf(m_accounts.at(seat));
-    return std::ranges::none_of(m_accounts,
-                                [&](const Account& other) { return other.waitsUntil > now && rankOf(other) < own; });
+    return std::ranges::none_of(m_accounts, [&](const Account& other) {
+        return other.waitsUntil > now && (other.wasRefused || !ofRefusedOnly) && rankOf(other) < own;
+    });
 }
 
 } // namespace leash

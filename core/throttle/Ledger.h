@@ -20,21 +20,22 @@ public:
         std::size_t seat = 0;
         Duration expected{};
         Duration slice{};
-        bool isAuto = false; // by the job's own cap
+        bool isAuto = false;  // by the job's own cap
+        bool isFirst = false; // its sender has had no turn yet
     };
 
     /// How a job's dispatches should be sent.
     struct Pace {
         Duration slice{};
         bool isOneAtATime = false;
+        bool isYielding = false;
     };
 
     /// What kept a dispatch from being done sooner.
     struct Delay {
         Span wait;              // it was ready and did not run
-        Duration overrun{};     // beyond its slice, or what was expected of it
-        bool isBounded = false; // its own work cannot have made it overrun
-        Duration took{};
+        Duration overrun{};     // any other time that it lost
+        bool isBounded = false; // its own job cannot have made it overrun
         bool mayBeOurs = false; // if so, it can keep the jobs yielding but not make them begin
     };
 
@@ -59,15 +60,16 @@ public:
 
     Answer reserve(Instant now, const Request& request);
 
-    /// Returns what was charged: the part of `span` that no other dispatch had been charged for, and what the device
+    /// Returns what was charged: the part of `usage` that no other dispatch had been charged for, and what the device
     /// spent on changing over from another job since the dispatch was `sent`.
-    Duration settle(Instant now, std::size_t seat, const Debt::Reservation& reservation, Instant sent, Span span);
+    Duration settle(Instant now, const Request& request, const Debt::Reservation& reservation, Instant sent,
+                    Usage usage);
 
     /// After settling. What our own dispatches do not explain is put down to other programs.
     void noteDelay(Instant now, const Request& request, const Delay& delay);
 
-    /// What the driver counts of other programs. A figure that is coarse is heeded only where delays tell nothing.
-    void noteOthers(Instant now, double fraction, bool isCoarse = false);
+    /// What the driver counts of other programs.
+    void noteOthers(Instant now, double fraction) { m_governor.noteOthers(now, fraction); }
 
     /// Even if a lower cap than the governor's is in force.
     bool isYielding(Instant now) const { return m_governor.isYielding(now); }
@@ -82,6 +84,7 @@ private:
         Duration use{};     // comparable with m_useOfLastTurn
         Instant waitsUntil; // a claim that lapses, in case the job is stopped or killed
         Instant lastTurn;
+        bool wasRefused = false; // else it only keeps its place while its dispatch runs
         bool isAuto = false;
     };
 
@@ -96,8 +99,9 @@ private:
     Duration timeAside(Instant now, const Request& request) const;
     Duration timeInLine(Instant now, const Request& request) const;
     void judgeWaits(Instant now);
+    bool isEnforced(Instant now, std::size_t seat) const { return !sharedCap().isOff() || isShared(now, seat); }
     bool isShared(Instant now, std::size_t seat) const;
-    bool isFirstInLine(Instant now, std::size_t seat, Duration leadOfLast) const;
+    bool isFirstInLine(Instant now, std::size_t seat, Duration leadOfLast, bool ofRefusedOnly) const;
 
     Cap m_cap = Cap::initial();
     CapLimits m_limits;
@@ -109,7 +113,6 @@ private:
     OpenTickets m_tickets;
     std::array<Wait, 8> m_waits{}; // not yet judged, in the order of their ends; the empty ones are unused
     Instant m_judgedUntil;
-    Instant m_delaysTellUntil;
     BusyTime m_busy;
     Duration m_useOfLastTurn{};
     std::optional<std::size_t> m_lastSettled;

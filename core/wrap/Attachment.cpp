@@ -3,7 +3,6 @@
 #include "core/base/Folders.h"
 #include "core/base/Json.h"
 #include "core/base/Text.h"
-#include "core/board/CapJson.h"
 #include "core/queue/Report.h"
 
 namespace leash {
@@ -39,8 +38,11 @@ std::string joinedPaths(const std::string& first, const std::string& second)
 Environment Attachment::addedTo(Environment environment) const
 {
     environment = withoutLayer(std::move(environment));
-    environment["GPULEASH_RUN_OPTIONS"] = dump(
-        {{"job", job}, {"cap", cap}, {"cut", cut}, {"buildTimeout", buildTimeout}, {"guardsBuilds", guardsBuilds}});
+    Nest nest{journal.parent_path(), outerJobs};
+    nest.jobs.push_back({job, cap});
+    nest.addTo(environment);
+    environment["GPULEASH_RUN_OPTIONS"] =
+        dump({{"cut", cut}, {"buildTimeout", buildTimeout}, {"guardsBuilds", guardsBuilds}});
     environment["GPULEASH_RUN_JOURNAL"] = journal;
     environment["GPULEASH_RUN_CONFIG"] = configFolder;
 
@@ -57,8 +59,11 @@ std::optional<Attachment> Attachment::ofThisProcess()
     if (!environment.contains("GPULEASH_RUN_OPTIONS"))
         return std::nullopt;
     const auto options = Json::parse(environment.at("GPULEASH_RUN_OPTIONS"));
-    return Attachment{options.at("job"),
-                      options.at("cap").get<Cap>(),
+    const auto jobs = Nest::ofThisProcess().jobs;
+    const auto& [job, cap] = jobs.at(jobs.size() - 1);
+    return Attachment{job,
+                      cap,
+                      {jobs.begin(), jobs.end() - 1},
                       options.at("cut"),
                       options.at("buildTimeout").get<Duration>(),
                       options.at("guardsBuilds"),

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/Process.h"
-#include "core/board/Seat.h"
+#include "core/board/Nest.h"
 #include "core/sizing/CutOptions.h"
 
 namespace leash {
@@ -10,6 +10,7 @@ namespace leash {
 struct Attachment {
     JobId job{};
     Cap cap;
+    std::vector<OuterJob> outerJobs;
     CutOptions cut;
     Duration buildTimeout{};
     bool guardsBuilds = false;

@@ -33,7 +33,7 @@ private:
     std::optional<std::string> m_whyNotStarted;
 };
 
-/// Ends this process by the signal that ended the program, so that a shell sees the same.
+/// Ends this process by a signal, such as the one that ended the program, so that a shell sees that.
 [[noreturn]] void dieOf(int signal);
 
 } // namespace leash

@@ -11,7 +11,7 @@ struct JournalEntry {
     std::optional<std::string> device;
     Duration slice{}; // on that device
     bool usedHostClock = false;
-    std::vector<KernelReport> kernels; // their counts are since the process's last entry
+    std::vector<KernelReport> kernels; // without their counts, which are on the board
     std::vector<std::string> notes;
     std::vector<Finding> findings;
     std::vector<LaunchCheck> checks;

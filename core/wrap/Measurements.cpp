@@ -1,12 +1,13 @@
 #include "core/wrap/Measurements.h"
 
+#include <algorithm>
+
 namespace leash {
 namespace {
 
 constexpr std::size_t measurementsKept = 32;
 
-/// Launches that take no longer than this all cost about the same: what it takes to start one.
-constexpr Duration launchOverhead = 10us;
+constexpr double longestGuessSeconds = 3600;
 
 /// Operations a second for one work-item, each of which waits for the last.
 constexpr double itemSpeed = 1e9;
@@ -17,6 +18,8 @@ Measurements::Measurements(const DeviceInfo& device, Duration slice)
     : m_slice(slice)
     , m_speed(device.speed() * 1e9 * (device.type == DeviceType::Cpu ? 4 : 1))
 {
+    if (device.type == DeviceType::Cpu)
+        m_cores = device.computeUnits;
     const auto items = 1024 * static_cast<double>(device.computeUnits);
     m_trivial = {.items = items, .groups = items, .workPerItem = 2048};
 }
@@ -28,33 +31,27 @@ bool Measurements::mayBeShort(const Extent& extent) const
     return extent.items * extent.workPerItem <= bearable * m_speed && extent.workPerItem <= bearable * itemSpeed;
 }
 
-std::optional<Measurements::Estimate> Measurements::ifShort(const Extent& extent) const
+bool Measurements::isShort(const Extent& extent) const
 {
-    const Measurement* best = nullptr;
-    for (const auto& measurement : m_short) {
-        if (measurement.extent == extent) {
-            best = &measurement;
-            break;
-        }
-        if (extent.fitsIn(measurement.extent) && (!best || measurement.took < best->took))
-            best = &measurement;
-    }
-    const bool isTrivial = extent.fitsIn(m_trivial);
-    if (best && (isTrivial || mayBeShort(extent)))
-        return Estimate{best->took, best->extent == extent || best->took <= launchOverhead};
-    return isTrivial ? std::optional(Estimate{launchOverhead}) : std::nullopt;
+    const auto covers = [&](const Extent& known) { return extent.fitsIn(known); };
+    return covers(m_trivial) || (mayBeShort(extent) && std::ranges::any_of(m_short, covers));
+}
+
+Duration Measurements::worstCase(const Extent& extent) const
+{
+    const double itemsInTurn = m_cores ? extent.items / std::min(extent.groups, *m_cores) : 1;
+    const double seconds = extent.workPerItem * std::max(extent.items / m_speed, itemsInTurn / itemSpeed);
+    return fromSeconds(std::min(seconds, longestGuessSeconds));
 }
 
 void Measurements::add(const Extent& extent, Duration took)
 {
-    const bool isShort = took <= m_slice;
-    std::erase_if(m_short, [&](const Measurement& known) {
-        return isShort ? known.extent == extent : extent.fitsIn(known.extent);
-    });
+    const bool wasShort = took <= m_slice;
+    std::erase_if(m_short, [&](const Extent& known) { return wasShort ? known == extent : extent.fitsIn(known); });
     if (m_short.size() == measurementsKept)
         m_short.erase(m_short.begin());
-    if (isShort)
-        m_short.push_back({extent, took});
+    if (wasShort)
+        m_short.push_back(extent);
 }
 
 } // namespace leash

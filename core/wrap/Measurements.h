@@ -21,33 +21,27 @@ struct Extent {
 /// What one kernel's launches have taken on one device, and so which of its launches are known to be short.
 class Measurements {
 public:
-    struct Estimate {
-        Duration time{};
-        bool isClose = false; // else it is good enough to be safe, but not to charge by
-    };
-
     Measurements(const DeviceInfo& device, Duration slice);
 
     /// Whether the launch could fit a slice with every loop running to its bound. One that stopped early last time
     /// has shown nothing.
     bool mayBeShort(const Extent& extent) const;
 
-    /// Nothing unless the launch is known to be short: it is no larger than one that was measured to be, or than the
+    /// Whether the launch is known to be short: it is no larger than one that was measured to be, or than the
     /// first dispatch that cutting it would send.
-    std::optional<Estimate> ifShort(const Extent& extent) const;
+    bool isShort(const Extent& extent) const;
+
+    /// A guess at how long the launch takes if every loop runs to its bound.
+    Duration worstCase(const Extent& extent) const;
 
     void add(const Extent& extent, Duration took);
 
 private:
-    struct Measurement {
-        Extent extent;
-        Duration took{};
-    };
-
     Duration m_slice;
     double m_speed;
+    std::optional<double> m_cores; // of a CPU, where each runs a group's work-items one after another
     Extent m_trivial;
-    std::vector<Measurement> m_short; // the latest last
+    std::vector<Extent> m_short; // the latest last
 };
 
 } // namespace leash

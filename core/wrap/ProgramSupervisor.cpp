@@ -27,13 +27,23 @@ constexpr Duration timeToCheck = 3s;
 /// A program can go on building for ever.
 constexpr std::size_t mostBuildsReported = 1000;
 
+KernelCounts& cleared(KernelCounts& counts)
+{
+    counts.clear();
+    return counts;
+}
+
 class ProgramSupervisor {
 public:
     ProgramSupervisor(Board& board, const Spool& spool, const JobRecord& record, std::size_t seat)
         : m_board(board)
+        , m_spool(spool)
         , m_id(record.id)
         , m_request(record.request)
+        , m_outerJobs(record.outerJobs)
+        , m_seatIndex(seat)
         , m_seat(board.seat(seat))
+        , m_counts(cleared(board.counts(seat)))
         , m_feed(board, DispatchFeed::From::Now)
         , m_journal(Jobs::journalOf(m_id))
         , m_recorder(spool, m_id, seat)
@@ -51,6 +61,7 @@ public:
         std::optional<Ending> ending;
         while (!ending && !m_seat.cancelled && !hasTimedOut()) {
             gather();
+            m_spool.trimOutput(m_id);
             ending = m_program.waitFor(lookEvery);
         }
         if (ending)
@@ -69,12 +80,9 @@ public:
         addFindings(findings);
         if (unchecked > 0)
             m_report.notes.push_back(formatCount(unchecked, "launch was", "launches were") + " not checked in time");
-        m_report.jobCap = m_seat.cap;
-        m_report.deviceCap = m_status.device ? m_board.cap(*m_status.device) : Cap::off();
         m_report.setDispatches(m_statistics);
-        m_report.dispatches = 0;
-        for (const auto& kernel : m_report.kernels)
-            m_report.dispatches += kernel.dispatches;
+        takeCounts();
+        m_report.setCaps(m_board, m_seat, m_outerJobs);
         if (m_report.attached == false && !m_program.whyNotStarted())
             m_report.notes.emplace_back(
                 "the layer was never attached, so nothing was on the leash: the program either did not use OpenCL, or "
@@ -87,6 +95,7 @@ private:
     {
         const Attachment attachment{m_id,
                                     m_request.cap,
+                                    m_outerJobs,
                                     m_request.cut,
                                     m_request.buildTimeout,
                                     m_request.guardsBuilds,
@@ -126,8 +135,7 @@ private:
         if (ending.succeeded())
             conclude(ExitStatus::Done, std::nullopt);
         else
-            conclude(ExitStatus::RunFailed,
-                     m_program.whyNotStarted().value_or(fmt::format("the program ended: {}", ending.describe())));
+            conclude(ExitStatus::RunFailed, m_program.whyNotStarted().value_or(describeFailure(ending)));
     }
 
     void gather()
@@ -135,10 +143,12 @@ private:
         for (const auto& entry : m_journal.read())
             take(entry);
         for (const auto& record : m_feed.read()) {
-            if (record.job != m_id)
+            if ((record.payers >> m_seatIndex & 1) == 0)
                 continue;
-            m_statistics.add(record.span);
+            m_statistics.add(record.span.length(), record.paid());
             m_status.device = record.device;
+            if (record.job != m_id)
+                takeInnerDispatch(record);
         }
         for (auto& [number, begun] : m_builds) {
             if (begun && Clock::now() - *begun > m_request.buildTimeout && !m_request.guardsBuilds) {
@@ -152,14 +162,50 @@ private:
         m_seat.status.update(0, [&](JobStatus& status) { status = m_status; });
     }
 
+    void noteDevice(const std::string& name, Duration slice)
+    {
+        m_status.isLeashed = true;
+        if (!name.empty() && m_deviceNames.insert(name).second) {
+            m_status.deviceName = m_report.device += (m_report.device.empty() ? "" : " and ") + name;
+            m_status.slice = slice;
+        }
+    }
+
+    /// Of a job that runs inside this one.
+    void takeInnerDispatch(const DispatchRecord& record)
+    {
+        m_report.attached = true;
+        m_innerDispatches += record.piece.launches;
+        m_report.innerJobs.insert(numberOf(record.job));
+        // The seat still says whose it was if the job has just ended.
+        for (std::size_t index = 0; m_deviceNames.empty() && index < seatCount; ++index) {
+            if (const auto& inner = m_board.seat(index); inner.job == record.job) {
+                const auto status = inner.status.load();
+                noteDevice(status.deviceName.str(), status.slice);
+            }
+        }
+    }
+
+    void takeCounts()
+    {
+        m_report.dispatches = m_innerDispatches + m_counts.others().dispatches();
+        if (m_counts.others().launches() > 0)
+            m_report.notes.push_back(fmt::format("only {} kernels were counted one by one", KernelCounts::capacity));
+        for (auto& kernel : m_report.kernels) {
+            if (const auto& counts = m_counts.of(kernel.name); &counts != &m_counts.others()) {
+                kernel.launches = counts.launches();
+                kernel.dispatches = counts.dispatches();
+                m_report.dispatches += kernel.dispatches;
+            }
+        }
+    }
+
     void take(const JournalEntry& entry)
     {
         m_report.attached = true;
         m_report.usedHostClock |= entry.usedHostClock;
-        if (entry.device && m_deviceNames.insert(*entry.device).second) {
-            m_status.deviceName = m_report.device += (m_report.device.empty() ? "" : " and ") + *entry.device;
-            m_status.slice = entry.slice;
-        }
+        if (entry.device)
+            noteDevice(*entry.device, entry.slice);
         for (const auto& news : entry.kernels) {
             const auto& kernel = m_report.add(news);
             m_status.kernel = kernel.name;
@@ -208,9 +254,13 @@ private:
     }
 
     Board& m_board;
+    const Spool& m_spool;
     JobId m_id;
     const JobRequest& m_request;
+    const std::vector<OuterJob>& m_outerJobs;
+    std::size_t m_seatIndex;
     Seat& m_seat;
+    KernelCounts& m_counts;
     DispatchFeed m_feed;
     Journal m_journal;
     history::RecorderLink m_recorder; // before the program, or we would adopt it as one of its orphans
@@ -222,17 +272,22 @@ private:
     Report m_report;
     JobStatus m_status;
     DispatchStatistics m_statistics;
+    std::uint64_t m_innerDispatches = 0;
     std::set<std::string> m_deviceNames;
     std::map<std::uint64_t, std::optional<Instant>> m_builds; // under way, and since when, until warned of
 };
 
 } // namespace
 
+std::string describeFailure(const Ending& ending)
+{
+    return fmt::format("the program ended: {}", ending.describe());
+}
+
 ProgramOutcome superviseProgram(Board& board, Jobs& jobs, const JobRecord& record, std::size_t seat)
 {
     auto [report, ending] = ProgramSupervisor(board, jobs.spool(), record, seat).run();
-    jobs.finish(record, std::move(report));
-    return {jobs.view(record.id).record, ending};
+    return {jobs.finish(record, std::move(report)), ending};
 }
 
 } // namespace leash

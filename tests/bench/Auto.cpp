@@ -1,4 +1,5 @@
 #include "tests/bench/Chains.h"
+#include "tests/bench/Load.h"
 #include "tests/bench/Neighbour.h"
 
 #include <thread>
@@ -6,55 +7,55 @@
 namespace leash::bench {
 namespace {
 
-/// Watches sine chains under `auto`, with the neighbour in this process.
+constexpr Duration drawingTime = 5s;
+
+/// Returns how fast the work went during the function, as a part of its speed natively and alone.
+using Speedometer = std::function<double(const std::function<void()>&)>;
+
+/// Watches work under `auto`, with the neighbour in this process.
 class AutoTrial {
 public:
-    AutoTrial(Bench& bench, const Chains& chains)
+    /// The device must be idle.
+    AutoTrial(Bench& bench, const std::vector<Scene>& scenes)
         : m_bench(bench)
-        , m_chains(chains)
-        , m_neighbour(bench.device())
-        , m_aloneP99(frameQuantile(m_neighbour.draw(300), 0.99))
     {
-        fmt::print("\nThe sine chain under auto. Alone, the neighbour's frame p99 is {:.2f} ms.\n{:34} {:>7} {:>9} "
-                   "{:>9} {:>9}  cap\n",
-                   toMilliseconds(m_aloneP99), "", "speed", "p50/alone", "p99/alone", "yielding");
+        fmt::print("\nAlone, the neighbour's frame p99 is");
+        for (const auto& scene : scenes) {
+            m_aloneP99[scene.name] = m_neighbour.p99Alone(scene);
+            fmt::print(" {:.2f} ms ({})", toMilliseconds(m_aloneP99[scene.name]), scene.name);
+        }
+        fmt::print("\n{:50} {:>6} {:>9} {:>9} {:>9}  cap\n", "Under auto", "speed", "p50/alone", "p99/alone",
+                   "yielding");
     }
 
-    void alone(std::string_view label)
+    void besideIdleDesktop(const std::string& work, const Speedometer& speed)
     {
-        observe(label, [] { return std::this_thread::sleep_for(2s), std::vector<Span>{}; });
+        observe(work, speed, Scene::idleDesktop(), 2s);
     }
 
-    void besideIdleDesktop(std::string_view label, std::size_t frames)
+    void beside(const Scene& scene, const std::string& work, const Speedometer& speed)
     {
-        observe(label, [&] { return m_neighbour.idle(frames), std::vector<Span>{}; });
-    }
-
-    void besideNeighbour(std::string_view label, std::size_t frames)
-    {
-        const auto backingOff = timeUntil(true, [&] { m_neighbour.draw(1); });
-        std::this_thread::sleep_for(10ms);
-        observe(label, [&] { return m_neighbour.draw(frames); });
-        const auto recovering = timeUntil(false, [&] { m_neighbour.idle(2); });
-        fmt::print("    backed off in {}, recovered in {}\n", formatDuration(backingOff), formatDuration(recovering));
+        const auto backingOff = timeUntil(true, scene);
+        m_neighbour.draw(scene, 100ms);
+        observe(work, speed, scene, drawingTime * 60 / int(scene.hertz));
+        if (scene.name == Scene::game().name)
+            fmt::print("    backed off in {}, recovered in {}\n", formatDuration(backingOff),
+                       formatDuration(timeUntil(false, Scene::idleDesktop())));
     }
 
 private:
     CapInForce inForce() { return m_bench.board().ledgerOf(m_bench.device().key()).capInForce(Clock::now(), true); }
 
-    /// Repeats `frame` 60 times a second until the jobs yield, or no longer do.
-    Duration timeUntil(bool yields, const std::function<void()>& frame)
+    /// Draws until the jobs yield, or no longer do.
+    Duration timeUntil(bool yields, const Scene& scene)
     {
         const auto start = Clock::now();
-        for (auto due = start; due < start + 5s; std::this_thread::sleep_until(due += 16667us)) {
-            frame();
-            if ((inForce().reason == CapReason::Others) == yields)
-                break;
-        }
+        while (Clock::now() < start + 5s && (inForce().reason == CapReason::Others) != yields)
+            m_neighbour.draw(scene, 1ms);
         return Clock::now() - start;
     }
 
-    void observe(std::string_view label, const std::function<std::vector<Span>()>& meanwhile)
+    void observe(const std::string& work, const Speedometer& speedDuring, const Scene& scene, Duration duration)
     {
         std::vector<double> caps;
         double yielding = 0;
@@ -64,24 +65,24 @@ private:
                 yielding += inForce().reason == CapReason::Others ? 1 : 0;
             }
         });
-        std::vector<Span> frames;
-        const double speed = m_chains.speedDuring([&] { frames = meanwhile(); });
+        std::vector<Duration> frames;
+        const double speed = speedDuring([&] { frames = m_neighbour.draw(scene, duration); });
         watcher = {};
 
         const auto ratio = [&](double fraction) {
-            return frames.empty()
-                ? "-"
-                : fmt::format("{:.2f}", toSeconds(frameQuantile(frames, fraction)) / toSeconds(m_aloneP99));
+            return m_aloneP99.contains(scene.name)
+                ? fmt::format("{:.2f}", toSeconds(quantileOf(frames, fraction)) / toSeconds(m_aloneP99.at(scene.name)))
+                : "-";
         };
-        fmt::print("{:34} {:7.2f} {:>9} {:>9} {:7.0f} %  {:g} to {:g}\n", label, speed, ratio(0.5), ratio(0.99),
-                   100 * yielding / static_cast<double>(caps.size()), quantileOf(caps, 0.1), quantileOf(caps, 0.9));
+        fmt::print("{:50} {:6.2f} {:>9} {:>9} {:7.0f} %  {:g} to {:g}\n", work + " beside " + scene.name, speed,
+                   ratio(0.5), ratio(0.99), 100 * yielding / static_cast<double>(caps.size()), quantileOf(caps, 0.1),
+                   quantileOf(caps, 0.9));
         std::fflush(stdout);
     }
 
     Bench& m_bench;
-    const Chains& m_chains;
     Neighbour m_neighbour;
-    Duration m_aloneP99;
+    std::map<std::string, Duration> m_aloneP99;
 };
 
 } // namespace
@@ -89,36 +90,73 @@ private:
 void measureAuto(Bench& bench)
 {
     const Chains chains(bench);
-    AutoTrial trial(bench, chains);
+    const Speedometer speed = std::bind_front(&Chains::speedDuring, &chains);
+    AutoTrial trial(bench, {Scene::game()});
     bench.board().setCap(std::nullopt, Cap::automatic());
-    chains.start();
-    trial.alone("alone");
-    trial.besideIdleDesktop("beside an idle desktop", 240);
-    trial.besideNeighbour("beside the neighbour", 600);
-
-    chains.start();
-    trial.alone("two jobs");
-    trial.besideNeighbour("two jobs beside the neighbour", 300);
+    for (const auto* work : {"a job", "two jobs"}) {
+        chains.start();
+        trial.besideIdleDesktop(work, speed);
+        trial.beside(Scene::game(), work, speed);
+    }
     Bench::stopAll();
 
     bench.board().setCap(std::nullopt, Cap::off());
-    chains.start({"--cap", "auto"});
-    trial.besideNeighbour("--cap auto beside the neighbour", 300);
-    Bench::stopAll();
+    for (const auto& [protection, rounds, launches] :
+         {std::array{"range", "4000", "100000"}, {"whole", "40000", "10000"}}) {
+        chains.start({"--cap", "auto", "--force", "--protection", protection, "--set", fmt::format("rounds={}", rounds),
+                      "--set", fmt::format("launches={}", launches)});
+        trial.besideIdleDesktop(protection, speed);
+        trial.beside(Scene::game(), protection, speed);
+        Bench::stopAll();
+    }
+}
 
-    chains.start({"--cap", "auto", "--protection", "range", "--set", "rounds=4000", "--set", "launches=100000"});
-    trial.alone("cut by range");
-    trial.besideNeighbour("cut by range, beside the neighbour", 300);
-    Bench::stopAll();
+void measureWrappedAuto(Bench& bench)
+{
+    const auto games = Scene::games();
+    AutoTrial trial(bench, games);
+    const auto measure = [&](const std::string& work, const Words& pattern, std::size_t scenes) {
+        const double nativeRate = Load::nativeRate(pattern);
+        const Load load({"run", "--quiet", "--cap", "auto", "--"}, pattern);
+        const Speedometer speed = [&](const auto& meanwhile) { return load.rateDuring(meanwhile) / nativeRate; };
+        trial.besideIdleDesktop(work, speed);
+        for (std::size_t scene = 0; scene < scenes; ++scene)
+            trial.beside(games.at(scene), work, speed);
+        Bench::stopAll();
+    };
+    measure("20 ms launches", Load::launchesOf(20ms) + Words{"wait=finish"}, games.size());
+    measure("0.2 ms launches", Load::launchesOf(200us), games.size());
+    measure("0.2 ms launches, read,", Load::launchesOf(200us) + Words{"wait=read"}, 2);
+    measure("tiny launches", Load::tinyLaunches(), 1);
+}
 
-    chains.start(
-        {"--cap", "auto", "--protection", "whole", "--force", "--set", "rounds=40000", "--set", "launches=10000"});
-    trial.besideIdleDesktop("uncut, beside an idle desktop", 240);
-    trial.besideNeighbour("uncut, beside the neighbour", 300);
-    // Long enough for spot checks that were doubted to be believed again.
-    trial.besideIdleDesktop("uncut, 25 s of an idle desktop", 1500);
-    trial.besideNeighbour("uncut, beside the neighbour again", 300);
-    Bench::stopAll();
+void measureNeighbour(Bench& bench)
+{
+    const Chains chains(bench);
+    Neighbour neighbour;
+    const auto frameP99 = [&] { return quantileOf(neighbour.draw(Scene::game(), drawingTime), 0.99); };
+    const auto alone = neighbour.p99Alone(Scene::game());
+    fmt::print("\nA neighbour's frame time beside the sine chain: p99 over {}\n"
+               "slice,cap,job's speed,frame ms,times alone\nalone,,0,{:.2f},1\n",
+               formatDuration(drawingTime), toMilliseconds(alone));
+    const auto show = [&](std::string_view series, const std::string& cap, const Words& options) {
+        chains.start(Words{"--cap", cap} + options);
+        // `auto` has to notice it first.
+        neighbour.draw(Scene::game(), 250ms);
+        Duration beside{};
+        const double speed = chains.speedDuring([&] { beside = frameP99(); });
+        fmt::print("{},{},{:.2f},{:.2f},{:.2f}\n", series, cap, speed, toMilliseconds(beside),
+                   toSeconds(beside) / toSeconds(alone));
+        std::fflush(stdout);
+        Bench::stopAll();
+    };
+    for (const auto* cap : {"25", "50", "off"}) {
+        // Progress moves a launch at a time, so those are a fifth as long as usual.
+        show("uncut", cap, {"--protection", "whole", "--force", "--set", "rounds=80000", "--set", "launches=5000"});
+        for (const auto* slice : {"2ms", "1ms", "500us"})
+            show(slice, cap, {"--slice", slice});
+    }
+    show("auto", "auto", {});
 }
 
 } // namespace leash::bench

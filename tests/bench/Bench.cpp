@@ -57,6 +57,18 @@ Reading Bench::read()
     return samples.front().reading;
 }
 
+double Bench::loadOver(Duration duration)
+{
+    read();
+    double sum = 0;
+    int samples = 0;
+    for (const auto end = Clock::now() + duration; Clock::now() < end; ++samples) {
+        std::this_thread::sleep_for(100ms);
+        sum += read().busyPercent.value_or(0);
+    }
+    return sum / samples;
+}
+
 Words Bench::withDevice(const Words& options) const
 {
     return Words{"--device", std::to_string(m_device.index)} + options;

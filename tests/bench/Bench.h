@@ -33,6 +33,9 @@ public:
     /// The device's own readings.
     Reading read();
 
+    /// The mean of the device's own load figure from now on, in percent.
+    double loadOver(Duration duration);
+
 private:
     Words withDevice(const Words& options) const;
 
@@ -49,9 +52,6 @@ T quantileOf(std::vector<T> values, double fraction)
     return values.at(
         std::min(static_cast<std::size_t>(fraction * static_cast<double>(values.size())), values.size() - 1));
 }
-
-/// Prints the card's own figure and ours over a few seconds, and each job's if there are several.
-void showShare(Bench& bench, std::string_view label, const std::vector<std::string>& ids);
 
 void measureWrapping(unsigned runs);
 void measureWrappedAuto(Bench& bench);

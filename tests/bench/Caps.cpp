@@ -52,27 +52,23 @@ int recorderOf(const std::string& job)
     throw std::runtime_error("the job has no recorder");
 }
 
-} // namespace
-
+/// Prints the card's own figure and ours over a few seconds, and each job's if there are several.
 void showShare(Bench& bench, std::string_view label, const std::vector<std::string>& ids)
 {
     std::this_thread::sleep_for(gaugeLag);
     DispatchFeed feed(bench.board());
     const Span window{Clock::now(), Clock::now() + sampling};
-    double sum = 0;
-    int samples = 0;
-    for (bench.read(); Clock::now() < window.end; ++samples) {
-        std::this_thread::sleep_for(100ms);
-        sum += bench.read().busyPercent.value_or(0);
-    }
+    const double own = bench.loadOver(sampling);
     std::this_thread::sleep_for(50ms);
     const auto records = feed.read();
-    fmt::print("{:34} {:8.1f} {:8.1f}", label, sum / samples, percentOf(records, window));
+    fmt::print("{:34} {:8.1f} {:8.1f}", label, own, percentOf(records, window));
     for (const auto& id : ids.size() > 1 ? ids : std::vector<std::string>{})
         fmt::print(" {:6.1f}", percentOf(records, window, JobId{std::stoull(id)}));
     fmt::print("\n");
     std::fflush(stdout);
 }
+
+} // namespace
 
 void measureCaps(Bench& bench)
 {

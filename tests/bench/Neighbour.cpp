@@ -1,8 +1,10 @@
 #include "tests/bench/Neighbour.h"
 
-#include "tests/bench/Chains.h"
+#include "tests/bench/Bench.h"
 
-#include <fmt/format.h>
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+#include <GLES3/gl31.h>
 
 #include <cmath>
 #include <thread>
@@ -10,101 +12,127 @@
 namespace leash::bench {
 namespace {
 
-constexpr Duration framePeriod = 16667us;
-constexpr auto shader = R"(kernel void shade(global float *v, uint rounds) {
-    float x = 1.0f + get_global_id(0) % 2;
-    for (uint i = 0; i < rounds; i++) x = sin(x);
-    v[get_global_id(0)] = x;
+constexpr int pictureWidth = 1920;
+constexpr int pictureHeight = 1080;
+
+constexpr auto wholeScreenShader = R"(#version 310 es
+void main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1); })";
+
+constexpr auto costlyShader = R"(#version 310 es
+precision highp float;
+layout(location = 0) uniform int rounds;
+out vec4 colour;
+void main() {
+    float x = gl_FragCoord.x;
+    for (int i = 0; i < rounds; i++) x = sin(x) + 1.0;
+    colour = vec4(x / 10.0);
 })";
+
+EGLDisplay openFirstDevice()
+{
+    const auto listDevices = reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
+    EGLDeviceEXT device = nullptr;
+    if (EGLint count = 0; !listDevices || !listDevices(1, &device, &count) || count == 0)
+        throw std::runtime_error("EGL has no device for the neighbour to draw on");
+    auto* display = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
+    const std::array<EGLint, 3> version{EGL_CONTEXT_MAJOR_VERSION, 3, EGL_NONE};
+    if (!eglInitialize(display, nullptr, nullptr)
+        || !eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE,
+                           eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, version.data())))
+        throw std::runtime_error("EGL cannot make a context for the neighbour");
+    return display;
+}
+
+void drawOffScreen()
+{
+    GLuint picture = 0;
+    GLuint target = 0;
+    glGenRenderbuffers(1, &picture);
+    glBindRenderbuffer(GL_RENDERBUFFER, picture);
+    glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, pictureWidth, pictureHeight);
+    glGenFramebuffers(1, &target);
+    glBindFramebuffer(GL_FRAMEBUFFER, target);
+    glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, picture);
+    glViewport(0, 0, pictureWidth, pictureHeight);
+    // So that a pass does not hide the one before, which a driver could then leave out.
+    glEnable(GL_BLEND);
+    glBlendFunc(GL_ONE, GL_SRC_ALPHA);
+}
+
+void useShaders()
+{
+    const auto program = glCreateProgram();
+    for (const auto& [kind, text] :
+         {std::pair{GL_VERTEX_SHADER, wholeScreenShader}, {GL_FRAGMENT_SHADER, costlyShader}}) {
+        const auto shader = glCreateShader(kind);
+        glShaderSource(shader, 1, &text, nullptr);
+        glCompileShader(shader);
+        glAttachShader(program, shader);
+    }
+    glLinkProgram(program);
+    glUseProgram(program);
+    if (glGetError() != GL_NO_ERROR)
+        throw std::runtime_error("the neighbour's shaders do not build");
+}
 
 } // namespace
 
-Neighbour::Neighbour(const DeviceInfo& info)
-    : m_device(Device::open(std::to_string(info.index)))
-    , m_items(info.computeUnits * 2048)
-    , m_buffer(m_device.context, CL_MEM_READ_WRITE, m_items * sizeof(float))
-    , m_kernel(cl::Program(m_device.context, shader, true), "shade")
+std::vector<Scene> Scene::games()
 {
-    m_kernel.setArg(0, m_buffer);
+    return {game(),
+            {"60 Hz, pass by pass", 60, 4ms, 0, 4, true},
+            {"60 Hz, varying", 60, 4ms, 0.5},
+            {"144 Hz", 144, 1700us},
+            {"144 Hz, varying", 144, 1700us, 0.5}};
+}
+
+Neighbour::Neighbour()
+    : m_display(openFirstDevice())
+{
+    drawOffScreen();
+    useShaders();
     // In small steps and for a while, so that neither an outlier nor a clock that is still rising decides.
-    for (int attempt = 0; attempt < 400; ++attempt) {
-        const auto event = send(1);
-        event.wait();
-        const Duration took(event.getProfilingInfo<CL_PROFILING_COMMAND_END>()
-                            - event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
-        m_roundsPerMillisecond *= std::pow(std::min(4.0, 1 / toMilliseconds(took)), 0.1);
+    const auto scene = Scene::game();
+    for (int attempt = 0; attempt < 150; ++attempt)
+        m_roundsPerMillisecond *=
+            std::pow(std::min(4.0, toSeconds(scene.frame) / toSeconds(drawFrame(scene, scene.frame))), 0.15);
+}
+
+Neighbour::~Neighbour()
+{
+    eglMakeCurrent(m_display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+    eglTerminate(m_display);
+}
+
+std::vector<Duration> Neighbour::draw(const Scene& scene, Duration duration)
+{
+    std::vector<Duration> frames;
+    for (const auto end = Clock::now() + duration; Clock::now() < end;) {
+        m_frameDue = std::max(m_frameDue + fromSeconds(1 / scene.hertz), Clock::now());
+        std::this_thread::sleep_until(m_frameDue);
+        const double scale = 1 + scene.scatter * std::uniform_real_distribution(-1.0, 1.0)(m_random);
+        frames.push_back(drawFrame(scene, scaled(scene.frame, scale)));
     }
+    return frames;
 }
 
-std::vector<Span> Neighbour::draw(std::size_t frames)
+Duration Neighbour::p99Alone(Scene scene)
 {
-    return drawWhile([&](std::size_t drawn) { return drawn < frames; });
+    scene.hertz = 1e6;
+    draw(scene, 200ms);
+    return quantileOf(draw(scene, 300 * scene.frame), 0.99);
 }
 
-std::vector<Span> Neighbour::drawWhile(const std::function<bool(std::size_t)>& wantsMore)
+Duration Neighbour::drawFrame(const Scene& scene, Duration cost) const
 {
-    std::vector<Span> spans;
-    for (auto due = Clock::now(); wantsMore(spans.size()); due = std::max(due + framePeriod, Clock::now())) {
-        std::this_thread::sleep_until(due);
-        const auto start = Clock::now();
-        for (int pass = 0; pass < 4; ++pass)
-            send(1).wait();
-        spans.push_back({start, Clock::now()});
+    const auto start = Clock::now();
+    glUniform1i(0, std::max(1, static_cast<int>(m_roundsPerMillisecond * toMilliseconds(cost) / scene.passes)));
+    for (int pass = 1; pass <= scene.passes; ++pass) {
+        glDrawArrays(GL_TRIANGLES, 0, 3);
+        if (scene.waitsForEachPass || pass == scene.passes)
+            glFinish();
     }
-    return spans;
-}
-
-void Neighbour::idle(std::size_t frames)
-{
-    for (auto due = Clock::now(); frames-- > 0; due += framePeriod) {
-        std::this_thread::sleep_until(due);
-        send(0.2).wait();
-    }
-}
-
-cl::Event Neighbour::send(double milliseconds)
-{
-    cl::Event event;
-    m_kernel.setArg(1, static_cast<cl_uint>(std::max(1.0, m_roundsPerMillisecond * milliseconds)));
-    m_device.queue.enqueueNDRangeKernel(m_kernel, cl::NullRange, m_items, 256, nullptr, &event);
-    return event;
-}
-
-Duration frameQuantile(const std::vector<Span>& frames, double fraction)
-{
-    std::vector<Duration> times;
-    for (const auto& frame : frames)
-        times.push_back(frame.length());
-    return quantileOf(times, fraction);
-}
-
-void measureNeighbour(Bench& bench)
-{
-    constexpr std::size_t frames = 300;
-    const Chains chains(bench);
-    Neighbour neighbour(bench.device());
-    const auto alone = frameQuantile(neighbour.draw(frames), 0.99);
-    fmt::print("\nA neighbour's frame time beside the sine chain: p99 of {} frames\n"
-               "slice,cap,job's speed,frame ms,times alone\nalone,,0,{:.2f},1\n",
-               frames, toMilliseconds(alone));
-    const auto show = [&](std::string_view series, const std::string& cap, const Words& options) {
-        chains.start(Words{"--cap", cap} + options);
-        // `auto` has to notice it first.
-        neighbour.draw(15);
-        Duration beside{};
-        const double speed = chains.speedDuring([&] { beside = frameQuantile(neighbour.draw(frames), 0.99); });
-        fmt::print("{},{},{:.2f},{:.2f},{:.2f}\n", series, cap, speed, toMilliseconds(beside),
-                   toSeconds(beside) / toSeconds(alone));
-        std::fflush(stdout);
-        Bench::stopAll();
-    };
-    for (const auto* cap : {"25", "50", "off"}) {
-        // Progress moves a launch at a time, so those are a fifth as long as usual.
-        show("uncut", cap, {"--protection", "whole", "--force", "--set", "rounds=80000", "--set", "launches=5000"});
-        for (const auto* slice : {"2ms", "1ms", "500us"})
-            show(slice, cap, {"--slice", slice});
-    }
-    show("auto", "auto", {});
+    return Clock::now() - start;
 }
 
 } // namespace leash::bench

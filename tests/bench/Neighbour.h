@@ -1,35 +1,50 @@
 #pragma once
 
-#include "core/opencl/Device.h"
 #include "core/throttle/BusyTime.h"
 
-#include <functional>
+#include <random>
+#include <string>
+#include <vector>
 
 namespace leash::bench {
 
-/// Stands for a game or a compositor: 60 frames a second, each four dependent kernels of 1 ms that fill the device.
-class Neighbour {
-public:
-    explicit Neighbour(const DeviceInfo& info);
+/// What a neighbour draws. Each frame is full-screen passes at 1080p.
+struct Scene {
+    std::string name;
+    double hertz = 60;
+    Duration frame = 4ms;
+    double scatter = 0; // of the frames' costs, either way
+    int passes = 4;
+    bool waitsForEachPass = false; // which lets other programs in between them
 
-    std::vector<Span> draw(std::size_t frames);
-
-    /// `wantsMore` is given the number drawn so far.
-    std::vector<Span> drawWhile(const std::function<bool(std::size_t)>& wantsMore);
-
-    /// As an idle desktop does: one kernel of a fifth of a millisecond in each frame.
-    void idle(std::size_t frames);
-
-private:
-    cl::Event send(double milliseconds);
-
-    Device m_device;
-    std::size_t m_items;
-    cl::Buffer m_buffer;
-    cl::Kernel m_kernel;
-    double m_roundsPerMillisecond = 10;
+    static Scene game() { return {"60 Hz"}; }
+    static Scene idleDesktop() { return {"an idle desktop", 60, 200us, 0, 1}; }
+    static std::vector<Scene> games();
 };
 
-Duration frameQuantile(const std::vector<Span>& frames, double fraction);
+/// Stands for a game or a compositor. It draws with OpenGL ES on the first device that EGL lists, without a window, and
+/// belongs to the thread that made it.
+class Neighbour {
+public:
+    Neighbour();
+    Neighbour(const Neighbour&) = delete;
+    Neighbour& operator=(const Neighbour&) = delete;
+    ~Neighbour();
+
+    /// Returns how long each frame took, from its first call until it was finished.
+    std::vector<Duration> draw(const Scene& scene, Duration duration);
+
+    /// Without pauses between the frames. In those a card lowers its clock, as it does not beside a job, and slow
+    /// frames would then flatter every ratio.
+    Duration p99Alone(Scene scene);
+
+private:
+    Duration drawFrame(const Scene& scene, Duration cost) const;
+
+    void* m_display = nullptr;
+    double m_roundsPerMillisecond = 10;
+    Instant m_frameDue;
+    std::mt19937 m_random;
+};
 
 } // namespace leash::bench

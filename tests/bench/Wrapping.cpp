@@ -1,14 +1,9 @@
 #include "core/base/Text.h"
 #include "tests/bench/Bench.h"
-#include "tests/bench/Neighbour.h"
 
 #include <fmt/format.h>
 
 #include <cmath>
-#include <deque>
-#include <fcntl.h>
-#include <future>
-#include <thread>
 #include <unistd.h>
 
 namespace leash::bench {
@@ -46,13 +41,13 @@ Timing timeOnce(const Words& workload, const std::optional<Words>& leash)
 }
 
 /// The medians of runs that take turns, after one of each that warms the caches.
-std::pair<Timing, Timing> compare(const Words& workload, unsigned runs)
+std::pair<Timing, Timing> compare(const Words& workload, const Words& options, unsigned runs)
 {
     std::array<Timing, 2> medians;
     std::array<std::vector<Duration>, 2> launches;
     std::array<std::vector<Duration>, 2> wholes;
     for (unsigned run = 0; run < 2 * (runs + 1); ++run) {
-        medians.at(run % 2) = timeOnce(workload, run % 2 ? std::optional(Words{}) : std::nullopt);
+        medians.at(run % 2) = timeOnce(workload, run % 2 ? std::optional(options) : std::nullopt);
         if (run < 2)
             continue;
         launches.at(run % 2).push_back(medians.at(run % 2).launches);
@@ -61,22 +56,6 @@ std::pair<Timing, Timing> compare(const Words& workload, unsigned runs)
         medians.at(run % 2).whole = quantileOf(wholes.at(run % 2), 0.5);
     }
     return {medians[0], medians[1]};
-}
-
-void showWrappedShare(Bench& bench, std::string_view label, const std::vector<Words>& workloads,
-                      const Words& options = {})
-{
-    const auto nothing = FileDescriptor::open("/dev/null", O_WRONLY);
-    std::deque<Process> programs;
-    for (auto workload : workloads) {
-        workload.back() = "1000000000";
-        auto command = commandFor(workload, options);
-        command.descriptors = {{STDERR_FILENO, nothing.number()}};
-        programs.emplace_back(command);
-    }
-    std::this_thread::sleep_for(1s * workloads.size());
-    showShare(bench, label, {});
-    Bench::stopAll();
 }
 
 } // namespace
@@ -89,54 +68,18 @@ void measureWrapping(unsigned runs)
     const Words reads{"reads", "1048576", std::to_string(std::lround(200us / perRound)), "5000"};
 
     fmt::print("\nUnder `run`, median of {}{:>19} {:>9} {:>6}\n", runs, "native", "wrapped", "ratio");
-    for (const auto& workload : {tiny, reads, chain}) {
-        const auto [native, wrapped] = compare(workload, runs);
-        fmt::print("{:32} {:8.4f}s {:8.4f}s {:6.3f} {}\n", fmt::format("{}", fmt::join(workload, " ")),
+    const Words tinyReads{"reads", "256", "1", "20000"};
+    for (const auto& [workload, options] :
+         {std::pair{tiny, Words{}}, {tiny, {"--cap", "90"}}, {tinyReads, {}}, {reads, {}}, {chain, {}}}) {
+        const auto [native, wrapped] = compare(workload, options, runs);
+        fmt::print("{:32} {:8.4f}s {:8.4f}s {:6.3f} {}\n", fmt::format("{}", fmt::join(workload + options, " ")),
                    toSeconds(native.launches), toSeconds(wrapped.launches),
                    toSeconds(wrapped.launches) / toSeconds(native.launches),
                    native.result == wrapped.result ? "identical" : "DIFFERENT");
     }
-    const auto [native, wrapped] = compare({"chain", "1048576", "1000", "1"}, 3 * runs);
+    const auto [native, wrapped] = compare({"chain", "1048576", "1000", "1"}, {}, 3 * runs);
     fmt::print("{:32} {:8.4f}s {:8.4f}s, {:.1f} ms more\n", "a whole program of one launch", toSeconds(native.whole),
                toSeconds(wrapped.whole), toMilliseconds(wrapped.whole - native.whole));
-}
-
-void measureWrappedAuto(Bench& bench)
-{
-    const Words chain{"chain", "1048576", "400000", "8"};
-    const Words automatic{"--cap", "auto"};
-    Neighbour neighbour(bench.device());
-    const auto aloneP99 = frameQuantile(neighbour.draw(300), 0.99);
-    const auto native = timeOnce(chain, std::nullopt);
-    const auto alone = timeOnce(chain, automatic);
-
-    auto running = std::async(std::launch::async, [&] { return timeOnce(chain, automatic); });
-    auto frames = neighbour.drawWhile([&](std::size_t) { return running.wait_for(0s) != std::future_status::ready; });
-    const auto beside = running.get();
-    // Those before its launches had the device to themselves.
-    const auto first = Clock::now() - beside.launches;
-    std::erase_if(frames, [&](Span frame) { return frame.start < first; });
-
-    const auto speedOf = [&](const Timing& timing) { return toSeconds(native.launches) / toSeconds(timing.launches); };
-    fmt::print(
-        "\nThe sine chain under `run --cap auto`: speed {:.2f} alone and {:.2f} beside the neighbour, whose p99 of "
-        "{} frames is {:.2f} times its own; {}\n",
-        speedOf(alone), speedOf(beside), frames.size(), toSeconds(frameQuantile(frames, 0.99)) / toSeconds(aloneP99),
-        native.result == alone.result && native.result == beside.result ? "identical" : "DIFFERENT");
-}
-
-void measureWrappedShares(Bench& bench)
-{
-    const Words tiny{"tiny", "256", "0", ""};
-    const Words reads{"reads", "1048576", "170", ""};
-    const Words chain{"chain", "1048576", "400000", ""};
-    fmt::print("\nShare under `run` at cap 25{:>16} {:>8}\n", "the card's", "ours");
-    for (const auto& workload : {tiny, reads, chain})
-        showWrappedShare(bench, workload[0], {workload}, {"--cap", "25"});
-    bench.board().setCap(std::nullopt, Cap::nearest(25));
-    showWrappedShare(bench, "all three at once", {tiny, reads, chain});
-    showWrappedShare(bench, "three chains at once", {chain, chain, chain});
-    bench.board().setCap(std::nullopt, Cap::off());
 }
 
 } // namespace leash::bench

@@ -1,10 +1,8 @@
+#include "tests/e2e/RunTest.h"
 #include "core/base/Folders.h"
 #include "core/base/Text.h"
-#include "tests/e2e/JobTest.h"
 
 #include <csignal>
-#include <fcntl.h>
-#include <unistd.h>
 
 namespace leash::test {
 namespace {
@@ -12,66 +10,6 @@ namespace {
 using testing::Not;
 
 const fs::path piglit = "/usr/lib/x86_64-linux-gnu/piglit";
-
-std::string besideUs(const char* name)
-{
-    return Sandbox::program().replace_filename(name);
-}
-
-Words client(const std::string& scenario)
-{
-    return {besideUs("gpuleash-client"), scenario};
-}
-
-class RunTest : public JobTest {
-protected:
-    static Outcome natively(const Words& program)
-    {
-        const auto result = capture({program.front(), {program.begin() + 1, program.end()}}, "", 10min);
-        return {result.ending.value().code.value_or(-1), result.output, result.errors};
-    }
-
-    Outcome run(const Words& options, const Words& program) const
-    {
-        auto outcome = gpuleash(Words{"run", "--report", path() / "report.json"} + options + Words{"--"} + program);
-        outcome.report = Json::parse(readFile(path() / "report.json"));
-        return outcome;
-    }
-
-    /// At the default slice and at the finest. Returns the latter's outcome.
-    Outcome expectSame(const Words& program) const
-    {
-        const auto native = natively(program);
-        EXPECT_EQ(native.status, 0) << native.output << native.errors;
-        Outcome wrapped;
-        for (const auto& options : {Words{}, Words{"--slice", "min"}}) {
-            wrapped = run(options, program);
-            EXPECT_EQ(wrapped.status, 0) << wrapped.errors;
-            EXPECT_EQ(wrapped.output, native.output);
-            EXPECT_EQ(wrapped.report.at("notes"), Json::array());
-        }
-        return wrapped;
-    }
-
-    static void expectFullyProtected(const Outcome& outcome)
-    {
-        EXPECT_FALSE(outcome.report.at("kernels").empty());
-        for (const auto& kernel : outcome.report.at("kernels"))
-            EXPECT_EQ(kernel.at("reason"), nullptr) << kernel;
-    }
-
-    /// Starts an endless kernel as job 1.
-    std::unique_ptr<Process> startEndless(const Words& options = {}) const
-    {
-        const auto output = FileDescriptor::open("output", O_WRONLY | O_CREAT);
-        auto process = std::make_unique<Process>(
-            Command{.program = program(),
-                    .arguments = Words{"run"} + options + Words{"--"} + client("endless"),
-                    .descriptors = {{STDOUT_FILENO, output.number()}, {STDERR_FILENO, output.number()}}});
-        EXPECT_TRUE(eventually([] { return readFile("output").starts_with("running"); }));
-        return process;
-    }
-};
 
 struct Scenario : RunTest, testing::WithParamInterface<const char*> {};
 

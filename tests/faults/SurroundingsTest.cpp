@@ -103,6 +103,28 @@ TEST_F(FullDisk, JobsCanStillBeCappedAndCancelledAndTheQueueGoesOn)
     EXPECT_EQ(job(makeCountingJob()).status, 0);
 }
 
+TEST_F(FullDisk, RunSaysThatItsReportIsLostAndTheHistoryCanStillBeCleared)
+{
+    const auto folder = mountAt(folders::state());
+    for (int round = 0; round < 8; ++round)
+        gpuleash({"run", "--", "true", std::string(20'000, 'x')});
+    gpuleash({"history"});
+    const auto before = fs::file_size(folder / "history.sqlite3");
+
+    for (const int status : {0, 3}) {
+        const auto outcome = gpuleash({"run", "--quiet", "--", "sh", "-c", R"(cat /dev/zero >>"$0" 2>&-; exit $1)",
+                                       folder / "filler", std::to_string(status)});
+        EXPECT_EQ(outcome.status, status == 0 ? 4 : status);
+        EXPECT_THAT(outcome.errors, HasSubstr("its report could not be stored"));
+        fs::remove(folder / "filler");
+    }
+    gpuleash({"history"});
+    fill(folder);
+    const auto cleared = gpuleash({"history", "clear"});
+    EXPECT_EQ(cleared.status, 0) << cleared.errors;
+    EXPECT_LT(fs::file_size(folder / "history.sqlite3"), before / 2);
+}
+
 TEST_F(FullDisk, ABoardWithoutRoomIsAnErrorAndNoCrash)
 {
     const auto folder = mountAt(folders::runtime());

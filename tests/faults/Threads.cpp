@@ -177,11 +177,17 @@ TEST_F(Threads, DispatchersThatAreSteeredAndWatchedLoseNoDispatch)
             PretendCutter cutter;
             Dispatcher dispatcher(throttle, false);
             // As in the layer, where the program's own threads share the Throttle.
-            const auto program = meanwhile([&] { throttle.noteDelay(Clock::now(), {.took = throttle.slice()}); });
+            const auto program = meanwhile([&] { throttle.withdraw(); });
             int launches = 0;
             const auto run = [&](const std::function<bool()>& nextLaunch) {
-                return dispatcher.submit(
-                    {{}, cutter, nextLaunch, [] {}, [] {}, [](Span) {}, {}, [] { return std::nullopt; }});
+                return dispatcher.submit({{},
+                                          cutter,
+                                          nextLaunch,
+                                          [] {},
+                                          [] {},
+                                          [](const DispatchRecord&) {},
+                                          {},
+                                          [] { return std::nullopt; }});
             };
             EXPECT_EQ(run([&] { return ++launches <= 2; }).get(), Dispatcher::Stop::Finished);
 

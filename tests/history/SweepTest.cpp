@@ -93,7 +93,7 @@ TEST_F(SweepTest, AnInterruptCancelsTheRest)
                    .descriptors = {{STDOUT_FILENO, output.number()}, {STDERR_FILENO, output.number()}}});
     ASSERT_TRUE(eventually([] { return !gpuleash({"jobs", "--json"}).json().at("jobs").empty(); }));
     sweep.signal(SIGINT);
-    EXPECT_EQ(sweep.wait().code, 130);
+    EXPECT_EQ(sweep.wait().signal, SIGINT);
     EXPECT_EQ(gpuleash({"jobs", "--all", "--json"}).json().at("jobs").size(), 1);
     EXPECT_EQ(Json::parse(readFile("sweep.json"))["points"][2]["status"], "cancelled");
 }

@@ -1,98 +1,20 @@
 // gpuleash-client SCENARIO: uses OpenCL in one awkward way and prints all that it can see, which must be the same with
 // and without the leash.
 
-#include <CL/opencl.hpp>
-#include <fmt/format.h>
+#include "tests/layer/Client.h"
 
 #include <algorithm>
 #include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <future>
-#include <map>
-#include <numeric>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
 
 namespace {
 
-const std::string mixSource = R"(kernel void mix_in(global uint *v, uint rounds) {
-    uint h = v[get_global_id(0)];
-    for (uint i = 0; i < rounds; i++) h = h * 1664525u + (h >> 13) + i;
-    v[get_global_id(0)] = h;
-}
-kernel void bump(global uint *v) { v[get_global_id(0)] += 1; }
-kernel void endless(global uint *v) { uint h = 1; while (h != v[0]) h = h * 5 + 2 | 1; v[1] = h; })";
-
-constexpr std::size_t items = 64;
-
-/// Too many for a launch to pass as short before it has been measured.
-constexpr cl_uint manyRounds = 600;
-
-struct Client {
-    explicit Client(const cl::Device& chosen = cl::Device::getDefault(), cl_command_queue_properties flags = 0)
-        : device(chosen)
-        , context(device)
-        , queue(context, device, flags)
-    {
-    }
-
-    cl::Program build(const std::string& source = mixSource, const char* options = "") const
-    {
-        cl::Program program(context, source);
-        program.build(options);
-        return program;
-    }
-
-    cl::Buffer iota(std::size_t count = items) const
-    {
-        std::vector<cl_uint> values(count);
-        std::iota(values.begin(), values.end(), 0);
-        return {context, CL_MEM_COPY_HOST_PTR, count * sizeof(cl_uint), values.data()};
-    }
-
-    template <class... Arguments>
-    cl::Event launch(cl::Kernel kernel, const std::vector<cl::Event>& waits, const Arguments&... arguments) const
-    {
-        cl_uint position = 0;
-        (kernel.setArg(position++, arguments), ...);
-        cl::Event event;
-        queue.enqueueNDRangeKernel(kernel, cl::NullRange, items, 16, &waits, &event);
-        return event;
-    }
-
-    std::uint64_t digest(const cl::Buffer& buffer, const std::vector<cl::Event>& waits = {}) const
-    {
-        std::string bytes(buffer.getInfo<CL_MEM_SIZE>(), '\0');
-        queue.enqueueReadBuffer(buffer, CL_TRUE, 0, bytes.size(), bytes.data(), &waits);
-        return std::hash<std::string>{}(bytes);
-    }
-
-    std::uint64_t mixed(const cl::Program& program) const
-    {
-        const auto buffer = iota();
-        return digest(buffer, {launch({program, "mix_in"}, {}, buffer, manyRounds)});
-    }
-
-    cl::Device device;
-    cl::Context context;
-    cl::CommandQueue queue;
-};
-
-template <class... Values>
-void show(std::string_view label, const Values&... values)
-{
-    fmt::print("{}:", label);
-    (fmt::print(" {}", values), ...);
-    fmt::print("\n");
-    std::fflush(stdout);
-}
-
-cl_int statusOf(const cl::Event& event)
-{
-    return event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
-}
+using namespace client;
 
 void events()
 {
@@ -121,7 +43,7 @@ void events()
             show("profiling",
                  clGetEventProfilingInfo(event(), CL_PROFILING_COMMAND_QUEUED + i, 8, &times.at(i), nullptr));
         show("later", clGetEventProfilingInfo(after(), CL_PROFILING_COMMAND_START, 8, &times[4], nullptr));
-        show("in order", std::ranges::is_sorted(times), times[3] > times[2]);
+        show("in order", std::ranges::is_sorted(times), times[0] > 0, times[3] > times[2]);
         show("queries", cl::Kernel(program, "mix_in").getInfo<CL_KERNEL_NUM_ARGS>(),
              program.getInfo<CL_PROGRAM_SOURCE>() == mixSource);
     }
@@ -431,24 +353,25 @@ void finishesInExitHandler()
 
 int main(int argc, char** argv)
 try {
-    const std::map<std::string, std::function<void()>> scenarios{{"events", events},
-                                                                 {"userEvents", userEvents},
-                                                                 {"outOfOrder", [] { outOfOrder(false); }},
-                                                                 {"overtakes", [] { outOfOrder(true); }},
-                                                                 {"errors", errors},
-                                                                 {"threads", threads},
-                                                                 {"devices", devices},
-                                                                 {"waysToWait", waysToWait},
-                                                                 {"memories", memories},
-                                                                 {"linking", linking},
-                                                                 {"rebuilds", rebuilds},
-                                                                 {"binaries", binaries},
-                                                                 {"forks", forks},
-                                                                 {"races", races},
-                                                                 {"cheapThenCostly", cheapThenCostly},
-                                                                 {"finishesInExitHandler", finishesInExitHandler},
-                                                                 {"exitsInFlight", [] { endless(false); }},
-                                                                 {"endless", [] { endless(true); }}};
+    Scenarios scenarios{{"events", events},
+                        {"userEvents", userEvents},
+                        {"outOfOrder", [] { outOfOrder(false); }},
+                        {"overtakes", [] { outOfOrder(true); }},
+                        {"errors", errors},
+                        {"threads", threads},
+                        {"devices", devices},
+                        {"waysToWait", waysToWait},
+                        {"memories", memories},
+                        {"linking", linking},
+                        {"rebuilds", rebuilds},
+                        {"binaries", binaries},
+                        {"forks", forks},
+                        {"races", races},
+                        {"cheapThenCostly", cheapThenCostly},
+                        {"finishesInExitHandler", finishesInExitHandler},
+                        {"exitsInFlight", [] { endless(false); }},
+                        {"endless", [] { endless(true); }}};
+    scenarios.merge(strains());
     scenarios.at(argc == 2 ? argv[1] : "")();
     return 0;
 } catch (const cl::BuildError& error) {

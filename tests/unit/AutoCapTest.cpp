@@ -61,6 +61,16 @@ TEST_F(AutoCap, OneSlowFrameDoesNotLengthenThePause)
     EXPECT_NEAR(run(500ms, game).share(), before, 0.04);
 }
 
+TEST_F(AutoCap, StandsAsideForFramesOfVaryingCost)
+{
+    const Program varying{4, 1ms, game.period, 0.5};
+    run(1s, varying);
+    const auto beside = run(10s, varying);
+    EXPECT_LT(slowdownOf(varying, beside), 1.4);
+    EXPECT_GT(beside.share(), 0.5);
+    EXPECT_EQ(beside.turns.size(), 0);
+}
+
 TEST_F(AutoCap, SuitsOtherRhythms)
 {
     for (const auto& program : {Program{2, 1ms, 6950us}, Program{10, 1ms, 16650us}, Program{1, 6ms, 33ms},
@@ -134,25 +144,45 @@ TEST_F(AutoCap, YieldsToWhatTheDriverCountsOfOthers)
     EXPECT_GT(shareBeside(0.05), 0.95);
 }
 
-TEST_F(AutoCap, HeedsCoarseFiguresOnlyWithoutDelaysToGoBy)
-{
-    const auto reasonAfter = [&](const std::function<void()>& tenthOfASecond) {
-        for (int sample = 0; sample < 20; ++sample) {
-            tenthOfASecond();
-            ledger.noteOthers(now, 0.5, true);
-        }
-        return ledger.capInForce(now).reason;
-    };
-    EXPECT_EQ(reasonAfter([&] { run(100ms, compositor); }), CapReason::Alone);
-    EXPECT_EQ(reasonAfter([&] { now += 100ms; }), CapReason::Others);
-}
-
 TEST_F(AutoCap, AJobThatIsSettingItselfUpIsNotPressure)
 {
     for (const bool mayBeOurs : {true, false}) {
         for (int dispatch = 0; dispatch < 50; ++dispatch, now += 2ms)
             ledger.noteDelay(now, {.slice = 2ms}, {.wait = {now - 1ms, now}, .mayBeOurs = mayBeOurs});
         EXPECT_EQ(ledger.capInForce(now).reason, mayBeOurs ? CapReason::Alone : CapReason::Others);
+    }
+}
+
+/// A card that preempts lets others in during a long launch, unseen. Only a launch that is sent during a frame waits.
+TEST(AutoCapOfLongLaunches, GoesByHowOftenTheyHaveToWait)
+{
+    for (const Duration launch : {12ms, 45ms, 90ms}) {
+        SCOPED_TRACE(formatDuration(launch));
+        Ledger ledger;
+        Instant now{1h};
+        std::mt19937 random;
+        ledger.setCap(now, Cap::automatic());
+        const auto shareBeside = [&](double chance, Duration wait, Duration duration) {
+            const Ledger::Request request{0, launch, 2ms};
+            Duration used{};
+            for (const auto end = now + duration; now < end;) {
+                const auto [reservation, askAgain] = ledger.reserve(now, request);
+                const auto sent = std::exchange(now, askAgain);
+                if (!reservation)
+                    continue;
+                const auto start = sent + (std::bernoulli_distribution(chance)(random) ? wait : 0ns);
+                now = start + launch;
+                used += ledger.settle(now, request, *reservation, sent, Usage::throughout({start, now}));
+                ledger.noteDelay(now, request, {.wait = {sent, start}});
+            }
+            return toSeconds(used) / toSeconds(duration);
+        };
+        EXPECT_GT(shareBeside(0.15, 500us, 30s), 0.99);
+        EXPECT_TRUE(ledger.paceFor(now, {.slice = 2ms}).isOneAtATime);
+        shareBeside(0.5, 2ms, 25 * launch);
+        EXPECT_NEAR(shareBeside(0.3, 2ms, 30s), 0.7, 0.05);
+        shareBeside(0.15, 500us, 1s + 80 * launch);
+        EXPECT_GT(shareBeside(0.15, 500us, 10s), 0.99);
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <random>
 #include <utility>
 #include <vector>
 
@@ -18,8 +19,9 @@ public:
         int kernels = 0;
         Duration each{};
         Duration period{};
+        double scatter = 0; // of the frames' costs, either way
 
-        Duration frameAlone() const { return kernels * (each + hostDelay); }
+        Duration frameAlone() const { return kernels * (scaled(each, 1 + scatter) + hostDelay); } // the longest
     };
 
     struct Result {
@@ -108,9 +110,10 @@ private:
         if (m_kernelsLeft == 0 && program.kernels > 0 && now >= m_frameStart + program.period) {
             m_frameStart = now;
             m_kernelsLeft = program.kernels;
+            m_frameScale = 1 + program.scatter * std::uniform_real_distribution(-1.0, 1.0)(m_random);
         }
         if (m_kernelsLeft > 0 && m_theirs.empty())
-            m_theirs.push_back({now, program.each});
+            m_theirs.push_back({now, scaled(program.each, m_frameScale)});
     }
 
     /// Returns the work that was finished.
@@ -121,9 +124,8 @@ private:
             const auto kernel = job.queue.front();
             const Span span{*kernel.start, *kernel.start + kernel.length};
             job.queue.pop_front();
-            ledger.settle(now, job.request.seat, kernel.reservation, kernel.sent, span);
-            ledger.noteDelay(now, job.request,
-                             {.wait = {std::max(kernel.sent, job.lastEnd), span.start}, .took = kernel.length});
+            ledger.settle(now, job.request, kernel.reservation, kernel.sent, Usage::throughout(span));
+            ledger.noteDelay(now, job.request, {.wait = {std::max(kernel.sent, job.lastEnd), span.start}});
             job.lastEnd = span.end;
             done = kernel.length;
         }
@@ -143,6 +145,8 @@ private:
     Queue m_theirs;
     Instant m_frameStart;
     int m_kernelsLeft = 0;
+    double m_frameScale = 1;
+    std::mt19937 m_random;
     std::size_t m_lastClient = 0;
     Instant m_freeAt;
 };

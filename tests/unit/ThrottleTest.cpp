@@ -18,11 +18,12 @@ std::vector<double> simulate(Ledger& ledger, Instant& now, const std::vector<Dur
     for (const auto end = now + duration; now < end;) {
         const std::size_t job = std::ranges::min_element(wakes) - wakes.begin();
         now = std::max(now, wakes[job]) + 30us;
-        const auto answer = ledger.reserve(now, {job, lengths[job], lengths[job]});
+        const auto answer =
+            ledger.reserve(now, {job, lengths[job], lengths[job], false, ledger.lastTurnOf(job) == Instant{}});
         if (answer.reservation) {
             const Span span{now, now + lengths[job]};
             now = span.end;
-            ledger.settle(now, job, *answer.reservation, span.start, span);
+            ledger.settle(now, {job}, *answer.reservation, span.start, Usage::throughout(span));
             shares[job] += toSeconds(lengths[job]) / toSeconds(duration);
         }
         wakes[job] = answer.reservation ? now : answer.askAgain;
@@ -50,11 +51,13 @@ TEST_F(LedgerTest, SharesEquallyWhateverTheDispatchLengths)
         EXPECT_NEAR(share, 0.2, 0.01);
 }
 
-TEST_F(LedgerTest, DoesNotBankIdleTime)
+TEST_F(LedgerTest, SavesNoMoreInAPauseThanATenthOfASecondAllows)
 {
     ledger.setCap(now, Cap::nearest(10));
     now += 1h;
-    EXPECT_LT(simulate(ledger, now, {2ms}, 200ms)[0], 0.13);
+    EXPECT_LT(simulate(ledger, now, {2ms}, 200ms)[0], 0.13) << "and nothing from before a job began";
+    now += 1h;
+    EXPECT_NEAR(simulate(ledger, now, {2ms}, 1s)[0], 0.113, 0.002);
 }
 
 TEST_F(LedgerTest, ANewCapHoldsAtOnce)
@@ -74,7 +77,7 @@ TEST_F(LedgerTest, ThePauseInWhichTheCapIsLoweredIsOneOfTheNewCap)
         for (; !answer.reservation; answer = ledger.reserve(now, {0, 2ms, 2ms}))
             now = answer.askAgain;
         const Span last{now, now + 2ms};
-        ledger.settle(last.end, 0, *answer.reservation, last.start, last);
+        ledger.settle(last.end, {}, *answer.reservation, last.start, Usage::throughout(last));
 
         now = last.end + intoPause;
         ledger.setCap(now, Cap::nearest(1));
@@ -101,8 +104,8 @@ TEST_F(LedgerTest, AWaiterThatNeverComesBackIsPassedOver)
 TEST_F(LedgerTest, ALongDispatchIsPaidForWithAPause)
 {
     ledger.setCap(now, Cap::nearest(25));
-    const auto answer = ledger.reserve(now, {0, 0ms, 0ms});
-    ledger.settle(now + 1s, 0, answer.reservation.value(), now, {now, now + 1s});
+    const auto answer = ledger.reserve(now, {.isFirst = true});
+    ledger.settle(now + 1s, {}, answer.reservation.value(), now, Usage::throughout({now, now + 1s}));
     EXPECT_NEAR(toSeconds(ledger.reserve(now + 1s, {0, 0ms, 0ms}).askAgain - now), 4, 0.001);
 }
 
@@ -110,9 +113,26 @@ TEST(BusyTime, CountsOverlapsOnce)
 {
     const Instant start{1h};
     BusyTime busy;
-    EXPECT_EQ(busy.add({start + 2ms, start + 4ms}), 2ms);
-    EXPECT_EQ(busy.add({start + 6ms, start + 7ms}), 1ms);
-    EXPECT_EQ(busy.add({start, start + 8ms}), 5ms);
+    EXPECT_EQ(busy.add(Usage::throughout({start + 2ms, start + 4ms})), 2ms);
+    EXPECT_EQ(busy.add(Usage::throughout({start + 6ms, start + 7ms})), 1ms);
+    EXPECT_EQ(busy.add(Usage::throughout({start, start + 8ms})), 5ms);
+}
+
+TEST(BusyTime, BatchesWithGapsAddUpUntilTheDeviceIsFull)
+{
+    const Usage batch{{Instant{1h}, Instant{1h + 8ms}}, 3ms};
+    BusyTime busy;
+    for (const Duration fresh : {3ms, 3ms, 2ms, 0ms})
+        EXPECT_EQ(busy.add(batch), fresh);
+}
+
+TEST(BusyTime, ALongDispatchIsNotChargedForTheManyWithinIt)
+{
+    const Instant start{1h};
+    BusyTime busy;
+    for (auto time = start; time < start + 1s; time += 1ms)
+        EXPECT_EQ(busy.add(Usage::throughout({time, time + 600us})), 600us);
+    EXPECT_NEAR(toMilliseconds(busy.add(Usage::throughout({start, start + 1s}))), 400, 5);
 }
 
 TEST(DispatchTimer, LeavesOutACompileStall)

@@ -70,7 +70,7 @@ void Tray::refresh()
     const auto live =
         std::ranges::count_if(m_jobs.jobs(), [](const JobView& job) { return job.stage != Stage::Ended; });
     const auto text = cap ? qtText(fmt::format("GPU Leash: cap {}, {}{}", cap->text(), formatCount(live, "job", "jobs"),
-                                               m_jobs.areAllPaused() ? ", paused" : ""))
+                                               m_jobs.areAllHeld() ? ", paused" : ""))
                           : "GPU Leash";
     // Every change goes to the panel over D-Bus.
     if (text == toolTip())
@@ -80,7 +80,7 @@ void Tray::refresh()
         : cap->isAuto()    ? tr("A")
         : cap->isOff()     ? tr("off")
                            : QString::number(cap->percent(), 'f', 0);
-    setIcon(trayIconOf(face, live > 0 && !m_jobs.areAllPaused()));
+    setIcon(trayIconOf(face, live > 0 && !m_jobs.areAllHeld()));
 }
 
 } // namespace leash::ui

@@ -11,7 +11,7 @@ constexpr Duration statusPeriod = 450ms;
 std::pair<QString, Tone> stateOf(const std::vector<const JobView*>& running, bool areAllPaused, CapInForce inForce,
                                  double share)
 {
-    const auto isPaused = [](const JobView* job) { return job->isPaused; };
+    const auto isPaused = [](const JobView* job) { return job->state() == "paused"; };
     if (running.empty() ? areAllPaused : std::ranges::all_of(running, isPaused))
         return {StatusLine::tr("Paused"), Tone::Limit};
     if (running.empty())
@@ -98,7 +98,7 @@ void StatusLine::refresh()
     }
     const auto now = Clock::now();
     const double share = watched->timeline.share(now);
-    const auto [text, tone] = stateOf(m_jobs.runningOn(watched->place), m_jobs.areAllPaused(), watched->inForce, share);
+    const auto [text, tone] = stateOf(m_jobs.runningOn(watched->place), m_jobs.areAllHeld(), watched->inForce, share);
     showState(text, tone);
 
     const auto latencies = watched->timeline.latencies(m_dashboard.length(), now);

@@ -39,6 +39,12 @@ QStringList liveLinesOf(const JobView& job)
     if (job.stage == Stage::Queued)
         lines.append(job.isPaused ? JobDetails::tr("held in the queue until it is resumed")
                                   : JobDetails::tr("waiting for its turn"));
+    if (!job.isLeashed) {
+        lines.append(JobDetails::tr("It has sent no launch through GPU Leash, so no cap or pause holds it back."));
+        if (job.isPaused)
+            lines.append(JobDetails::tr("If it sends one, that will wait until it is resumed."));
+        return lines;
+    }
     if (status.device)
         lines.append(JobDetails::tr("on %1").arg(qtText(status.deviceName.str())));
     if (status.protection)
@@ -48,6 +54,8 @@ QStringList liveLinesOf(const JobView& job)
         lines.append("⚠ " + reason);
     if (!job.cap.isOff())
         lines.append(JobDetails::tr("under its own cap of %1").arg(qtText(job.cap.text())));
+    if (const auto& outer = job.record.outerJobs; !outer.empty())
+        lines.append(JobDetails::tr("inside job %1, whose cap and pauses hold it too").arg(numberOf(outer.back().id)));
     return lines;
 }
 

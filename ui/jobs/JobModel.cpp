@@ -92,7 +92,9 @@ QStringList reasonsOf(const JobView& job)
 Tone toneOf(const JobView& job)
 {
     if (!job.record.report)
-        return job.isPaused ? Tone::Limit : job.stage == Stage::Queued ? Tone::Muted : Tone::Accent;
+        return job.state() == "paused"                     ? Tone::Limit
+            : job.stage == Stage::Queued || !job.isLeashed ? Tone::Muted
+                                                           : Tone::Accent;
     const auto status = job.record.report->exitStatus;
     return status == ExitStatus::Done ? Tone::Good : status == ExitStatus::Cancelled ? Tone::Muted : Tone::Bad;
 }
@@ -132,6 +134,12 @@ bool JobModel::areAllPaused() const
 {
     return hasLiveJobs()
         && std::ranges::all_of(m_list, [](const JobView& job) { return job.isPaused || !isLive(job); });
+}
+
+bool JobModel::areAllHeld() const
+{
+    return hasLiveJobs()
+        && std::ranges::all_of(m_list, [](const JobView& job) { return job.state() == "paused" || !isLive(job); });
 }
 
 void JobModel::submit(const JobRequest& request)

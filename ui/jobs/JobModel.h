@@ -36,7 +36,12 @@ public:
     std::optional<int> rowOf(JobId id) const;
     std::vector<const JobView*> runningOn(std::size_t device) const;
     bool hasLiveJobs() const;
+
+    /// Whether all have been asked to pause, and whether all really are paused, which one that is not leashed cannot
+    /// be.
     bool areAllPaused() const;
+    bool areAllHeld() const;
+
     fs::path outputOf(JobId id) const { return m_jobs.spool().outputOf(id); }
 
     void submit(const JobRequest& request);

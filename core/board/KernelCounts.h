@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <string_view>
+
+namespace leash {
+
+/// How often each of a wrapped program's kernels has run, by its name. It is in shared memory, so that the counts
+/// outlast a process that crashes. All zeroes stand for an empty table.
+class KernelCounts {
+public:
+    struct Counts {
+        std::atomic<std::uint64_t> uncutLaunches;
+        std::atomic<std::uint64_t> cutLaunches;
+        std::atomic<std::uint64_t> parts; // that those were cut into
+
+        std::uint64_t launches() const { return uncutLaunches + cutLaunches; }
+        std::uint64_t dispatches() const { return uncutLaunches + parts; }
+    };
+
+    static constexpr std::size_t capacity = 4096;
+
+    /// Kernels for which there is no room all get others().
+    Counts& of(std::string_view kernel);
+    const Counts& others() const { return m_others; }
+
+    void clear();
+
+private:
+    struct Entry {
+        std::atomic<std::uint64_t> nameHash;
+        Counts counts;
+    };
+
+    std::array<Entry, capacity> m_entries;
+    Counts m_others;
+};
+
+} // namespace leash

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/layer/KernelCosts.h"
+#include "core/opencl/OpenCl.h"
+#include "core/pacer/Stamp.h"
+
+namespace leash::layer {
+
+/// Each of these is null if there is no event.
+std::unique_ptr<Stamp> stampOfMark(cl::Event event);
+std::unique_ptr<Stamp> stampOfLaunch(cl::Event event, std::shared_ptr<KernelCosts> costs, std::optional<Extent> extent);
+
+} // namespace leash::layer

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/base/Time.h"
+
+#include <array>
+#include <atomic>
+#include <mutex>
+
+namespace leash {
+
+/// What one kernel's launches have lately taken. Those whose worst cases differ twofold are priced apart, so a change
+/// of size or of a loop's bound is never taken on trust. Threads may share it.
+class LaunchPrice {
+public:
+    struct Quote {
+        Duration expected{};
+        Duration soonest{};    // one launch that was preempted does not raise this
+        bool isKnown = false;  // else nothing like it has been measured
+        bool isSteady = false; // the last several agreed
+    };
+
+    Quote quote(Duration worstCase) const;
+
+    /// Returns whether it agrees with those before it.
+    bool add(Duration worstCase, Duration took);
+
+private:
+    /// It is read without the lock, since half of an update does no harm.
+    struct Entry {
+        std::atomic<Duration> mean{};
+        std::atomic<Duration> soonest{};
+        std::atomic<unsigned> agreeing = 0;
+    };
+
+    static std::size_t placeOf(Duration worstCase);
+
+    std::mutex m_mutex;
+    std::array<Entry, 32> m_entries{};
+};
+
+} // namespace leash
