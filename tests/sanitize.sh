@@ -1,14 +1,14 @@
 #!/usr/bin/env bash
 # Builds in a folder of its own and runs tests under sanitizers. It needs the packages of `packaging/dev.sh test`.
 #   address    every test, under AddressSanitizer and UBSan
-#   thread     the board and the Dispatcher, under ThreadSanitizer
+#   thread     the board, the Dispatcher, the pacer and the layer, under ThreadSanitizer
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 kind=${1:-}
 case $kind in
     address) sanitizers=address,undefined targets=all tests=. ;;
-    thread) sanitizers=thread targets=gpuleash-thread-tests tests=^threads$ ;;
+    thread) sanitizers=thread targets=threaded tests='^threads' ;;
     *)
         echo "usage: $0 address|thread [CTEST ARGS]" >&2
         exit 2
@@ -34,7 +34,8 @@ cmake --build "$build" --parallel "$(nproc)" --target "$targets"
 reports=$(mktemp -d)
 trap 'rm -rf "$reports"' EXIT
 chmod 1777 "$reports"
-export TSAN_OPTIONS=log_path=$reports/report UBSAN_OPTIONS=log_path=$reports/report:print_stacktrace=1
+# PoCL is not instrumented, so what it does by itself cannot be judged.
+export TSAN_OPTIONS=log_path=$reports/report:ignore_noninstrumented_modules=1 UBSAN_OPTIONS=log_path=$reports/report:print_stacktrace=1
 # Drivers leak and are crashed on purpose, and Clang's libraries are not instrumented.
 export ASAN_OPTIONS=log_path=$reports/report:detect_leaks=0:handle_segv=0:allow_user_poisoning=0:verify_asan_link_order=0
 # Nor are Python and piglit, which need the runtime from their start for the layer to join them.

@@ -195,13 +195,13 @@ std::optional<Instant> Dispatcher::trySettle(const Work& work)
     flight.sighting.finished = now = Clock::now();
     const auto placed = m_timer.place(flight.sighting, profileOf(flight.events.kernel));
     const auto span = m_throttle.lessTimeStopped(placed, m_timer.usesHostClock());
-    // The first dispatch also waits for the compiler and for the job's buffers.
+    const bool isWaitTelling = m_hasSettled || work.isWarm;
     const auto record =
         m_throttle.settle(now, flight.ticket,
                           {.usage = Usage::throughout(span),
                            .piece = work.cutter.piece(),
-                           .heldUp = m_hasSettled ? m_timer.lastWait() : 0ns,
-                           .delay = m_hasSettled ? std::optional(delayOf(work, flight, span)) : std::nullopt});
+                           .heldUp = isWaitTelling ? m_timer.lastWait() : 0ns,
+                           .delay = isWaitTelling ? std::optional(delayOf(work, flight, span)) : std::nullopt});
     m_inFlight.pop_front();
 
     if (!std::exchange(m_hasSettled, true))

@@ -29,6 +29,7 @@ public:
         std::optional<Duration> longestDispatch; // one that is expected to last longer is not sent
         std::function<std::optional<Instant>()> deadline;
         std::function<void(const cl::Event&)> onSent; // optional
+        bool isWarm = false; // the cutter has run before, so its first dispatch waits for no compiler or buffer
     };
 
     enum class Stop { Finished, Cancelled, TimedOut, TooLong };

@@ -107,27 +107,28 @@ private:
         bool isOpen = false;
         Duration took{};
         cl::Event last;
+        const auto onFirstDispatch = [&] {
+            m_mayHaveRun = true;
+            m_firstSent = Clock::now();
+        };
+        const auto onDispatch = [&](const DispatchRecord& record) {
+            took += record.span.length();
+            ++m_kernel->counts.parts;
+        };
+        const auto onSent = [&](cl::Event event) {
+            if (!m_first())
+                m_first = cl::Event(event);
+            last = std::move(event);
+        };
         const auto stop = m_kernel->lane.dispatcher().run({.queue = m_kernel->twins->site().device().queue,
                                                            .cutter = *prepared.cutter,
                                                            .nextLaunch = [&] { return !std::exchange(isOpen, true); },
-                                                           .onFirstDispatch =
-                                                               [&] {
-                                                                   m_mayHaveRun = true;
-                                                                   m_firstSent = Clock::now();
-                                                               },
+                                                           .onFirstDispatch = onFirstDispatch,
                                                            .onStarted = [&] { m_times->hasStarted = true; },
-                                                           .onDispatch =
-                                                               [&](const DispatchRecord& record) {
-                                                                   took += record.span.length();
-                                                                   ++m_kernel->counts.parts;
-                                                               },
+                                                           .onDispatch = onDispatch,
                                                            .deadline = [] { return std::nullopt; },
-                                                           .onSent =
-                                                               [&](cl::Event event) {
-                                                                   if (!m_first())
-                                                                       m_first = cl::Event(event);
-                                                                   last = std::move(event);
-                                                               }});
+                                                           .onSent = onSent,
+                                                           .isWarm = prepared.used != Instant{}});
         if (stop != Dispatcher::Stop::Finished)
             return false;
         m_kernel->costs->add(m_extent, took);

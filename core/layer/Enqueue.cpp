@@ -8,10 +8,18 @@
 namespace leash::layer {
 namespace {
 
-/// Brings the kernel's record of its last launch up to this one.
-void updateLast(WrappedKernel& kernel, const LaunchCall& call, cl_device_id device, const Geometry& asked)
+/// Brings the kernel's record of its last launch up to this one. False if its sizes make no sense.
+bool updateLast(WrappedKernel& kernel, const LaunchCall& call, cl_device_id device)
 {
     auto& last = kernel.last;
+    const bool isNewShape =
+        last.device != device || !call.hasGeometry(last.asked) || last.launch.localIsOurs != !call.local;
+    if (!isNewShape && !last.hasNewArguments)
+        return true;
+    const auto geometry = call.geometry();
+    if (!geometry)
+        return false;
+    const auto& asked = *geometry;
     if (last.device != device) {
         if (!kernel.onDevices.contains(device))
             kernel.onDevices.emplace(device, kernel.program->kernelOn(device, kernel.name));
@@ -21,20 +29,20 @@ void updateLast(WrappedKernel& kernel, const LaunchCall& call, cl_device_id devi
     }
     auto& onDevice = *last.outlook.onDevice;
     const auto& twins = onDevice.twins;
-    const bool isNewShape = last.asked != asked || last.launch.localIsOurs != !call.local;
-    if (!twins || (!isNewShape && !last.hasNewArguments))
-        return;
-
     auto& launch = last.launch;
+    last.asked = asked;
+    last.hasNewArguments = false;
+    launch.localIsOurs = !call.local;
+    if (!twins)
+        return true;
+
     if (isNewShape) {
         const auto& info = twins->site().device().info;
-        last.asked = launch.geometry = asked;
-        launch.localIsOurs = !call.local;
+        launch.geometry = asked;
         if (!call.local)
             launch.geometry.local =
                 launch.kernel.requiredLocal.value_or(chooseLocal(asked.global, info, info.largestGroup));
     }
-    last.hasNewArguments = false;
     kernel.arguments.describeScalars(launch);
     if (const auto& work = twins->analysis().work) {
         const auto items = static_cast<double>(volumeOf(asked.global));
@@ -49,13 +57,15 @@ void updateLast(WrappedKernel& kernel, const LaunchCall& call, cl_device_id devi
         kernel.arguments.describeBuffers(whole);
         twins->check(whole);
     }
+    return true;
 }
 
-WrappedKernel::Outlook outlookOf(WrappedKernel& kernel, const LaunchCall& call, cl_device_id device,
-                                 const Geometry& asked)
+/// It has no device if the launch's sizes make no sense.
+WrappedKernel::Outlook outlookOf(WrappedKernel& kernel, const LaunchCall& call, cl_device_id device)
 {
     const std::scoped_lock launching(kernel.launching);
-    updateLast(kernel, call, device, asked);
+    if (!updateLast(kernel, call, device))
+        return {};
     auto& outlook = kernel.last.outlook;
     auto& costs = *outlook.onDevice->costs;
     if (const auto revision = costs.revision(); std::exchange(kernel.last.costsRevision, revision) != revision)
@@ -102,9 +112,11 @@ std::optional<std::string> obstacleTo(const LaunchCall& call, const Arguments& a
     return std::nullopt;
 }
 
-void route(LaunchCall& call, WrappedQueue& queue, WrappedKernel& kernel, const Geometry& asked)
+void route(LaunchCall& call, WrappedQueue& queue, WrappedKernel& kernel)
 {
-    auto outlook = outlookOf(kernel, call, queue.device, asked);
+    auto outlook = outlookOf(kernel, call, queue.device);
+    if (!outlook.onDevice)
+        return;
     auto& onDevice = *outlook.onDevice;
     auto& lane = onDevice.lane;
     const bool canBeCut = onDevice.report.protection != Protection::Whole;
@@ -117,13 +129,13 @@ void route(LaunchCall& call, WrappedQueue& queue, WrappedKernel& kernel, const G
     if (lane.waitingRoom().holdsAny()) {
         lane.waitingRoom().awaitRoom(call.queue,
                                      !canBeCut || (mayGoUncut && onDevice.costs->mayBeShort(*outlook.extent)));
-        outlook = outlookOf(kernel, call, queue.device, asked);
+        outlook = outlookOf(kernel, call, queue.device);
     }
 
     std::optional<std::string> obstacle;
     if (canBeCut && !(mayGoUncut && outlook.isShort)) {
         std::unique_lock launching(kernel.launching);
-        updateLast(kernel, call, queue.device, asked);
+        updateLast(kernel, call, queue.device);
         auto launch = kernel.last.launch;
         const auto shared = kernel.onDevices.at(queue.device);
         launching.unlock();
@@ -159,9 +171,8 @@ cl_int enqueue(LaunchCall call)
     session().attempt([&] {
         auto* kernel = session().kernels.borrow(call.kernel);
         auto* queue = wrappedQueue(call.queue);
-        const auto geometry = call.geometry();
-        if (kernel && queue && geometry)
-            route(call, *queue, *kernel, *geometry);
+        if (kernel && queue)
+            route(call, *queue, *kernel);
     });
     if (call.result)
         return *call.result;

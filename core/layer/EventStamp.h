@@ -6,7 +6,7 @@
 
 namespace leash::layer {
 
-/// Each of these is null if there is no event.
+/// Each of these is null if there is no event. A mark is any command that is not a launch.
 std::unique_ptr<Stamp> stampOfMark(cl::Event event);
 std::unique_ptr<Stamp> stampOfLaunch(cl::Event event, std::shared_ptr<KernelCosts> costs, std::optional<Extent> extent);
 

@@ -69,9 +69,12 @@ void Lane::send(LaunchCall& call, WrappedQueue& queue, const WrappedKernel::Outl
 
     queue.noteLaunch();
     if (place->isTimed) {
-        auto start = place->wantsStart ? stampOfMark(call.markReady(queue)) : nullptr;
         const auto sent = Clock::now();
-        queue.close(*place, sent, stampOfLaunch(call.sendWithEvent(gate()), kernel.costs, extent), std::move(start));
+        auto end = stampOfLaunch(call.sendWithEvent(gate()), kernel.costs, extent);
+        std::vector<std::shared_ptr<Stamp>> awaited(end && !gate() ? call.waitCount : 0);
+        for (std::size_t i = 0; queue.isWatched() && i < awaited.size(); ++i)
+            awaited[i] = stampOfMark(cl::Event(call.waitList[i], true));
+        queue.close(*place, sent, std::move(end), std::move(awaited));
     } else {
         call.send(gate());
     }

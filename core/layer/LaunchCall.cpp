@@ -19,6 +19,15 @@ std::optional<Geometry> LaunchCall::geometry() const
     return geometry;
 }
 
+bool LaunchCall::hasGeometry(const Geometry& other) const
+{
+    bool isSame = dimensions == other.dimensions && global;
+    for (std::size_t d = 0; isSame && d < dimensions; ++d)
+        isSame = global[d] == other.global[d] && (local ? local[d] : 1) == other.local[d]
+            && (offset ? offset[d] : 0) == other.offset[d];
+    return isSame;
+}
+
 void LaunchCall::send(cl_event gate)
 {
     std::vector<cl_event> gated;

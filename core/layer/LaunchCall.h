@@ -24,6 +24,9 @@ struct LaunchCall {
     /// Nothing if it is empty or makes no sense. Where the local size is left to the driver, it is 1 here.
     std::optional<Geometry> geometry() const;
 
+    /// Whether geometry() would give this. It is quicker than that.
+    bool hasGeometry(const Geometry& other) const;
+
     /// Passes it to the driver as it is, but behind `gate` if there is one.
     void send(cl_event gate = nullptr);
 

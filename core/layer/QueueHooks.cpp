@@ -1,3 +1,4 @@
+#include "core/layer/EventStamp.h"
 #include "core/layer/Exit.h"
 #include "core/layer/Failures.h"
 #include "core/layer/Hooks.h"
@@ -109,6 +110,19 @@ bool isSmallTransfer(Parameters... parameters)
             && !std::get<const cl_event*>(std::tuple(parameters...));
 }
 
+/// Makes a call with an event, whether or not the program has asked for one, and gives that to the pacer.
+template <auto Entry, class Result>
+Result timed(WrappedQueue& queue, auto arguments)
+{
+    cl_event made = nullptr;
+    auto* wanted = std::exchange(std::get<cl_event*>(arguments), &made);
+    const auto result = std::apply(driver.*Entry, arguments);
+    if (wanted && made)
+        *wanted = made;
+    session().attempt([&] { queue.timeOtherWork(stampOfMark(cl::Event(made, wanted != nullptr))); });
+    return result;
+}
+
 /// Tells the pacer of a command, and keeps it from landing between the two markers of another thread's cut launch,
 /// where it would run beside that. `Blocking` is the place, after the queue, of the parameter that makes a call block:
 /// it must not hold the lock then. `Size` is that of the bytes that it moves.
@@ -120,7 +134,7 @@ Result inTurn(cl_command_queue handle, Parameters... parameters)
     if (!queue)
         return (driver.*Entry)(handle, parameters...);
     std::unique_lock order(queue->order);
-    queue->noteCommand(isSmallTransfer<Size>(parameters...));
+    const bool isOtherWork = queue->noteCommand(isSmallTransfer<Size>(parameters...));
     if constexpr (Blocking != none) {
         if (std::get<Blocking>(std::tie(parameters...))) {
             ++queue->blockingCalls;
@@ -132,6 +146,10 @@ Result inTurn(cl_command_queue handle, Parameters... parameters)
             const auto failure = takeFailure(handle);
             return failure == CL_SUCCESS ? result : failWith(failure, result, handle, parameters...);
         }
+    }
+    if constexpr ((std::is_same_v<Parameters, cl_event*> || ...)) {
+        if (isOtherWork && queue->isWatched())
+            return timed<Entry, Result>(*queue, std::tuple(handle, parameters...));
     }
     return (driver.*Entry)(handle, parameters...);
 }

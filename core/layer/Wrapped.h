@@ -81,7 +81,7 @@ struct WrappedKernel {
     /// Its last launch. Most are like the one before, and working them out afresh would slow a stream of tiny ones.
     struct Last {
         cl_device_id device = nullptr;
-        std::optional<Geometry> asked;
+        Geometry asked;
         Launch launch;
         Outlook outlook;
         std::uint64_t costsRevision = 0; // that the outlook is from

@@ -24,11 +24,13 @@ void WrappedQueue::letBlockingCallsIn() const
         std::this_thread::sleep_for(50us);
 }
 
-void WrappedQueue::noteCommand(bool isSmallTransfer)
+bool WrappedQueue::noteCommand(bool isSmallTransfer)
 {
     constexpr unsigned mostInARow = 4;
-    if (!isSmallTransfer || ++m_smallTransfers > mostInARow)
-        session().attempt([&] { noteOtherWork(Clock::now()); });
+    if (isSmallTransfer && ++m_smallTransfers <= mostInARow)
+        return false;
+    session().attempt([&] { noteOtherWork(Clock::now()); });
+    return true;
 }
 
 void WrappedQueue::afterWait(Instant start, bool isForAll)

@@ -23,9 +23,10 @@ public:
     /// With `order` held: waits until those have returned, or have had ample time to take their places.
     void letBlockingCallsIn() const;
 
-    /// With `order` held, before a launch, or any other command. A few small transfers may lie within a batch.
+    /// With `order` held, before a launch, or any other command. A few small transfers may lie within a batch,
+    /// and this returns whether the command is more than that.
     void noteLaunch() { m_smallTransfers = 0; }
-    void noteCommand(bool isSmallTransfer);
+    bool noteCommand(bool isSmallTransfer);
 
     /// The program has waited since `start` for some of its commands, or for all.
     void afterWait(Instant start, bool isForAll);

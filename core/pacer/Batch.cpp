@@ -23,8 +23,13 @@ Batch::Account Batch::account(Instant now, DispatchTimer& timer, Throttle& throt
         return account;
     }
 
-    if (const auto ready = start && start->state() == Stamp::State::Ended ? start->profile() : std::nullopt)
-        timer.follow(*ready);
+    bool mayBeOwnWait = false;
+    for (const auto& stamp : prerequisites) {
+        if (const auto ended = stamp && stamp->state() == Stamp::State::Ended ? stamp->profile() : std::nullopt)
+            timer.follow(*ended);
+        else
+            mayBeOwnWait = true;
+    }
     const bool wasHeld = ticket->issued > opened;
     const DispatchTimer::Sighting sighting{.sent = closed,
                                            .stillRunning = closed,
@@ -45,15 +50,14 @@ Batch::Account Batch::account(Instant now, DispatchTimer& timer, Throttle& throt
     }
 
     if (!account.hasUntimed) {
-        const bool isWaitOurs = isDependent && !start;
         account.bill.usage = Usage::throughout(timed);
-        account.bill.heldUp = isWaitOurs ? 0ns : wait;
+        account.bill.heldUp = mayBeOwnWait ? 0ns : wait;
         account.bill.delay = {.wait = {timed.start - account.bill.heldUp, timed.start},
-                              .overrun = std::max(overrun, isWaitOurs ? wait : 0ns)};
+                              .overrun = std::max(overrun, mayBeOwnWait ? wait : 0ns)};
         return account;
     }
 
-    const auto due = std::max(untimed.due, from + untimed.priced);
+    const auto due = std::max({untimed.due, from + untimed.priced, last.price ? closed : from});
     const auto busyUntil = std::min(wait > longestWakeUp ? placed.start : untimed.busyUntil, placed.start);
     const bool isLate = busyUntil - due > lateEnoughToTell + scaled(untimed.priced, priceScatter - 1);
     const Span window{std::min(from, timed.start),

@@ -59,9 +59,9 @@ struct Batch {
     Instant closed;
     std::unique_ptr<Stamp> end; // null if the driver refused it
 
-    /// It may have had to wait for the program's own transfers or events, which `start` follows if there is one.
-    bool isDependent = false;
-    std::unique_ptr<Stamp> start;
+    /// What else of the program's own it may have had to wait for: events, or a transfer. Null stands for one that is
+    /// not timed, and then nobody can say whose doing a wait was.
+    std::vector<std::shared_ptr<Stamp>> prerequisites;
 
     Duration expected() const { return untimed.priced + last.expected; }
 

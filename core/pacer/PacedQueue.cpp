@@ -16,6 +16,9 @@ constexpr std::size_t mostBatchesInFlight = 256;
 /// If their price has gone stale, all of these are in doubt before that is noticed.
 constexpr std::size_t mostUntimedBatchesInFlight = 8;
 
+/// Launches like this do not pile up, so when each was sent is not worth a look at the clock.
+constexpr Duration quickerThanSending = 4us;
+
 /// Sleeping takes up to this long to wake from.
 constexpr Duration wakingTime = 100us;
 
@@ -37,7 +40,7 @@ PacedQueue::PacedQueue(bool isInOrder)
 {
 }
 
-std::optional<PacedQueue::Place> PacedQueue::join(const UncutLaunch& launch, Instant now, bool isHeld)
+std::optional<PacedQueue::Place> PacedQueue::join(const UncutLaunch& launch, const Now& now, bool isHeld)
 {
     const auto quote = launch.price->quote(launch.worstCase);
     std::unique_lock lock(m_mutex);
@@ -47,9 +50,9 @@ std::optional<PacedQueue::Place> PacedQueue::join(const UncutLaunch& launch, Ins
         return add(launch, quote, now);
 
     if (const auto last = std::exchange(m_lastBatch, std::nullopt))
-        m_sampler.noteBatch(last->launches, slicesIn(now - last->opened, last->pace));
+        m_sampler.noteBatch(last->launches, slicesIn(now() - last->opened, last->pace));
     lock.unlock();
-    closeOpenBatch(now);
+    closeOpenBatch(now());
     return std::nullopt;
 }
 
@@ -73,9 +76,12 @@ PacedQueue::Place PacedQueue::begin(const UncutLaunch& launch, std::optional<Thr
     m_open->opened = now;
     m_open->piece.kernel = launch.kernel;
     m_open->piece.groups = m_open->piece.launchGroups = launch.groups;
-    m_open->isDependent = launch.waitsForEvents || m_otherWork;
-    Place place{m_open, false, m_open->isDependent && pace.isOneAtATime && m_open->ticket};
-    place.isTimed = add(launch, quote, now).isTimed;
+    m_isWatched = pace.isOneAtATime;
+    // Behind a gate, a batch gets its ticket only once it could start.
+    if (m_otherWork && m_open->ticket)
+        m_open->prerequisites.push_back(m_isInOrder ? std::move(m_otherWorkEnd) : nullptr);
+    Place place{m_open};
+    place.isTimed = add(launch, quote, [now] { return now; }).isTimed;
     if (m_isInOrder)
         m_otherWork.reset();
     return place;
@@ -84,12 +90,12 @@ PacedQueue::Place PacedQueue::begin(const UncutLaunch& launch, std::optional<Thr
 bool PacedQueue::mayGoUntimed(const UncutLaunch& launch, const LaunchPrice::Quote& quote, Ledger::Pace pace) const
 {
     // Only a launch that is timed can tell `auto` whose delay it has suspected.
-    const bool isWatched = pace.isOneAtATime && !pace.isYielding;
-    return m_isInOrder && !m_usesHostClock && !isWatched && !launch.waitsForEvents && !m_otherWork && quote.isSteady
+    const bool isSuspected = pace.isOneAtATime && !pace.isYielding;
+    return m_isInOrder && !m_usesHostClock && !isSuspected && !launch.waitsForEvents && !m_otherWork && quote.isSteady
         && quote.expected <= pace.slice / 4 && launch.worstCase <= mostExposedSlices * pace.slice / 2;
 }
 
-PacedQueue::Place PacedQueue::add(const UncutLaunch& launch, const LaunchPrice::Quote& quote, Instant now)
+PacedQueue::Place PacedQueue::add(const UncutLaunch& launch, const LaunchPrice::Quote& quote, const Now& now)
 {
     auto& batch = *m_open;
     auto& untimed = batch.untimed;
@@ -103,7 +109,8 @@ PacedQueue::Place PacedQueue::add(const UncutLaunch& launch, const LaunchPrice::
     if (mayGoUntimed(launch, quote, pace) && untimed.priced + 2 * quote.expected <= pace.slice
         && batch.exposure < mostExposedSlices * pace.slice && !m_sampler.takes(2 * slicesIn(quote.expected, pace))) {
         untimed.priced += std::max(quote.expected, 1ns);
-        untimed.due = std::max(untimed.due, now) + quote.expected;
+        untimed.due =
+            std::max(untimed.due, quote.expected < quickerThanSending ? batch.opened : now()) + quote.expected;
         return {};
     }
     batch.last = {launch.price, launch.worstCase, launch.timingCost, expectedOfLaunch(launch, quote, pace)};
@@ -111,12 +118,13 @@ PacedQueue::Place PacedQueue::add(const UncutLaunch& launch, const LaunchPrice::
     return {std::exchange(m_open, nullptr), true};
 }
 
-void PacedQueue::close(const Place& place, Instant sent, std::unique_ptr<Stamp> end, std::unique_ptr<Stamp> start)
+void PacedQueue::close(const Place& place, Instant sent, std::unique_ptr<Stamp> end,
+                       std::vector<std::shared_ptr<Stamp>> awaited)
 {
     const std::scoped_lock lock(m_mutex);
     place.batch->closed = sent;
     place.batch->end = std::move(end);
-    place.batch->start = std::move(start);
+    std::ranges::move(awaited, std::back_inserter(place.batch->prerequisites));
     m_closed.push_back(place.batch);
     --m_closing;
 }
@@ -144,19 +152,31 @@ void PacedQueue::abandonOpenBatch(Instant now)
 void PacedQueue::noteOtherWork(Instant now)
 {
     closeOpenBatch(now);
+    timeOtherWork(nullptr);
     const std::scoped_lock lock(m_mutex);
     m_otherWork = now;
 }
 
+void PacedQueue::timeOtherWork(std::shared_ptr<Stamp> stamp)
+{
+    // The earlier one goes after the lock, since letting go of a stamp calls the driver.
+    const std::scoped_lock lock(m_mutex);
+    std::swap(m_otherWorkEnd, stamp);
+}
+
 void PacedQueue::noteWait(Span wait, bool isEmptied)
 {
+    std::shared_ptr<Stamp> ended;
     std::unique_lock lock(m_mutex);
-    if (isEmptied && m_otherWork <= wait.start)
+    if (isEmptied && m_otherWork <= wait.start) {
         m_otherWork.reset();
+        ended = std::move(m_otherWorkEnd);
+    }
     if (!m_open || !m_open->ticket)
         return;
     auto& untimed = m_open->untimed;
-    if (wait.end > std::max(untimed.due, wait.start) + lateEnoughToTell) {
+    untimed.due = std::max(untimed.due, wait.start);
+    if (wait.end > untimed.due + lateEnoughToTell) {
         untimed.busyUntil = wait.end;
         lock.unlock();
         if (const std::unique_lock ordered(order, std::try_to_lock); ordered)
@@ -190,7 +210,6 @@ void PacedQueue::release(Batch& batch, Throttle::Ticket ticket)
 {
     const std::scoped_lock lock(m_mutex);
     batch.ticket = std::move(ticket);
-    batch.isDependent = false;
 }
 
 std::optional<Instant> PacedQueue::backlogClears(Instant now, Ledger::Pace pace) const
@@ -227,6 +246,13 @@ std::optional<Instant> PacedQueue::backlogClears(Instant now, Ledger::Pace pace)
     const auto overdue = now - firstEnds;
     return overdue < wakingTime && soonest - first->soonest < wakingTime ? now
                                                                          : now + std::max<Duration>(overdue / 16, 1us);
+}
+
+bool PacedQueue::isTendedByProgram(Instant now) const
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_open && m_open->ticket && m_closed.size() <= 1
+        && now - m_open->opened < slicesInBatch * m_open->pace.slice;
 }
 
 void PacedQueue::settle(const Now& now, Throttle& throttle)

@@ -19,9 +19,6 @@ public:
     struct Place {
         std::shared_ptr<Batch> batch; // null for an untimed launch that has joined one
         bool isTimed = false;         // then the launch ends its batch, and close() must follow
-
-        /// The API should put a mark before the launch that ends when the launch could start, and give it to close().
-        bool wantsStart = false;
     };
 
     explicit PacedQueue(bool isInOrder);
@@ -34,11 +31,18 @@ public:
     /// Held while anything is put into the queue, from finding a launch's place until it has been sent.
     std::recursive_mutex order;
 
-    /// With `order` held: the stamp of a timed launch that has just been sent, or null if the driver refused it.
-    void close(const Place& place, Instant sent, std::unique_ptr<Stamp> end, std::unique_ptr<Stamp> start = nullptr);
+    /// With `order` held: the stamp of a timed launch that has just been sent, or null if the driver refused it, and
+    /// those of the events that it waits for.
+    void close(const Place& place, Instant sent, std::unique_ptr<Stamp> end,
+               std::vector<std::shared_ptr<Stamp>> awaited = {});
 
     /// With `order` held, before a command that is not a launch and may take a while, which must not be charged.
     void noteOtherWork(Instant now);
+
+    /// Whether `auto` needs to tell the program's own delays from others'. The API should then give a stamp for each
+    /// such command once it is sent, and for each event that a launch waits for.
+    bool isWatched() const { return m_isWatched; }
+    void timeOtherWork(std::shared_ptr<Stamp> stamp);
 
     /// With `order` held: ends the open batch with a mark, if there is one.
     void closeOpenBatch(Instant now);
@@ -59,9 +63,9 @@ private:
         Ledger::Pace pace;
     };
 
-    std::optional<Place> join(const UncutLaunch& launch, Instant now, bool isHeld);
+    std::optional<Place> join(const UncutLaunch& launch, const Now& now, bool isHeld);
     Place begin(const UncutLaunch& launch, std::optional<Throttle::Ticket> ticket, Ledger::Pace pace, Instant now);
-    Place add(const UncutLaunch& launch, const LaunchPrice::Quote& quote, Instant now);
+    Place add(const UncutLaunch& launch, const LaunchPrice::Quote& quote, const Now& now);
     bool mayGoUntimed(const UncutLaunch& launch, const LaunchPrice::Quote& quote, Ledger::Pace pace) const;
 
     /// What to reserve for a batch that begins with this launch.
@@ -74,11 +78,13 @@ private:
 
     void closeIfOverdue(Instant now);
     void abandonOpenBatch(Instant now);
+    bool isTendedByProgram(Instant now) const;
     void settle(const Now& now, Throttle& throttle);
     bool isEmpty() const;
 
     const bool m_isInOrder;
     std::atomic<bool> m_usesHostClock = false;
+    std::atomic<bool> m_isWatched = false;
 
     mutable std::mutex m_mutex; // never held in the driver, whose callbacks can launch
     std::shared_ptr<Batch> m_open;
@@ -89,6 +95,7 @@ private:
     Duration m_usualCharge{};             // of a batch with untimed launches
     Instant m_lastEnd;
     std::optional<Instant> m_otherWork; // when it was put in, while it may still be there
+    std::shared_ptr<Stamp> m_otherWorkEnd;
 
     std::atomic<bool> m_isSettling = false; // whoever sets it has the timer
     DispatchTimer m_timer;

@@ -17,7 +17,7 @@ Pacer::Pacer(Throttle& throttle, Now now)
 
 std::optional<Pacer::Place> Pacer::join(PacedQueue& queue, const UncutLaunch& launch)
 {
-    return queue.join(launch, m_now(), isHeld());
+    return queue.join(launch, m_now, isHeld());
 }
 
 Pacer::Turn Pacer::tryTurn(PacedQueue& queue, const UncutLaunch& launch)
@@ -83,6 +83,9 @@ bool Pacer::tend()
 {
     const auto queues = busyQueues();
     for (const auto& queue : queues) {
+        // Calling the driver beside a stream of launches holds that up.
+        if (queue->isTendedByProgram(m_now()))
+            continue;
         queue->closeIfOverdue(m_now());
         settle(*queue);
     }

@@ -19,13 +19,13 @@ public:
     AutoTrial(Bench& bench, const std::vector<Scene>& scenes)
         : m_bench(bench)
     {
-        fmt::print("\nAlone, the neighbour's frame p99 is");
+        fmt::print("\n{:50} {:>6} {:>9} {:>9} {:>9}  cap\n", "Under auto", "speed", "p99, ms", "÷ alone", "yielding");
         for (const auto& scene : scenes) {
-            m_aloneP99[scene.name] = m_neighbour.p99Alone(scene);
-            fmt::print(" {:.2f} ms ({})", toMilliseconds(m_aloneP99[scene.name]), scene.name);
+            const auto frames = m_neighbour.drawAlone(scene, drawingTime * 30 / int(scene.hertz));
+            m_aloneP99[scene.name] = quantileOf(frames, 0.99);
+            fmt::print("{:57} {:9.2f}   (p50 {:.2f})\n", "nothing beside " + scene.name,
+                       toMilliseconds(m_aloneP99[scene.name]), toMilliseconds(quantileOf(frames, 0.5)));
         }
-        fmt::print("\n{:50} {:>6} {:>9} {:>9} {:>9}  cap\n", "Under auto", "speed", "p50/alone", "p99/alone",
-                   "yielding");
     }
 
     void besideIdleDesktop(const std::string& work, const Speedometer& speed)
@@ -69,14 +69,12 @@ private:
         const double speed = speedDuring([&] { frames = m_neighbour.draw(scene, duration); });
         watcher = {};
 
-        const auto ratio = [&](double fraction) {
-            return m_aloneP99.contains(scene.name)
-                ? fmt::format("{:.2f}", toSeconds(quantileOf(frames, fraction)) / toSeconds(m_aloneP99.at(scene.name)))
-                : "-";
-        };
-        fmt::print("{:50} {:6.2f} {:>9} {:>9} {:7.0f} %  {:g} to {:g}\n", work + " beside " + scene.name, speed,
-                   ratio(0.5), ratio(0.99), 100 * yielding / static_cast<double>(caps.size()), quantileOf(caps, 0.1),
-                   quantileOf(caps, 0.9));
+        const auto p99 = quantileOf(frames, 0.99);
+        const auto alone = m_aloneP99.find(scene.name);
+        fmt::print("{:50} {:6.2f} {:9.2f} {:>9} {:7.0f} %  {:g} to {:g}\n", work + " beside " + scene.name, speed,
+                   toMilliseconds(p99),
+                   alone == m_aloneP99.end() ? "-" : fmt::format("{:.2f}", toSeconds(p99) / toSeconds(alone->second)),
+                   100 * yielding / static_cast<double>(caps.size()), quantileOf(caps, 0.1), quantileOf(caps, 0.9));
         std::fflush(stdout);
     }
 
@@ -127,6 +125,7 @@ void measureWrappedAuto(Bench& bench)
     measure("20 ms launches", Load::launchesOf(20ms) + Words{"wait=finish"}, games.size());
     measure("0.2 ms launches", Load::launchesOf(200us), games.size());
     measure("0.2 ms launches, read,", Load::launchesOf(200us) + Words{"wait=read"}, 2);
+    measure("1 ms launches, unbounded,", Load::launchesOf(1ms) + Words{"bounded=no", "wait=finish"}, 1);
     measure("tiny launches", Load::tinyLaunches(), 1);
 }
 
@@ -135,7 +134,7 @@ void measureNeighbour(Bench& bench)
     const Chains chains(bench);
     Neighbour neighbour;
     const auto frameP99 = [&] { return quantileOf(neighbour.draw(Scene::game(), drawingTime), 0.99); };
-    const auto alone = neighbour.p99Alone(Scene::game());
+    const auto alone = quantileOf(neighbour.drawAlone(Scene::game(), drawingTime), 0.99);
     fmt::print("\nA neighbour's frame time beside the sine chain: p99 over {}\n"
                "slice,cap,job's speed,frame ms,times alone\nalone,,0,{:.2f},1\n",
                formatDuration(drawingTime), toMilliseconds(alone));

@@ -35,14 +35,14 @@ double Load::nativeRate(const Words& pattern)
     return Load({}, pattern).rateDuring([] { std::this_thread::sleep_for(700ms); });
 }
 
-Load::Load(const Words& leash, const Words& pattern)
+Load::Load(const Words& leash, const Words& pattern, int advances)
     : m_process(loadCommand(leash, pattern, m_output))
 {
-    // The first launches may be taken in while a twin is still being built.
-    int advances = 0;
-    double launches = 0;
-    if (!test::eventually(
-            [&] { return (advances += progress().launches > std::exchange(launches, progress().launches)) > 3; }))
+    const auto isUnderWay = [&, launches = 0.0]() mutable {
+        const double before = std::exchange(launches, progress().launches);
+        return launches > before && --advances == 0;
+    };
+    if (!test::eventually(isUnderWay))
         throw std::runtime_error("gpuleash-load does not get going");
 }
 

@@ -1,6 +1,6 @@
 #include "tests/bench/Neighbour.h"
 
-#include "tests/bench/Bench.h"
+#include "tests/bench/Load.h"
 
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
@@ -91,6 +91,7 @@ Neighbour::Neighbour()
 {
     drawOffScreen();
     useShaders();
+    const auto idle = Load::idle();
     // In small steps and for a while, so that neither an outlier nor a clock that is still rising decides.
     const auto scene = Scene::game();
     for (int attempt = 0; attempt < 150; ++attempt)
@@ -116,11 +117,10 @@ std::vector<Duration> Neighbour::draw(const Scene& scene, Duration duration)
     return frames;
 }
 
-Duration Neighbour::p99Alone(Scene scene)
+std::vector<Duration> Neighbour::drawAlone(const Scene& scene, Duration duration)
 {
-    scene.hertz = 1e6;
-    draw(scene, 200ms);
-    return quantileOf(draw(scene, 300 * scene.frame), 0.99);
+    const auto idle = Load::idle();
+    return draw(scene, duration);
 }
 
 Duration Neighbour::drawFrame(const Scene& scene, Duration cost) const

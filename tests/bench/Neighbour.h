@@ -34,9 +34,9 @@ public:
     /// Returns how long each frame took, from its first call until it was finished.
     std::vector<Duration> draw(const Scene& scene, Duration duration);
 
-    /// Without pauses between the frames. In those a card lowers its clock, as it does not beside a job, and slow
-    /// frames would then flatter every ratio.
-    Duration p99Alone(Scene scene);
+    /// The same, while an idle OpenCL program has the device open. Without one, NVIDIA's cards draw at a lower clock
+    /// than they do beside a job, which would flatter every ratio.
+    std::vector<Duration> drawAlone(const Scene& scene, Duration duration);
 
 private:
     Duration drawFrame(const Scene& scene, Duration cost) const;

@@ -74,7 +74,7 @@ TEST_F(WitnessTest, CostsThatChangeAreHeldToTheCap)
           "launches=1400 costs=jump period=1000 wait=read", "launches=1400 costs=jump period=1000",
           "launches=1400 costs=jump period=1000 by=argument wait=event",
           "launches=1400 costs=drop period=400 wait=finish", "launches=800 costs=turns period=2 wait=read",
-          "launches=3000 costs=turns period=8"}) {
+          "launches=3000 costs=turns period=8", "launches=450 costs=jump bounded=no"}) {
         SCOPED_TRACE(pattern);
         expectHeld(15, watch(15, load(pattern)));
     }

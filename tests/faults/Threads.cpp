@@ -1,8 +1,9 @@
-// gpuleash-thread-tests: the board and the Dispatcher under many threads. The driver is pretended, so that
+// gpuleash-thread-tests: the board, the Dispatcher and the pacer under many threads. The driver is pretended, so that
 // ThreadSanitizer sees all the code that runs.
 
 #include "core/board/DispatchFeed.h"
 #include "core/dispatch/Dispatcher.h"
+#include "core/pacer/Pacer.h"
 
 #include <gtest/gtest.h>
 
@@ -75,6 +76,43 @@ public:
 private:
     std::uint64_t m_sent = dispatches;
     std::uint64_t m_learnt = 0;
+};
+
+/// Its launches take a few microseconds each, by the host's clock.
+class PretendQueue : public PacedQueue {
+public:
+    PretendQueue()
+        : PacedQueue(true)
+    {
+    }
+
+    /// With `order` held.
+    std::unique_ptr<Stamp> add(Duration cost)
+    {
+        const auto now = Clock::now().time_since_epoch();
+        const auto start = std::max(now, m_freeAt + 1ns);
+        m_freeAt = start + cost;
+        return std::make_unique<PretendStamp>(DispatchTimer::Profile{now, start, m_freeAt});
+    }
+
+private:
+    class PretendStamp : public Stamp {
+    public:
+        explicit PretendStamp(DispatchTimer::Profile profile)
+            : m_profile(profile)
+        {
+        }
+
+        State state() const override { return Clock::now() < Instant(m_profile.end) ? State::Pending : State::Ended; }
+        std::optional<DispatchTimer::Profile> profile() const override { return m_profile; }
+
+    private:
+        DispatchTimer::Profile m_profile;
+    };
+
+    std::unique_ptr<Stamp> mark() override { return add(0ns); }
+
+    Duration m_freeAt{};
 };
 
 /// All threads use one mapping, since the sanitizer goes by addresses.
@@ -201,6 +239,52 @@ TEST_F(Threads, DispatchersThatAreSteeredAndWatchedLoseNoDispatch)
     ASSERT_EQ(seen.size(), threadCount);
     for (const auto& [job, count] : seen)
         EXPECT_GE(count, 2 * PretendCutter::dispatches);
+}
+
+TEST_F(Threads, APacerWhoseQueuesAreSharedChargesEveryLaunchOnce)
+{
+    constexpr std::uint64_t launches = 3000;
+    const auto claim = board.claimSeat(JobId{1}, Cap::nearest(50)).value();
+    Throttle throttle(board, claim.seat, claim.seat, board.addDevice("card"), 1ms);
+    Pacer pacer(throttle);
+    const std::array queues{std::make_shared<PretendQueue>(), std::make_shared<PretendQueue>()};
+    const auto price = std::make_shared<LaunchPrice>();
+    const UncutLaunch launch{price, 10us};
+
+    DispatchFeed feed(board);
+    std::uint64_t charged = 0;
+    const auto tend = [&] {
+        const bool areAnyLeft = pacer.tend();
+        for (const auto& record : feed.read())
+            charged += record.piece.launches;
+        return areAnyLeft;
+    };
+    auto tender = meanwhile(tend);
+    onEveryThread([&](std::size_t thread) {
+        auto& queue = *queues.at(thread % queues.size());
+        for (std::uint64_t count = 0; count < launches; ++count) {
+            std::unique_lock order(queue.order);
+            if (count % 500 == 0)
+                queue.noteOtherWork(Clock::now());
+            auto place = pacer.join(queue, launch);
+            if (!place) {
+                order.unlock();
+                auto turn = pacer.awaitTurn(queue, launch, 1h);
+                order.lock();
+                place = pacer.begin(queue, launch, std::move(turn));
+            }
+            const auto sent = Clock::now();
+            if (auto stamp = queue.add(3us); place->isTimed)
+                queue.close(*place, sent, std::move(stamp));
+            order.unlock();
+            if (count % 100 == 0)
+                queue.noteWait({sent, Clock::now()}, false);
+        }
+    });
+    tender = {};
+    while (tend())
+        std::this_thread::sleep_for(1ms);
+    EXPECT_EQ(charged + feed.lost(), threadCount * launches);
 }
 
 } // namespace

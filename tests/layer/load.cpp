@@ -5,6 +5,7 @@
 //   costs           steady; jump, drop: after `period` launches; turns: one in `period` is costly
 //   by              data, or argument: what makes a launch cheap
 //   wait            none, finish, read or event: after each `burst` launches, and then a `pause` in milliseconds
+//   bounded         yes, or no: whether the arguments alone bound the kernel's loop
 //   queues          each has a thread
 //   upload          kilobytes that are written, without waiting, before each burst
 
@@ -25,7 +26,7 @@ using namespace std::chrono_literals;
 
 constexpr auto source = R"(kernel void work(global float *v, global const float *limit, uint rounds) {
     float x = 0, most = *limit;
-    for (uint i = 0; i < rounds; i++) {
+    for (uint i = 0; i < rounds + MORE; i++) {
         x = x * x - 1.3f;
         if (x > most) break;
     }
@@ -35,7 +36,7 @@ constexpr auto source = R"(kernel void work(global float *v, global const float 
 std::map<std::string, std::string> options{{"items", "16"},     {"rounds", "20000"}, {"launches", "1000000000"},
                                            {"costs", "steady"}, {"period", "50"},    {"by", "data"},
                                            {"wait", "none"},    {"burst", "1"},      {"pause", "0"},
-                                           {"queues", "1"},     {"upload", "0"}};
+                                           {"queues", "1"},     {"upload", "0"},     {"bounded", "yes"}};
 std::atomic<unsigned long> launched;
 
 unsigned long number(const char* key)
@@ -120,7 +121,7 @@ try {
         options.at(word.substr(0, word.find('='))) = word.substr(word.find('=') + 1);
     const cl::Context context(firstGpuOrOtherDevice());
     const cl::Program program(context, source);
-    program.build("");
+    program.build(options.at("bounded") == "yes" ? "-DMORE=0" : "-DMORE=(most>99)");
 
     showProgress();
     std::vector<std::future<void>> queues;

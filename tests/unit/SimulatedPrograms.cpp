@@ -159,6 +159,9 @@ void SimulatedPrograms::advance(Thread& thread)
             queue.noteOtherWork(m_now);
             // It has an engine of its own.
             queue.freeAt = std::max(queue.freeAt, m_now) + thread.step->transfer;
+            const Command transfer{m_now, {}, false, Span{queue.freeAt - thread.step->transfer, queue.freeAt}};
+            if (queue.isWatched())
+                queue.timeOtherWork(std::make_shared<CommandStamp>(m_now, std::make_shared<Command>(transfer)));
         }
     }
     if (!tryLaunch(thread))
@@ -206,10 +209,9 @@ bool SimulatedPrograms::tryLaunch(Thread& thread)
     if (!place->isTimed)
         return enqueue(queue, cost, true) != nullptr;
 
-    auto start = place->wantsStart ? queue.mark() : nullptr;
     const bool isIdle = !queue.gated && queue.freeAt <= m_now + startLatency + 20us;
     const auto command = enqueue(queue, cost + (isIdle ? deviceCostOfTiming : 0ns), true);
-    queue.close(*place, m_now, std::make_unique<CommandStamp>(m_now, command), std::move(start));
+    queue.close(*place, m_now, std::make_unique<CommandStamp>(m_now, command));
     thread.readyAt += hostCostOfTiming;
     return true;
 }

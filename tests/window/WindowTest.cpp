@@ -36,6 +36,18 @@ TEST_F(Window, StartsAProgramAndShowsItsOutput)
     EXPECT_TRUE(soon([&] { return output.toPlainText().contains("0.03"); }));
 }
 
+TEST_F(Window, AProgramThatIsNotLeashedIsNeverShownAsPausedOrCapped)
+{
+    open(sandbox.write("scale.cl", scaleKernel));
+    window().jobs().submit({.cap = Cap::nearest(20), .program = {"sleep", "600"}});
+    ASSERT_TRUE(soon([&] { return details().startsWith("sleep: not leashed"); }));
+    trigger("pause");
+    ASSERT_TRUE(soon([&] { return details().contains("until it is resumed"); }));
+    EXPECT_EQ(listing(), "1 running");
+    EXPECT_FALSE(details().contains("20 %") || details().contains("paused"));
+    EXPECT_FALSE(window().jobs().areAllHeld());
+}
+
 TEST_F(Window, MakesTheFormFromABareKernelAndRunsIt)
 {
     open(sandbox.write("scale.cl", scaleKernel));
