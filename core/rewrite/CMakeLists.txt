@@ -1,4 +1,4 @@
-foreach(name geometry pool)
+foreach(name common geometry pool)
     file(READ prelude/${name}.cl ${name}_prelude)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS prelude/${name}.cl)
 endforeach()

@@ -112,6 +112,19 @@ TEST_F(JobTest, ImagesSamplersAndStructsOfPointersSurviveCuts)
     EXPECT_EQ(cut.protection(), "resumable");
 }
 
+TEST_F(JobTest, OpenCl11IsCut)
+{
+    const auto file =
+        makeJob(R"(kernel void k(global uint *v, uint n) { local uint last; last = n;
+        for (uint i = 0; i < n; i++) { barrier(CLK_LOCAL_MEM_FENCE); v[get_global_id(0)] += i * last; } })",
+                "options = '-cl-std=CL1.1'\nglobal = 4\nlocal = 1\n[args]\nn = 5\nv = { count = 4, expect = 50 }");
+    for (const auto* protection : {"resumable", "range"}) {
+        const auto outcome = job(file, {"--protection", protection, "--slice", "min"});
+        EXPECT_EQ(outcome.status, 0) << outcome.errors;
+        EXPECT_EQ(outcome.protection(), protection);
+    }
+}
+
 TEST_F(JobTest, PrintfRunsOnce)
 {
     const auto outcome = job(

@@ -17,28 +17,28 @@ typedef struct {
     bool runs, resumes;
 } leash_Task;
 
-static uint leash_slot(void)
+leash_inline uint leash_slot(void)
 {
     return get_group_id(0);
 }
 
-static uint leash_item(void)
+leash_inline uint leash_item(void)
 {
     return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
 }
 
-static uint leash_items(void)
+leash_inline uint leash_items(void)
 {
     return get_local_size(0) * get_local_size(1) * get_local_size(2);
 }
 
 // `turn` is a pool::Round: x is its number, y the width, z the capacity, and w says that the launch opens.
-static __global leash_Entry* leash_entries(__global leash_Tally* control, uint4 turn, uint bank)
+leash_inline __global leash_Entry* leash_entries(__global leash_Tally* control, uint4 turn, uint bank)
 {
     return (__global leash_Entry*)(control + 3) + bank * turn.z;
 }
 
-static leash_Task leash_take_task(__global leash_Tally* control, uint4 turn, ulong4 groups)
+leash_inline leash_Task leash_take_task(__global leash_Tally* control, uint4 turn, ulong4 groups)
 {
     __global const leash_Tally* before = control + (turn.x + 2) % 3;
     uint waiting = turn.w ? 0 : before->suspended;
@@ -69,7 +69,7 @@ static leash_Task leash_take_task(__global leash_Tally* control, uint4 turn, ulo
     return task;
 }
 
-static ulong4 leash_group_numbered(ulong number, ulong4 groups)
+leash_inline ulong4 leash_group_numbered(ulong number, ulong4 groups)
 {
     if (groups.y * groups.z == 1)
         return (ulong4)(number, 0, 0, 0);
@@ -83,23 +83,23 @@ static ulong4 leash_group_numbered(ulong number, ulong4 groups)
 }
 
 // A slot holds the words of its work-items, interleaved, and then its local memory.
-static uint leash_private_words(uint words_per_item)
+leash_inline uint leash_private_words(uint words_per_item)
 {
     return (leash_items() + leash_lanes - 1) / leash_lanes * leash_lanes * words_per_item;
 }
 
-static __global uint* leash_slot_state(__global uint* state, uint4 turn, uint bank, uint slot, uint words_per_slot)
+leash_inline __global uint* leash_slot_state(__global uint* state, uint4 turn, uint bank, uint slot, uint words_per_slot)
 {
     return state + (size_t)(bank * turn.z + slot) * words_per_slot;
 }
 
-static uint leash_own_word(uint words_per_item)
+leash_inline uint leash_own_word(uint words_per_item)
 {
     return leash_item() / leash_lanes * leash_lanes * words_per_item + leash_item() % leash_lanes;
 }
 
 // Reads the group's number again, through volatile, so that no register has to hold it while the user's loops run.
-static ulong leash_own_group(__global leash_Tally* control, uint4 turn)
+leash_inline ulong leash_own_group(__global leash_Tally* control, uint4 turn)
 {
     volatile __global const leash_Tally* before = control + (turn.x + 2) % 3;
     volatile __global const leash_Entry* entries = leash_entries(control, turn, ~turn.x & 1);
@@ -110,7 +110,7 @@ static ulong leash_own_group(__global leash_Tally* control, uint4 turn)
 }
 
 // Called by every work-item that runs dry. The first of its group puts the group on the list for the next dispatch.
-static void leash_enlist(__global leash_Tally* control, uint4 turn, uint loop, float progress)
+leash_inline void leash_enlist(__global leash_Tally* control, uint4 turn, uint loop, float progress)
 {
     volatile __global leash_Tally* now = control + turn.x % 3;
     uint slot = leash_slot();
@@ -133,23 +133,23 @@ static void leash_enlist(__global leash_Tally* control, uint4 turn, uint loop, f
 }
 
 // How many iterations the fuel pays for, and never none, so that every dispatch gets somewhere.
-static uint leash_affordable(uint fuel, uint2 tariff)
+leash_inline uint leash_affordable(uint fuel, uint2 tariff)
 {
     return (uint)((ulong)fuel * tariff.y >> 32) + 1;
 }
 
-static uint leash_spend(uint fuel, uint iterations, uint2 tariff)
+leash_inline uint leash_spend(uint fuel, uint iterations, uint2 tariff)
 {
     uint cost = iterations * tariff.x;
     return cost < fuel ? fuel - cost : 0;
 }
 
-static uint leash_pack(__private const uchar* bytes, uint count)
+leash_inline uint leash_pack(__private const uchar* bytes, uint count)
 {
     return bytes[0] | (count > 1 ? bytes[1] << 8 : 0) | (count > 2 ? bytes[2] << 16 : 0) | (count > 3 ? (uint)bytes[3] << 24 : 0);
 }
 
-static void leash_unpack(__private uchar* bytes, uint count, uint word)
+leash_inline void leash_unpack(__private uchar* bytes, uint count, uint word)
 {
     bytes[0] = (uchar)word;
     if (count > 1)
@@ -160,20 +160,27 @@ static void leash_unpack(__private uchar* bytes, uint count, uint word)
         bytes[3] = (uchar)(word >> 24);
 }
 
-static void leash_save_local(__global uint* words, __local const uchar* memory, uint bytes, bool aligned)
+// The stride of a loop that a group shares out. If it could be 0, the optimiser would split off an endless loop for that
+// case, and PoCL takes every barrier of a kernel with such a dead end to be conditional, and miscompiles it.
+leash_inline uint leash_stride(void)
+{
+    return leash_items() ? leash_items() : 1;
+}
+
+leash_inline void leash_save_local(__global uint* words, __local const uchar* memory, uint bytes, bool aligned)
 {
     uint whole = aligned ? bytes / 4 : 0;
-    for (uint i = leash_item(); i < whole; i += leash_items())
+    for (uint i = leash_item(); i < whole; i += leash_stride())
         words[i] = ((__local const uint*)memory)[i];
-    for (uint i = 4 * whole + leash_item(); i < bytes; i += leash_items())
+    for (uint i = 4 * whole + leash_item(); i < bytes; i += leash_stride())
         ((__global uchar*)words)[i] = memory[i];
 }
 
-static void leash_restore_local(__global const uint* words, __local uchar* memory, uint bytes, bool aligned)
+leash_inline void leash_restore_local(__global const uint* words, __local uchar* memory, uint bytes, bool aligned)
 {
     uint whole = aligned ? bytes / 4 : 0;
-    for (uint i = leash_item(); i < whole; i += leash_items())
+    for (uint i = leash_item(); i < whole; i += leash_stride())
         ((__local uint*)memory)[i] = words[i];
-    for (uint i = 4 * whole + leash_item(); i < bytes; i += leash_items())
+    for (uint i = 4 * whole + leash_item(); i < bytes; i += leash_stride())
         memory[i] = ((__global const uchar*)words)[i];
 }
