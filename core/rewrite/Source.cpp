@@ -1,12 +1,37 @@
 #include "core/rewrite/Source.h"
 
 #include "core/base/Folders.h"
+#include "core/kernel/Tokens.h"
 #include "core/rewrite/ClangVersions.h"
 #include "core/rewrite/Frontend.h"
 
 #include <clang/Lex/Lexer.h>
 
 namespace leash::rewrite {
+namespace {
+
+bool isKernelDefinition(const FunctionDecl* function)
+{
+    return hasKernelAttribute(function) && function->doesThisDeclarationHaveABody();
+}
+
+/// Past white space and directives.
+std::size_t nextCodeIn(std::string_view text, std::size_t at)
+{
+    while ((at = std::min(text.find_first_not_of(" \n", at), text.size())) < text.size() && text[at] == '#')
+        at += endOfLine(text.substr(at));
+    return at;
+}
+
+int unclosedBracketsIn(std::string_view text)
+{
+    int count = 0;
+    for (; !text.empty(); text.remove_prefix(firstToken(text).size()))
+        count += (text[0] == '(') - (text[0] == ')');
+    return count;
+}
+
+} // namespace
 
 Source::Source(const ToolRequest& request, std::string text)
     : m_text(std::move(text))
@@ -41,11 +66,18 @@ std::vector<const FunctionDecl*> Source::functions() const
     return found;
 }
 
+std::vector<const FunctionDecl*> Source::kernels() const
+{
+    auto found = functions();
+    std::erase_if(found, [](const FunctionDecl* function) { return !isKernelDefinition(function); });
+    return found;
+}
+
 const FunctionDecl* Source::kernel(std::string_view name) const
 {
-    for (const auto* function : functions()) {
-        if (hasKernelAttribute(function) && function->doesThisDeclarationHaveABody()
-            && function->getNameAsString() == name)
+    for (const auto* declaration : context().getTranslationUnitDecl()->decls()) {
+        const auto* function = dyn_cast<FunctionDecl>(declaration);
+        if (function && isKernelDefinition(function) && function->getName() == StringRef(name))
             return function;
     }
     return nullptr;
@@ -54,6 +86,12 @@ const FunctionDecl* Source::kernel(std::string_view name) const
 SourceLine Source::lineOf(SourceLocation location) const
 {
     return lineAt(m_unit->getSourceManager(), location);
+}
+
+SourceLine Source::lineAtOffset(std::size_t offset) const
+{
+    const auto& sources = m_unit->getSourceManager();
+    return lineOf(sources.getLocForStartOfFile(sources.getMainFileID()).getLocWithOffset(static_cast<int>(offset)));
 }
 
 void Source::refuse(SourceLocation location, std::string reason) const
@@ -77,6 +115,16 @@ TextRange Source::rangeOf(SourceRange tokens) const
     if (const auto range = tryRangeOf(tokens))
         return *range;
     refuse(tokens.getBegin(), "this code comes from inside a built-in macro");
+}
+
+/// Clang ends a vector literal of one operand, and all that ends in one, before its last bracket: `(float4)(x`.
+TextRange Source::rangeOf(const Stmt* statement) const
+{
+    auto range = rangeOf(statement->getSourceRange());
+    const auto isBeforeBracket = [&] { return m_text[nextCodeIn(m_text, range.end)] == ')'; };
+    while (isBeforeBracket() && unclosedBracketsIn(text(range)) > 0)
+        range.end = nextCodeIn(m_text, range.end) + 1;
+    return range;
 }
 
 std::string Source::edited(TextRange range, std::vector<Edit> edits) const

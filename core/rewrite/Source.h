@@ -45,18 +45,20 @@ public:
     const Diagnoses& diagnoses() const { return *m_diagnoses; }
     ASTContext& context() const;
 
-    /// Every declaration of a function that the source makes.
+    /// Every declaration of a function that the source makes, and the definitions of its kernels.
     std::vector<const FunctionDecl*> functions() const;
+    std::vector<const FunctionDecl*> kernels() const;
     const FunctionDecl* kernel(std::string_view name) const;
 
     SourceLine lineOf(SourceLocation location) const;
     SourceLine lineOf(const Stmt* statement) const { return lineOf(statement->getBeginLoc()); }
+    SourceLine lineAtOffset(std::size_t offset) const;
     [[noreturn]] void refuse(SourceLocation location, std::string reason) const;
 
     /// Nothing for what lies in the body of one of OpenCL's own macros.
     std::optional<TextRange> tryRangeOf(SourceRange tokens) const;
     TextRange rangeOf(SourceRange tokens) const;
-    TextRange rangeOf(const Stmt* statement) const { return rangeOf(statement->getSourceRange()); }
+    TextRange rangeOf(const Stmt* statement) const;
     TextRange whole() const { return {0, m_text.size()}; }
 
     std::string_view text(TextRange range) const
