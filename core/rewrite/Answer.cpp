@@ -5,6 +5,7 @@
 #include "core/rewrite/Hazards.h"
 #include "core/rewrite/Inliner.h"
 #include "core/rewrite/Linker.h"
+#include "core/rewrite/Pruner.h"
 #include "core/rewrite/Resumer.h"
 #include "core/rewrite/Rounding.h"
 #include "core/rewrite/Types.h"
@@ -22,14 +23,17 @@ Source reread(const ToolRequest& request, std::string text)
     return source;
 }
 
-ResumableTwin resumableTwinOf(const ToolRequest& request, const Source& source, const FunctionDecl* kernel,
-                              Costs& costs)
+Source pruned(const ToolRequest& request, const Source& source, const std::string& kernel)
 {
+    return reread(request, prunedFor(source, source.kernel(kernel)));
+}
+
+ResumableTwin resumableTwinOf(const ToolRequest& request, const Source& source, const FunctionDecl* kernel)
+{
+    Costs costs;
     checkCanCutInsideLoops(source, kernel, costs);
     const auto name = kernel->getNameAsString();
-    const auto inlined = reread(request, inlineStops(source, kernel, costs));
-    const auto normal =
-        reread(request, inlined.edited(inlined.whole(), removalOfUnreachable(inlined, inlined.kernel(name))));
+    const auto normal = pruned(request, reread(request, inlineStops(source, kernel, costs)), name);
     if (contractsAtStartOf(normal.kernel(name)) != contractsAtStartOf(kernel))
         source.refuse(kernel->getLocation(), "FP_CONTRACT changes between the kernel and a helper that follows it");
 
@@ -59,10 +63,12 @@ Analysis analyse(const ToolRequest& request, const Source& source, const Functio
         analysis.waitsForOtherGroups = lineOf(findWaitForOtherGroups(kernel, costs));
         analysis.seesGroups = seesGroups(kernel);
 
-        checkCanCutByRange(source, kernel);
-        analysis.rangeTwin = makeRangeTwin(source, kernel);
+        const auto name = kernel->getNameAsString();
+        const auto needed = pruned(request, source, name);
+        checkCanCutByRange(needed, needed.kernel(name));
+        analysis.rangeTwin = makeRangeTwin(needed, needed.kernel(name));
         if (analysis.longLoop)
-            analysis.resumableTwin = resumableTwinOf(request, source, kernel, costs);
+            analysis.resumableTwin = resumableTwinOf(request, needed, needed.kernel(name));
     } catch (const Refusal& refusal) {
         analysis.obstacle = refusal.remark;
     }
@@ -91,10 +97,7 @@ ToolReply answer(const ToolRequest& request)
                 flat.macroQuestions.insert(name);
         }
 
-        std::vector<const FunctionDecl*> kernels;
-        std::ranges::copy_if(source.functions(), std::back_inserter(kernels), [&](const FunctionDecl* function) {
-            return source.kernel(function->getName()) == function;
-        });
+        const auto kernels = source.kernels();
         for (const auto* kernel : reply.errors.empty() ? kernels : decltype(kernels){}) {
             reply.signatures.push_back(signatureOf(source, kernel));
             const auto name = kernel->getNameAsString();

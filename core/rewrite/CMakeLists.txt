@@ -7,9 +7,9 @@ configure_file(${CLANG_OPENCL_HEADER} ${GPULEASH_SHARE}/clang/opencl-c-base.h CO
 
 leash_library(rewrite
     SOURCES Answer.cpp BodyWriter.cpp ClangVersions.cpp Costs.cpp CountedLoop.cpp CutPlan.cpp Flatten.cpp Frontend.cpp
-            Hazards.cpp Inliner.cpp InlinerExpressions.cpp Linker.cpp LoopBudget.cpp Origins.cpp PointerKeeper.cpp
-            Renamer.cpp Resumer.cpp Rounding.cpp Source.cpp StateCode.cpp Syntax.cpp Types.cpp Variables.cpp
-            WorkItemFunctions.cpp ${CMAKE_CURRENT_BINARY_DIR}/Prelude.cpp
+            Hazards.cpp Inliner.cpp InlinerExpressions.cpp Linker.cpp LockStep.cpp LoopBudget.cpp Origins.cpp
+            Outline.cpp PointerKeeper.cpp Pruner.cpp Renamer.cpp Resumer.cpp Rounding.cpp Source.cpp StateCode.cpp
+            Syntax.cpp Types.cpp Variables.cpp WorkItemFunctions.cpp ${CMAKE_CURRENT_BINARY_DIR}/Prelude.cpp
     USES leash_kernel clang
     PRECOMPILE Clang.h)
 

@@ -1,5 +1,6 @@
 #include "core/rewrite/Hazards.h"
 
+#include "core/rewrite/LockStep.h"
 #include "core/rewrite/Types.h"
 
 namespace leash::rewrite {
@@ -92,33 +93,6 @@ bool hasSideEntrance(const Loop& loop, const FunctionDecl* owner)
                }
                return false;
            });
-}
-
-/// The mark of an exchange without a barrier: each work-item keeps writing its own cell and reading other cells.
-bool exchangesInLockStep(const Source& source, const Loop& loop, const Variables& variables)
-{
-    const bool hasBarrier = findIn<CallExpr>(loop.body, [](const CallExpr* call) {
-        const auto* callee = definitionOf(call);
-        return callee ? findReachable(callee, [](const Stmt* node, auto) { return isBarrier(node); }) != nullptr
-                      : isBarrier(call);
-    });
-    const auto textOf = [&](const Expr* expression) {
-        return source.text(source.rangeOf(expression->IgnoreParenImpCasts()));
-    };
-    return !hasBarrier && findIn(loop.body, [&](const Stmt* node) {
-        const auto* own = dyn_cast_or_null<ArraySubscriptExpr>(targetOf(node));
-        if (!own || !(isIn(LangAS::opencl_local, own->getType()) || own->getType().isVolatileQualified())
-            || !variables.isInvariant(own->getIdx(), loop.statement)
-            || constantValue(variables.context(), own->getIdx()))
-            return false;
-        return findIn(loop.body,
-                      [&](const Stmt* reader) {
-                          const auto* other = dyn_cast_or_null<ArraySubscriptExpr>(loadedBy(reader));
-                          return other && textOf(other->getBase()) == textOf(own->getBase())
-                              && textOf(other->getIdx()) != textOf(own->getIdx());
-                      })
-            != nullptr;
-    });
 }
 
 /// Follows values that another group can change, through one loop, to see whether its exit depends on one.

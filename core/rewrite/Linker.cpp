@@ -2,30 +2,9 @@
 
 #include "core/base/Text.h"
 #include "core/rewrite/Flatten.h"
-#include "core/rewrite/Source.h"
+#include "core/rewrite/Outline.h"
 
 namespace leash::rewrite {
-namespace {
-
-/// Where each of the source's outermost declarations ends, and then where its text does.
-std::set<std::size_t> declarationEnds(const Source& source)
-{
-    std::set<std::size_t> ends{source.whole().end};
-    for (const auto* declaration : source.context().getTranslationUnitDecl()->decls()) {
-        const auto last = source.tryRangeOf(declaration->getEndLoc());
-        if (!last || declaration->isImplicit())
-            continue;
-        const auto* function = dyn_cast<FunctionDecl>(declaration);
-        if (function && function->doesThisDeclarationHaveABody())
-            ends.insert(last->end);
-        else if (const auto semicolon = source.text(source.whole()).find(';', last->end);
-                 semicolon != std::string_view::npos)
-            ends.insert(semicolon + 1);
-    }
-    return ends;
-}
-
-} // namespace
 
 std::string linkedSource(const ToolRequest& request)
 {
@@ -37,9 +16,8 @@ std::string linkedSource(const ToolRequest& request)
         const Source source(unit, flatten(unit).text);
 
         std::string contraction; // the same words round differently under another of these pragmas
-        std::size_t start = 0;
-        for (const auto end : declarationEnds(source)) {
-            const auto declaration = source.text({std::exchange(start, end), end});
+        for (const auto& section : outlineOf(source)) {
+            const auto declaration = source.text(section.range);
             std::string words;
             std::string directives;
             for (const auto line : split(declaration, '\n')) {

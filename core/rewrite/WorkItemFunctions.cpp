@@ -27,27 +27,12 @@ bool needsGeometry(const FunctionDecl* function)
 
 } // namespace
 
-std::vector<Edit> removalOfUnreachable(const Source& source, const FunctionDecl* kernel)
-{
-    const auto reachable = reachableFrom(kernel);
-    std::vector<Edit> edits;
-    for (const auto* function : source.functions()) {
-        if (!function->doesThisDeclarationHaveABody() || llvm::is_contained(reachable, function))
-            continue;
-        const auto isStatic = function->getStorageClass() == SC_Static;
-        edits.push_back({isStatic ? source.rangeOf(function->getSourceRange()) : source.rangeOf(function->getBody()),
-                         (isStatic ? "" : ";") + lineDirective(source.lineOf(function->getEndLoc()))});
-    }
-    return edits;
-}
-
 std::string withLaunchGeometry(const Source& source, const FunctionDecl* kernel, std::vector<Edit> edits)
 {
     const auto reachable = reachableFrom(kernel);
     std::set<const FunctionDecl*> users;
     std::ranges::copy_if(reachable, std::inserter(users, users.end()), needsGeometry);
 
-    std::ranges::move(removalOfUnreachable(source, kernel), std::back_inserter(edits));
     for (const auto* function : source.functions()) {
         if (function->getDefinition() != kernel && users.contains(function->getDefinition()))
             edits.push_back(source.parametersAdded(function, geometryParameters));
