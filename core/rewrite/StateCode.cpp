@@ -7,6 +7,9 @@
 namespace leash::rewrite {
 namespace {
 
+/// No GPU has more registers for a work-item.
+constexpr std::size_t mostWordsInRegisters = 256;
+
 /// Any member of a union may be the one that matters, and an array of bytes would waste most of each word.
 bool isKeptAsBytes(const ASTContext& context, QualType type)
 {
@@ -23,11 +26,11 @@ std::string keptWord(const VarDecl* variable, const std::string& index)
     return fmt::format("{}_kept[{}]", variable->getName().str(), index);
 }
 
-/// Small loops are unrolled so that the arrays that they index can stay in registers.
-std::string loopOver(const std::string& counter, std::size_t count, const std::string& body)
+/// Unrolling lets an array stay in registers. For one that cannot, it only makes work for the compiler.
+std::string loopOver(const std::string& counter, std::size_t count, bool unrolls, const std::string& body)
 {
-    return fmt::format("for{2} (uint {0} = 0; {0} < {1}; ++{0}) {{ {3}}} ", counter, count,
-                       count <= 256 ? " /*hint unroll */" : "", body);
+    return fmt::format("for /*hint unroll {2}*/ (uint {0} = 0; {0} < {1}; ++{0}) {{ {3}}} ", counter, count,
+                       unrolls ? "" : "1 ", body);
 }
 
 } // namespace
@@ -62,7 +65,7 @@ public:
             const auto stride = copy(element, array->getElementType(), holder, "0", depth + 1).words;
             const auto each = copy(element, array->getElementType(), holder,
                                    fmt::format("{} + {} * {}", index, counter, stride), depth + 1);
-            return {loopOver(counter, array->getZExtSize(), each.text), stride * array->getZExtSize()};
+            return {loopOver(counter, array->getZExtSize(), unrolls(), each.text), stride * array->getZExtSize()};
         }
         if (const auto* record = type->getAsRecordDecl()) {
             for (const auto* field : record->fields()) {
@@ -87,6 +90,8 @@ public:
     }
 
 private:
+    bool unrolls() const { return !state.m_inMemory.contains(variable); }
+
     std::string saveLong(const std::string& bits, const std::string& index) const
     {
         return fmt::format("{{ ulong leash_bits = {}; {} = (uint)leash_bits; {} = (uint)(leash_bits >> 32); }} ", bits,
@@ -139,7 +144,7 @@ private:
             return saves ? fmt::format("{} = leash_pack({}, {}); ", place, address, count)
                          : fmt::format("leash_unpack({}, {}, {}); ", address, count, place);
         };
-        return {loopOver(counter, bytes / 4, copyWord(counter, 4))
+        return {loopOver(counter, bytes / 4, unrolls(), copyWord(counter, 4))
                     + (bytes % 4 ? copyWord(std::to_string(bytes / 4), bytes % 4) : ""),
                 (bytes + 3) / 4};
     }
@@ -157,6 +162,7 @@ StateCode::StateCode(const Source& source, const FunctionDecl* kernel, const Cut
         m_places[variable] = {m_wordsPerItem, counter.copy("", variable->getType(), variable, "0").words};
         m_wordsPerItem += m_places[variable].count;
     }
+    findWhatIsInMemory();
 
     const auto& context = source.context();
     const auto isWordAligned = [&](QualType type) {
@@ -183,6 +189,21 @@ StateCode::StateCode(const Source& source, const FunctionDecl* kernel, const Cut
             m_localWords += (bytesOf(context, type) + 3) / 4;
         }
     });
+}
+
+/// At each stop, the smallest variables get the registers.
+void StateCode::findWhatIsInMemory()
+{
+    for (const auto& stop : m_plan.stops()) {
+        auto saved = stop.saved;
+        std::ranges::stable_sort(saved, {}, [&](const VarDecl* variable) { return m_places.at(variable).count; });
+        std::size_t words = 0;
+        for (const auto* variable : saved) {
+            words += m_places.at(variable).count;
+            if (words > mostWordsInRegisters)
+                m_inMemory.insert(variable);
+        }
+    }
 }
 
 std::string StateCode::save(const VarDecl* variable, const std::vector<const VarDecl*>& visible) const
@@ -232,7 +253,8 @@ std::string StateCode::copyKept(bool saves) const
         const auto [first, count] = m_places.at(variable);
         const auto kept = keptWord(variable, "leash_k0");
         const auto state = stateWord(saves, first, "leash_k0");
-        text += loopOver("leash_k0", count, fmt::format("{} = {}; ", saves ? state : kept, saves ? kept : state));
+        text += loopOver("leash_k0", count, !m_inMemory.contains(variable),
+                         fmt::format("{} = {}; ", saves ? state : kept, saves ? kept : state));
     }
     return text;
 }

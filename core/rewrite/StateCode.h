@@ -41,6 +41,7 @@ private:
     };
     class Copier;
 
+    void findWhatIsInMemory();
     std::string copy(bool saves, const VarDecl* variable, const std::vector<const VarDecl*>& visible) const;
     std::string copyKept(bool saves) const;
     std::string copyLocalMemory(std::string_view function, std::string_view words) const;
@@ -49,6 +50,7 @@ private:
     const CutPlan& m_plan;
     const PointerKeeper& m_pointers;
     std::map<const VarDecl*, Place> m_places;
+    std::set<const VarDecl*> m_inMemory; // too large for registers
     std::size_t m_wordsPerItem = 1;
     std::vector<LocalObject> m_localObjects;
     std::vector<std::string> m_localSizeNames;

@@ -24,19 +24,23 @@ Analysis analyse(const std::string& body)
     return rewrite("/k.cl", "kernel void k(global uint *v, local uint *s, uint n) {\n" + body + "}").analyses.at("k");
 }
 
+Capture compileForAmd(const std::string& source, const std::vector<std::string>& flags)
+{
+    const std::vector<std::string> clang{
+        "-x", "cl", "-cl-std=CL1.2", "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx1030", "-nogpulib", "-S", "-o",
+        "-",  "-"};
+    return capture({"clang-19", test::operator+(clang, flags)}, source, 5min);
+}
+
 /// AMD's compiler copes badly with a jump into a loop, which makes an irreducible cycle.
 void expectFitForAmd(const ToolReply& reply)
 {
     for (const auto& [name, analysis] : reply.analyses) {
         const auto twin = analysis.resumableTwin ? analysis.resumableTwin->source : analysis.rangeTwin.value();
-        const std::vector<std::string> clang{
-            "-x", "cl", "-cl-std=CL1.2", "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx1030", "-nogpulib", "-S", "-o",
-            "-",  "-"};
-        const auto compiled = capture({"clang-19", test::operator+(clang, {"-O2"})}, twin, 5min);
+        const auto compiled = compileForAmd(twin, {"-O2"});
         EXPECT_THAT(compiled.output, HasSubstr(".amdhsa_kernel " + name)) << compiled.errors;
 
-        const auto code = capture(
-            {"clang-19", test::operator+(clang, {"-O0", "-emit-llvm", "-Xclang", "-disable-O0-optnone"})}, twin, 5min);
+        const auto code = compileForAmd(twin, {"-O0", "-emit-llvm", "-Xclang", "-disable-O0-optnone"});
         const auto cycles = capture({"opt-19", {"-passes=print<cycles>", "-disable-output"}}, code.output, 5min).errors;
         EXPECT_THAT(cycles, HasSubstr("CycleInfo for function: " + name));
         EXPECT_THAT(cycles, testing::Not(testing::ContainsRegex("entries\\([^) ]+ "))) << name;
@@ -54,6 +58,78 @@ TEST(Rewriter, TwinsCompileForAmdWithoutJumpsIntoLoops)
     for (std::uint64_t seed = 1; seed <= 5; ++seed)
         expectFitForAmd(
             rewrite("/k.cl", std::string(test::RandomKernel::preamble()) + test::RandomKernel::generate(seed).source));
+}
+
+TEST(Rewriter, TwinsCompileAsEveryVersionOfTheLanguage)
+{
+    const auto analysis = analyse("for (uint i = 0; i < n; i++) v[get_global_id(0)] += s[i];");
+    for (const std::string version : {"CL1.0", "CL1.1", "CL2.0", "CL3.0"}) {
+        for (const auto& twin : {analysis.rangeTwin.value(), analysis.resumableTwin.value().source}) {
+            const auto code = compileForAmd(twin, {"-cl-std=" + version, "-O0", "-emit-llvm"});
+            EXPECT_THAT(code.output, HasSubstr("@k(")) << code.errors;
+            EXPECT_THAT(code.output, testing::Not(HasSubstr("@leash_"))) << "a helper was left to the linker";
+        }
+    }
+}
+
+TEST(Rewriter, ATwinHoldsOnlyWhatItsKernelNeeds)
+{
+    const auto reply = rewrite("/k;.cl", R"(typedef struct { int spare_field; } SpareType;
+        constant uint spare_table[2] = {1, 2};
+        struct Outer { enum { STEP = 3 } kind; struct Inner { uint x; } inner; } __attribute__((packed));
+        typedef float4 Hinted;
+        constant uint table[2] = {STEP, ';'};
+        uint measured(void) { return spare_table[0]; }
+        kernel void k(global uint *v);
+        #pragma OPENCL FP_CONTRACT OFF
+        kernel void spare_kernel(global uint *v) {
+            #pragma OPENCL FP_CONTRACT ON
+            #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+            SpareType spare; k(v); }
+        struct Late *same(struct Late *late) { int unused; return late; }
+        __attribute__((vec_type_hint(Hinted))) kernel void k(global uint *v) { struct Inner at = {sizeof(measured())};
+            while (v[get_global_id(0)]) v[1] += table[at.x % 2] + (half)v[2] + !same(0); })");
+    const auto& analysis = reply.analyses.at("k");
+    ASSERT_TRUE(analysis.resumableTwin) << analysis.obstacle.value_or(Remark{}).full();
+    EXPECT_EQ(analysis.resumableTwin.value().loops.at(0).nest.at(0).line, 15);
+    for (const auto& twin : {analysis.rangeTwin.value(), analysis.resumableTwin.value().source}) {
+        EXPECT_THAT(twin, testing::Not(testing::ContainsRegex("[Ss]pare[_T]|FP_CONTRACT ON")));
+        EXPECT_THAT(twin, HasSubstr("FP_CONTRACT OFF"));
+    }
+    expectFitForAmd(reply);
+}
+
+TEST(Rewriter, LargePrivateArraysDoNotBlowUpTheCode)
+{
+    const auto file = fs::path(GPULEASH_SOURCE) / "tests/cases/cheap/private_histogram.cl";
+    const auto twin = rewrite(file, readFile(file)).analyses.at("private_histogram").resumableTwin.value();
+    const auto code = compileForAmd(twin.source, {"-O2", "-emit-llvm"}).output;
+    EXPECT_THAT(code, HasSubstr("@private_histogram"));
+    EXPECT_LT(std::ranges::count(code, '\n'), 2 * twin.wordsPerItem);
+}
+
+TEST(Rewriter, CutsWhateverEndsInASplat)
+{
+    for (const std::string statement :
+         {"f = (float4)(n);", "f += -(float4)((n));", "f = n ? f : (float4)(FLT_MAX);", "f = (float4)((float)('('));",
+          "if (any(f > (float4)(i))) f = (float4)(n\n#line 90\n);",
+          "float4 g = (float4)(i), h = (float4)(n); f = g + h;"})
+        EXPECT_TRUE(
+            analyse("float4 f = 0; for (uint i = 0; i < n; i++, f *= (float4)(2)) {" + statement + "} v[0] = f.x;")
+                .resumableTwin)
+            << statement;
+}
+
+TEST(Rewriter, TellsFoldingAColumnFromExchangingInLockStep)
+{
+    const auto isCut = [](const std::string& loop) {
+        return analyse("uint l = get_local_id(0), size = get_local_size(0);" + loop).resumableTwin.has_value();
+    };
+    EXPECT_TRUE(isCut("for (uint j = l + size; j < n; j += size) s[l] += s[j];"));
+    EXPECT_TRUE(isCut("for (uint j = 1; j < n; j++) s[l] += s[j * 256 + l];"));
+    EXPECT_FALSE(isCut("for (uint j = l + 1; j < n; j += size) s[l] += s[j];"));
+    EXPECT_FALSE(isCut("for (uint j = l + size; j < n; j++) s[l] += s[j];"));
+    EXPECT_FALSE(isCut("for (uint j = 1; j < n; j++) s[l] += s[j * 16 + l];"));
 }
 
 TEST(Rewriter, LeavesShortFixedLoopsAlone)
