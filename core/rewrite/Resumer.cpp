@@ -40,8 +40,8 @@ leash_enlist(leash_control, leash_turn, leash_loop, leash_progress);
 )cl";
 
 /// Local variables have to stay in the kernel's outermost block, so the code that needs their names comes after the
-/// body and is reached by a jump. Kernels with barriers have one way out, through a last barrier: where PoCL finds
-/// several, it sends every work-item along the one that the first took.
+/// body and is reached by a jump. Work-items leave a kernel with barriers together, through a last barrier: PoCL
+/// sends them all out by the way that the first took.
 constexpr std::string_view inStep = R"cl(
 goto leash_enter;
 leash_run:;
@@ -52,6 +52,7 @@ if (leash_task.resumes) {{ {restoreLocal} }}
 barrier(CLK_LOCAL_MEM_FENCE);
 if (leash_task.runs) goto leash_run;
 leash_stopped:
+{backstop}
 barrier(CLK_LOCAL_MEM_FENCE);
 if (leash_at) {{
     {saveLocal}
@@ -80,7 +81,8 @@ if (leash_at) {{ {restoreKept} }}
 if (leash_item() == 0) leash_dry_votes[0] = leash_waiting_votes[0] = 0;
 barrier(CLK_LOCAL_MEM_FENCE);
 goto leash_run;
-leash_stopped:;
+leash_stopped:
+{backstop}
 const uint leash_vote = leash_meeting;
 leash_meeting = leash_meeting == 2 ? 0 : leash_meeting + 1;
 if (leash_at & {waiting}) leash_waiting_votes[leash_vote] = 1;
@@ -97,6 +99,11 @@ if (leash_dry_votes[leash_vote]) {{
 }}
 barrier(CLK_LOCAL_MEM_FENCE);
 )cl";
+
+/// Never taken, as a pool has slots. The optimiser can leave dead ends in the user's code, as for a `switch` that
+/// covers every value. PoCL then takes the barriers that follow to be conditional, and adds one of its own just after
+/// the nearest branch that could avoid them, where only some work-items may come. With this branch the nearest, all do.
+constexpr std::string_view backstop = "if (leash_turn.z == 0) return;";
 
 std::string_view frameFor(Teamwork teamwork)
 {
@@ -155,7 +162,7 @@ ResumableTwin makeResumable(const Source& source, const FunctionDecl* kernel, co
     using namespace fmt::literals;
     const auto start = fmt::format(opening, "words"_a = state.wordsPerItem(), "localWords"_a = state.totalLocalWords(),
                                    "fuel"_a = pool::fuel, "pointers"_a = pointers.declarations());
-    const auto rest = fmt::format(fmt::runtime(frameFor(plan.teamwork())), "body"_a = body,
+    const auto rest = fmt::format(fmt::runtime(frameFor(plan.teamwork())), "body"_a = body, "backstop"_a = backstop,
                                   "waiting"_a = BodyWriter::waitingFlag, "saveLocal"_a = state.saveLocalMemory(),
                                   "restoreLocal"_a = state.restoreLocalMemory(), "declareKept"_a = state.declareKept(),
                                   "saveKept"_a = state.saveKept(), "restoreKept"_a = state.restoreKept());
