@@ -96,6 +96,8 @@ std::string BodyWriter::text(const Stmt* node)
 
 std::optional<std::string> BodyWriter::replacementFor(const Stmt* node)
 {
+    if (m_state.isLifted(node))
+        return ";";
     if (isa<ReturnStmt>(node) && m_plan.teamwork() != Teamwork::None)
         return "goto leash_stopped";
     if (const auto* jump = dyn_cast<GotoStmt>(node);

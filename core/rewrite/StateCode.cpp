@@ -163,6 +163,8 @@ StateCode::StateCode(const Source& source, const FunctionDecl* kernel, const Cut
         m_wordsPerItem += m_places[variable].count;
     }
     findWhatIsInMemory();
+    if (plan.teamwork() == Teamwork::Meetings)
+        findResidents(kernel);
 
     const auto& context = source.context();
     const auto isWordAligned = [&](QualType type) {
@@ -206,21 +208,56 @@ void StateCode::findWhatIsInMemory()
     }
 }
 
+/// A second copy of a large array would be made at every barrier. It could also overflow a CPU device's stack, which
+/// holds the private memory of a whole group.
+void StateCode::findResidents(const FunctionDecl* kernel)
+{
+    const auto* body = cast<CompoundStmt>(kernel->getBody());
+    const bool hasOwnTypes = findIn<DeclStmt>(body, [](const DeclStmt* declarations) {
+        return llvm::any_of(declarations->decls(), [](const Decl* declaration) { return isa<TypeDecl>(declaration); });
+    });
+    forEach<DeclStmt>(body, [&](const DeclStmt* declaration) {
+        const auto* variable = declaration->isSingleDecl() ? dyn_cast<VarDecl>(declaration->getSingleDecl()) : nullptr;
+        if (!m_inMemory.contains(variable)
+            || hasPart(variable->getType(), [](QualType part) { return part->isPointerType(); }))
+            return;
+        if (variable->hasInit()) {
+            if (llvm::is_contained(body->body(), declaration))
+                m_residents[variable] = "";
+            return;
+        }
+        const auto& context = m_source.context();
+        const auto type = variable->getType();
+        const auto lifted = declarationOf(context, type, variable->getNameAsString());
+        const bool hasOwnAlignment =
+            context.getTypeAlign(type) != context.getTypeAlign(context.getBaseElementType(type));
+        if (lifted && !hasOwnTypes && !hasOwnAlignment && !variable->hasAttrs())
+            m_residents[variable] = *lifted + ";\n";
+    });
+}
+
+bool StateCode::isLifted(const Stmt* statement) const
+{
+    return llvm::any_of(variablesOf(statement), [&](const VarDecl* variable) {
+        return m_residents.contains(variable) && !variable->hasInit();
+    });
+}
+
 std::string StateCode::save(const VarDecl* variable, const std::vector<const VarDecl*>& visible) const
 {
-    return copy(true, variable, visible);
+    return m_residents.contains(variable) ? "" : copy(true, variable, visible);
 }
 
 std::string StateCode::restore(const VarDecl* variable, const std::vector<const VarDecl*>& visible) const
 {
-    return copy(false, variable, visible);
+    return m_residents.contains(variable) ? "" : copy(false, variable, visible);
 }
 
 std::string StateCode::copy(bool saves, const VarDecl* variable, const std::vector<const VarDecl*>& visible) const
 {
+    const bool isKept = m_plan.teamwork() == Teamwork::Meetings && !m_residents.contains(variable);
     const auto word = [&](const std::string& index) {
-        return m_plan.teamwork() == Teamwork::Meetings ? keptWord(variable, index)
-                                                       : stateWord(saves, m_places.at(variable).first, index);
+        return isKept ? keptWord(variable, index) : stateWord(saves, m_places.at(variable).first, index);
     };
     return Copier{*this, variable, visible, saves, word}
         .copy(variable->getNameAsString(), variable->getType(), variable, "0")
@@ -230,9 +267,11 @@ std::string StateCode::copy(bool saves, const VarDecl* variable, const std::vect
 std::string StateCode::declareKept() const
 {
     std::string text;
-    for (const auto* variable : m_plan.saved())
-        text += fmt::format("uint {} = {{0}};\n",
-                            keptWord(variable, std::to_string(std::max<std::size_t>(m_places.at(variable).count, 1))));
+    for (const auto* variable : m_plan.saved()) {
+        const auto words = std::to_string(std::max<std::size_t>(m_places.at(variable).count, 1));
+        text += m_residents.contains(variable) ? m_residents.at(variable)
+                                               : fmt::format("uint {} = {{0}};\n", keptWord(variable, words));
+    }
     return text;
 }
 
@@ -250,6 +289,10 @@ std::string StateCode::copyKept(bool saves) const
 {
     std::string text;
     for (const auto* variable : m_plan.saved()) {
+        if (m_residents.contains(variable)) {
+            text += copy(saves, variable, {});
+            continue;
+        }
         const auto [first, count] = m_places.at(variable);
         const auto kept = keptWord(variable, "leash_k0");
         const auto state = stateWord(saves, first, "leash_k0");

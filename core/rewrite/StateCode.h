@@ -7,7 +7,8 @@ namespace leash::rewrite {
 /// The code that keeps a work-item's variables, and its group's local memory, from one dispatch to the next.
 ///
 /// Everything is kept as 32-bit words; word 0 says where the work-item stopped. With meetings, variables go to private
-/// arrays first, since they must also outlive each barrier, and only those arrays go to the state buffer.
+/// arrays first, since they must also outlive each barrier, and only those arrays go to the state buffer. A large
+/// variable is *resident* instead, if it can be: it lives in the kernel's outermost block, and needs no copy.
 class StateCode {
 public:
     StateCode(const Source& source, const FunctionDecl* kernel, const CutPlan& plan, const PointerKeeper& pointers);
@@ -18,7 +19,10 @@ public:
     std::string save(const VarDecl* variable, const std::vector<const VarDecl*>& visible) const;
     std::string restore(const VarDecl* variable, const std::vector<const VarDecl*>& visible) const;
 
-    /// The private arrays, and their copies to and from the state buffer.
+    /// Whether declareKept() declares this statement's variable instead.
+    bool isLifted(const Stmt* statement) const;
+
+    /// The private arrays and the resident variables, and their copies to and from the state buffer.
     std::string declareKept() const;
     std::string saveKept() const;
     std::string restoreKept() const;
@@ -42,6 +46,7 @@ private:
     class Copier;
 
     void findWhatIsInMemory();
+    void findResidents(const FunctionDecl* kernel);
     std::string copy(bool saves, const VarDecl* variable, const std::vector<const VarDecl*>& visible) const;
     std::string copyKept(bool saves) const;
     std::string copyLocalMemory(std::string_view function, std::string_view words) const;
@@ -50,7 +55,8 @@ private:
     const CutPlan& m_plan;
     const PointerKeeper& m_pointers;
     std::map<const VarDecl*, Place> m_places;
-    std::set<const VarDecl*> m_inMemory; // too large for registers
+    std::set<const VarDecl*> m_inMemory;               // too large for registers
+    std::map<const VarDecl*, std::string> m_residents; // with the new declaration of each that has to move
     std::size_t m_wordsPerItem = 1;
     std::vector<LocalObject> m_localObjects;
     std::vector<std::string> m_localSizeNames;
