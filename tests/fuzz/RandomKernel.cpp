@@ -132,7 +132,9 @@ private:
                                "as_uint2(record.wide).y",
                                "(&record)->low",
                                "(uint)sizeof(a)",
-                               "shuffle(lanes.xyzz, (uint2)((uint)$e)).x"}),
+                               "shuffle(lanes.xyzz, (uint2)((uint)$e)).x",
+                               "convert_uint4(quad).z",
+                               "BIG($e)"}),
                         scope);
         } else {
             text = fill(oneOf({"($e + $e)", "($e ^ $k)", "STIR($e, $e)", "($e * $k)", "($e >> 3)", "($c ? $e : $e)",
@@ -173,7 +175,13 @@ private:
                            "lanes.zx = (uint2)((uint)$e, h);",
                            "vstore2((uint2)(g, (uint)$e), 0, b);",
                            "((uchar *)a)[$e % 24] += 3;",
-                           "f = as_float(0x3f800000u | ((uint)$e >> 9));"}),
+                           "f = as_float(0x3f800000u | ((uint)$e >> 9));",
+                           "quad = (float4)($e & 63);",
+                           "quad = quad.wxyz * 0.5f + (float4)(h & 7);",
+                           "lanes ^= (uint3)(g);",
+                           "BIG(g) += $e;",
+                           "SWAP(a[1], g);",
+                           "absorb(&record, $e);"}),
                     scope);
     }
 
@@ -193,15 +201,19 @@ private:
         // What a loop's head evaluates is evaluated in every iteration.
         auto head = scope;
         head.repeats = inner.repeats;
-        return fill(oneOf({"for (uint $v = 0; $v < n; $v++) {$b}", "for (uint $v = 0; $v < $t; $v++) {$b}",
-                           "{ const uint $v_end = $t; for (size_t $v = 1; $v <= $v_end; $v += 2) {$b} }",
-                           "for (int $v = (int)$t; $v > 0; --$v) {$b}", "for (long $v = n; $v >= -1; $v -= n) {$b}",
-                           "for (uint $v = 0; $v != n && ($c); $v++) {$b}", "{ uint $v = $t; while ($v--) {$b} }",
-                           "{ uint $v = 0; while ($v < n) { $v++; $b} }", "{ uint $v = 0; do {$b} while (++$v < $t); }",
-                           "{ uint $v = 0; for (;;) { if (++$v > n) break; $b} }", "FOR_EACH($v, n + 1) {$b}",
-                           "for (uint $v = 0, $v_also = h; $v < n; $v++, $v_also += $e) { g ^= $v_also; $b}",
-                           "for (uchar $v = 250; $v != (uchar)(250 + n); $v++) {$b}"}),
-                    head, counter, &inner);
+        return fill(
+            oneOf({"for (uint $v = 0; $v < n; $v++) {$b}", "for (uint $v = 0; $v < $t; $v++) {$b}",
+                   "{ const uint $v_end = $t; for (size_t $v = 1; $v <= $v_end; $v += 2) {$b} }",
+                   "for (int $v = (int)$t; $v > 0; --$v) {$b}", "for (long $v = n; $v >= -1; $v -= n) {$b}",
+                   "for (uint $v = 0; $v != n && ($c); $v++) {$b}", "{ uint $v = $t; while ($v--) {$b} }",
+                   "{ uint $v = 0; while ($v < n) { $v++; $b} }", "{ uint $v = 0; do {$b} while (++$v < $t); }",
+                   "{ uint $v = 0; for (;;) { if (++$v > n) break; $b} }", "FOR_EACH($v, n + 1) {$b}",
+                   "for (uint $v = 0, $v_also = h; $v < n; $v++, $v_also += $e) { g ^= $v_also; $b}",
+                   "for (uchar $v = 250; $v != (uchar)(250 + n); $v++) {$b}",
+                   "for (uint $v = h % 3; $v < 3 * n; $v += 3) {$b}", "for (uint $v = 1; $v < 4 * n; $v *= 2) {$b}",
+                   "{ uint $v = 0; while ($v < 4 && TABLE[$v] % 3 != g % 4) { $v++; $b} g += $v; }",
+                   "{ for (uint $v = 0; $v < n; $v++) { if ($c) goto $v_found; $b} g++; $v_found:; }"}),
+            head, counter, &inner);
     }
 
     std::string statement(Scope& scope)
@@ -213,8 +225,16 @@ private:
         if (roll < 7 && mayNest)
             return fill(oneOf({"if ($c) {$b}", "if ($c) {$b} else {$b}", "do {$b} while (0);"}), scope);
         if (roll == 7 && mayNest)
-            return fill("switch ($e % 5) { case 0: {$b} case 1: g++; break; default: {$b} break; case 3: {$b} }",
-                        scope);
+            return fill(oneOf({"switch ($e % 5) { case 0: {$b} case 1: g++; break; default: {$b} break; case 3: {$b} }",
+                               "switch ($e & 3) { case 0: {$b} break; case 1: g /= h | 1; break; case 2: h += TABLE[g "
+                               "% 4]; break; case 3: {$b} }",
+                               "{ uint $v[260]; $v[0] = g; $v[259] = h; {$b} h += $v[g % 2 * 259]; }"}),
+                        scope, fresh("table"));
+        if (roll == 11 && scope.inKernel)
+            return fill(oneOf({"switch (h & 3) { case 0: *q += 3; break; case 1: g *= in[g % 8]; break; "
+                               "case 2: g /= h | 1; break; case 3: h ^= row[g % 8]; }",
+                               "for (uint $v = get_local_id(0); $v < 1; $v += get_local_size(0)) *q += $e;"}),
+                        scope, fresh("j"));
         if (roll == 8 && scope.inLoop)
             return fill(oneOf({"if ($c) break;", "if ($c) continue;"}), scope);
         if (roll == 9 && scope.mayReturn && below(2) == 0)
@@ -239,17 +259,45 @@ private:
         return text;
     }
 
+    /// Work-items pass data through local memory. Whatever one pattern reads, the next is free to write.
+    std::string exchange(const Scope& scope)
+    {
+        if (m_hasCells && below(3) != 0)
+            return fill(cellPattern(), scope, fresh("j")) + '\n';
+        return fill(
+            oneOf({"shared[l] = h; SYNC; g += shared[(l + $k) % size]; SYNC;\n", "h += pass_on(shared, l, size, g);\n",
+                   "SYNC; g ^= marks[(l + 1) % size]; SYNC; marks[l] += (uchar)h;\n",
+                   "shared[l] = $e; SYNC; for (uint $v = 32; $v > 0; $v >>= 1) { "
+                   "if (l < $v && l + $v < size) shared[l] += shared[l + $v]; SYNC; } g += shared[0]; SYNC;\n",
+                   "h ^= scan(shared, l, size, g);\n"}),
+            scope, fresh("j"));
+    }
+
+    /// The ways in which image filters, histograms and searches use a group's `cells`, `total` and `scale`.
+    std::string_view cellPattern()
+    {
+        return oneOf(
+            {"if (l == $k % size) {$b total += h; } SYNC; g += total; SYNC;",
+             "if (l == 0) { uint $v = 0; while ($v < 4 && cells[$v] % 4) $v++; if ($c) scale = 1; else { "
+             "scale = 0.25f * $v; for ($v++; $v < n + 3; $v++) cells[$v] += cells[$v - 1]; } } SYNC; "
+             "f = scale * (cells[l] & 255); SYNC;",
+             "if (l == size - 1) for (uint $v = 0; $v < size; $v++) total = STIR(total, cells[$v]); SYNC; h += total; "
+             "SYNC;",
+             "for (uint $v = l; $v < n * size; $v += size) atomic_inc(&cells[$e % 128]); SYNC; g += cells[l]; SYNC;",
+             "for (uint $v = l + size; $v < n * size; $v += size) cells[l] += cells[$v]; SYNC; "
+             "h += cells[(l + 1) % size]; SYNC;",
+             "for (uint $v = l; $v < 2 * n; $v += size) cells[size + $v] = $e; cells[l] = h; SYNC; "
+             "for (uint $v = 0; $v <= 2 * n; $v++) g += cells[l + $v]; SYNC;",
+             "for (uint $v = size; $v > 1; $v = ($v + 1) / 2) { if (l < $v / 2) cells[l] ^= cells[$v - 1 - l]; SYNC; } "
+             "g += cells[0]; SYNC;",
+             "{ uint $v = 0; do { SYNC; if (l == 0) total = 0; SYNC; if (++$v < n && ($c)) atomic_or(&total, 1); SYNC; "
+             "} "
+             "while (total); g += $v; SYNC; }"});
+    }
+
     /// Code that all work-items of a group go through together.
     std::string teamStatements(Scope scope)
     {
-        const auto exchange = [&] {
-            return fill(oneOf({"shared[l] = h; barrier(CLK_LOCAL_MEM_FENCE); g += shared[(l + $k) % size]; "
-                               "barrier(CLK_LOCAL_MEM_FENCE);\n",
-                               "h += pass_on(shared, l, size, g);\n",
-                               "barrier(CLK_LOCAL_MEM_FENCE); g ^= marks[(l + 1) % size]; "
-                               "barrier(CLK_LOCAL_MEM_FENCE); marks[l] += (uchar)h;\n"}),
-                        scope);
-        };
         std::string text;
         for (auto count = 1 + below(2); count > 0; --count) {
             text += statements(deeper(scope));
@@ -257,15 +305,16 @@ private:
             auto inner = deeper(scope);
             inner.repeats *= mostTrips;
             if (scope.depth >= 2 || --m_teamBudget < 0 || (scope.depth > 0 && below(2) == 0)) {
-                text += exchange();
+                text += exchange(scope);
                 continue;
             }
-            text += fill(oneOf({"for (uint $v = 0; $v < n; $v++)",
-                                "for (uint $v = get_group_id(0) % 3; $v < n + 1; $v++)", "for (uint $v = n; $v--;)"}),
-                         scope, counter);
+            text +=
+                fill(oneOf({"for (uint $v = 0; $v < n; $v++)", "for (uint $v = get_group_id(0) % 3; $v < n + 1; $v++)",
+                            "for (uint $v = n; $v--;)", "if (get_group_id(0) % 2 == 0)"}),
+                     scope, counter);
             text += " {\n" + teamStatements(inner) + "}\n";
         }
-        return text + (scope.depth > 0 ? exchange() : "");
+        return text + (scope.depth > 0 ? exchange(scope) : "");
     }
 
     void addHelper()
@@ -278,21 +327,38 @@ private:
         auto body = loop(scope);
         body += statements(scope);
         m_source += fmt::format(
-            "uint {}(uint h, uint n, uint *cell) {{\nuint g = 7;\n{}if (cell) *cell += g;\nreturn h ^ g;\n}}\n", name,
-            body);
+            "{}uint {}(uint h, uint n, uint *cell) {{\nuint g = 7;\n{}if (cell) *cell += g;\nreturn h ^ g;\n}}\n",
+            oneOf({"", "static ", "static inline "}), name, body);
         m_helpers.push_back({name, m_cost});
+    }
+
+    std::string teamBody(Scope scope)
+    {
+        std::string body = "local uchar marks[41];\nconst uint l = LOCAL_ITEM, size = GROUP_SIZE;\nmarks[l] = l;\n";
+        if (m_hasCells)
+            body +=
+                "local uint cells[128], total;\nlocal float scale;\n"
+                "for (uint j = l; j < 128; j += size) cells[j] = j * in[1];\nif (l == 0) total = scale = 1;\nSYNC;\n";
+        if (below(6) == 0)
+            body += "if (get_group_id(0) % 3 == 1) return;\n";
+        body += teamStatements(scope);
+        if (below(3) != 0)
+            return body;
+        scope.mayReturn = scope.mayLoopLong = true;
+        body += fill("if ($c) return;\n", scope);
+        return body + loop(scope);
     }
 
     std::string kernel()
     {
         m_budget = 10;
         m_calls = 0;
-        const auto style = below(5);
-        Scope scope{.inKernel = true, .mayReturn = style >= 2, .mayLoopLong = style != 0};
+        const auto style = below(7);
+        Scope scope{.inKernel = true, .mayReturn = style >= 4, .mayLoopLong = style != 0};
+        m_hasCells = style == 2 || style == 3;
         std::string body;
-        if (style < 2) {
-            body = "local uchar marks[41];\nconst uint l = LOCAL_ITEM, size = GROUP_SIZE;\nmarks[l] = l;\n"
-                + teamStatements(scope);
+        if (style < 4) {
+            body = teamBody(scope);
         } else {
             body = statements(scope);
             body += loop(scope);
@@ -309,11 +375,13 @@ uint3 lanes = (uint3)(h);
 float f = 0.1f * (h & 15), product = 0.0f;
 bool flag = h & 1;
 char small = 3;
+float4 quad = (float4)(h & 3);
+uint big[{}] = {{h, 9}};
 {}
-out[item] = STIR(STIR(h, g), a[0] + a[3] + a[5] + b[1] + b[2] + *p + *q + (uint)record.wide + record.low + record.tag + word.whole + lanes.x + lanes.z + as_uint(f) + flag + small);
+out[item] = STIR(STIR(h, g), a[0] + a[3] + a[5] + b[1] + b[2] + *p + *q + (uint)record.wide + record.low + record.tag + word.whole + lanes.x + lanes.z + as_uint(f) + flag + small + (uint)quad.y + BIG(1) + BIG(g));
 }}
 )",
-            m_name, body);
+            m_name, oneOf({"2", "2", "20", "300"}), body);
     }
 
     std::mt19937_64 m_random;
@@ -326,6 +394,7 @@ out[item] = STIR(STIR(h, g), a[0] + a[3] + a[5] + b[1] + b[2] + *p + *q + (uint)
     int m_budget = 0;
     int m_teamBudget = 3;
     int m_nesting = 0;
+    bool m_hasCells = false;
 };
 
 } // namespace
@@ -344,6 +413,9 @@ std::string_view RandomKernel::preamble()
 #define FLAT_ITEM ((CELL(2) * get_global_size(1) + CELL(1)) * get_global_size(0) + CELL(0))
 #define LOCAL_ITEM ((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
 #define GROUP_SIZE (get_local_size(0) * get_local_size(1) * get_local_size(2))
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+#define SWAP(x, y) do { uint swapped = x; x = y; y = swapped; } while (0)
+#define BIG(i) big[(i) % (sizeof(big) / 4)]
 typedef struct { uchar tag; ulong wide; uint low; } Record;
 typedef union { uint whole; uchar bytes[4]; } Word;
 constant uint TABLE[4] = {2654435761u, 2246822519u, 3266489917u, 668265263u};
@@ -355,6 +427,18 @@ uint received = shared[size - 1 - l];
 barrier(CLK_LOCAL_MEM_FENCE);
 return received;
 }
+uint scan(local uint *shared, uint l, uint size, uint value) {
+shared[l] = value;
+for (uint reach = 1; reach < size; reach *= 2) {
+SYNC;
+value += l >= reach ? shared[l - reach] : 0;
+SYNC;
+shared[l] = value;
+}
+SYNC;
+return value;
+}
+void absorb(Record *record, uint value) { for (uint i = 0; i < 2; i++) record->wide += record->low ^ value; }
 )";
 }
 

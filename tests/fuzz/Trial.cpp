@@ -7,7 +7,19 @@
 namespace leash::test {
 namespace {
 
-constexpr std::array results{"out", "rows", "tally"};
+std::string resultsIn(const fs::path& folder, const std::string& seed)
+{
+    return readFile(folder / ("out" + seed)) + readFile(folder / ("rows" + seed)) + readFile(folder / ("tally" + seed));
+}
+
+/// Runs the job uncut on Oclgrind, if that is installed.
+bool simulate(const std::string& folder)
+{
+    const Sandbox::Words job{Sandbox::program(), "job",   "random.toml", "--protection", "whole",
+                             "--force",          "--out", folder};
+    const auto ending = capture({"env", Sandbox::Words{"oclgrind"} + job}, "", 15min).ending;
+    return ending && ending->succeeded();
+}
 
 void writeJob(const Sandbox& sandbox, std::uint64_t firstSeed, std::uint64_t count)
 {
@@ -62,11 +74,15 @@ void Trial::add(const Sandbox& sandbox, std::uint64_t firstSeed, std::uint64_t c
             steppedDown.push_back(fmt::format("seed {}: {}", seed, kernel.at("reason").get<std::string>()));
         else
             ++(kernel.at("protection") == "resumable" ? resumable : withoutLongLoop);
-        for (const auto* result : results) {
-            const auto from = [&](const char* folder) { return readFile(sandbox.path() / folder / (result + seed)); };
-            if (from("plain") != from("cut") || from("plain") != from("usual"))
-                faults.push_back(fmt::format("seed {}: '{}' differs", seed, result));
-        }
+        const auto from = [&](const char* folder) { return resultsIn(sandbox.path() / folder, seed); };
+        const bool cutsAgree = from("cut") == from("usual");
+        if (cutsAgree && from("cut") == from("plain"))
+            continue;
+        // PoCL miscompiles a few kernels as they are, so a third opinion decides who is wrong.
+        if (cutsAgree && simulate("simulated") && from("cut") == from("simulated"))
+            driverFailures.push_back(fmt::format("seed {}: only the cut result agrees with Oclgrind", seed));
+        else
+            faults.push_back(fmt::format("seed {}: the results differ", seed));
     }
 }
 

@@ -8,7 +8,7 @@ namespace leash::test {
 struct Trial {
     unsigned resumable = 0;
     unsigned withoutLongLoop = 0;
-    std::vector<std::string> driverFailures; // kernels that the plain driver cannot run
+    std::vector<std::string> driverFailures; // kernels that the plain driver cannot run, or gets wrong
     std::vector<std::string> steppedDown;
     std::vector<std::string> faults;
 

@@ -41,7 +41,7 @@ try {
         for (const auto& line : lines)
             fmt::print("{}: {}\n", label, line);
     }
-    fmt::print("{} kernels: {} resumable, {} without a long loop, {} stepped down, {} that the driver cannot run "
+    fmt::print("{} kernels: {} resumable, {} without a long loop, {} stepped down, {} that the driver fails "
                "uncut, {} faults\n",
                count, trial.resumable, trial.withoutLongLoop, trial.steppedDown.size(), trial.driverFailures.size(),
                trial.faults.size());
