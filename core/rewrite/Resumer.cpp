@@ -40,8 +40,8 @@ leash_enlist(leash_control, leash_turn, leash_loop, leash_progress);
 )cl";
 
 /// Local variables have to stay in the kernel's outermost block, so the code that needs their names comes after the
-/// body and is reached by a jump. Work-items leave a kernel with barriers together, through a last barrier: PoCL
-/// sends them all out by the way that the first took.
+/// body and is reached by a jump. Kernels with barriers have one way out, through a last barrier: where PoCL finds
+/// several, it sends every work-item along the one that the first took.
 constexpr std::string_view inStep = R"cl(
 goto leash_enter;
 leash_run:;
@@ -52,7 +52,6 @@ if (leash_task.resumes) {{ {restoreLocal} }}
 barrier(CLK_LOCAL_MEM_FENCE);
 if (leash_task.runs) goto leash_run;
 leash_stopped:
-{backstop}
 barrier(CLK_LOCAL_MEM_FENCE);
 if (leash_at) {{
     {saveLocal}
@@ -64,9 +63,13 @@ barrier(CLK_LOCAL_MEM_FENCE);
 
 /// Each work-item runs until it finishes, runs dry or reaches a barrier, and then all meet at the one real barrier.
 /// Three pairs of votes are used in turn, so that one can be cleared while another is still being read.
+///
+/// The first meeting comes before any of the user's code, in which the optimiser can leave dead ends, as for a `switch`
+/// that covers every value. PoCL takes a barrier that is first reached past one to be conditional, and adds its own
+/// beside the dead end, where only some work-items come.
 constexpr std::string_view withMeetings = R"cl(
 __local uint leash_dry_votes[3], leash_waiting_votes[3];
-uint leash_meeting = 0;
+uint leash_vote = 0;
 bool leash_moves = leash_task.resumes ? leash_at && !(leash_at & {waiting}) : leash_task.runs;
 {declareKept}
 goto leash_enter;
@@ -74,22 +77,23 @@ leash_run:
 if (!leash_moves) goto leash_stopped;
 leash_at &= ~{waiting};
 {body}
-goto leash_stopped;
+leash_stopped:
+leash_moves = leash_at != 0;
+const uint leash_spare = leash_vote == 0 ? 2 : leash_vote - 1;
+leash_vote = leash_vote == 2 ? 0 : leash_vote + 1;
+if (leash_item() == 0) leash_dry_votes[leash_spare] = leash_waiting_votes[leash_spare] = 0;
+if (leash_at & {waiting}) leash_waiting_votes[leash_vote] = 1;
+else if (leash_at) leash_dry_votes[leash_vote] = 1;
+goto leash_meet;
 leash_enter:
 if (leash_task.resumes) {{ {restoreLocal} }}
 if (leash_at) {{ {restoreKept} }}
-if (leash_item() == 0) leash_dry_votes[0] = leash_waiting_votes[0] = 0;
-barrier(CLK_LOCAL_MEM_FENCE);
-goto leash_run;
-leash_stopped:
-{backstop}
-const uint leash_vote = leash_meeting;
-leash_meeting = leash_meeting == 2 ? 0 : leash_meeting + 1;
-if (leash_at & {waiting}) leash_waiting_votes[leash_vote] = 1;
-else if (leash_at) leash_dry_votes[leash_vote] = 1;
-if (leash_item() == 0) leash_dry_votes[leash_meeting] = leash_waiting_votes[leash_meeting] = 0;
+if (leash_item() == 0) {{
+    leash_waiting_votes[0] = 1;
+    leash_dry_votes[0] = leash_waiting_votes[1] = leash_dry_votes[1] = 0;
+}}
+leash_meet:
 barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-leash_moves = leash_at != 0;
 if (leash_waiting_votes[leash_vote] > leash_dry_votes[leash_vote]) goto leash_run;
 if (leash_dry_votes[leash_vote]) {{
     {saveLocal}
@@ -99,11 +103,6 @@ if (leash_dry_votes[leash_vote]) {{
 }}
 barrier(CLK_LOCAL_MEM_FENCE);
 )cl";
-
-/// Never taken, as a pool has slots. The optimiser can leave dead ends in the user's code, as for a `switch` that
-/// covers every value. PoCL then takes the barriers that follow to be conditional, and adds one of its own just after
-/// the nearest branch that could avoid them, where only some work-items may come. With this branch the nearest, all do.
-constexpr std::string_view backstop = "if (leash_turn.z == 0) return;";
 
 std::string_view frameFor(Teamwork teamwork)
 {
@@ -162,7 +161,7 @@ ResumableTwin makeResumable(const Source& source, const FunctionDecl* kernel, co
     using namespace fmt::literals;
     const auto start = fmt::format(opening, "words"_a = state.wordsPerItem(), "localWords"_a = state.totalLocalWords(),
                                    "fuel"_a = pool::fuel, "pointers"_a = pointers.declarations());
-    const auto rest = fmt::format(fmt::runtime(frameFor(plan.teamwork())), "body"_a = body, "backstop"_a = backstop,
+    const auto rest = fmt::format(fmt::runtime(frameFor(plan.teamwork())), "body"_a = body,
                                   "waiting"_a = BodyWriter::waitingFlag, "saveLocal"_a = state.saveLocalMemory(),
                                   "restoreLocal"_a = state.restoreLocalMemory(), "declareKept"_a = state.declareKept(),
                                   "saveKept"_a = state.saveKept(), "restoreKept"_a = state.restoreKept());
