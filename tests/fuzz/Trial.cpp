@@ -12,11 +12,12 @@ std::string resultsIn(const fs::path& folder, const std::string& seed)
     return readFile(folder / ("out" + seed)) + readFile(folder / ("rows" + seed)) + readFile(folder / ("tally" + seed));
 }
 
-/// Runs the job uncut on Oclgrind, if that is installed.
-bool simulate(const std::string& folder)
+/// Runs the job uncut on Oclgrind, if that is installed. It too gets some kernels wrong once they are optimised.
+bool simulate(const Sandbox& sandbox, const std::string& folder)
 {
-    const Sandbox::Words job{Sandbox::program(), "job",   "random.toml", "--protection", "whole",
-                             "--force",          "--out", folder};
+    const auto file =
+        sandbox.write("unoptimised.toml", "options = '-cl-opt-disable'\n" + readFile(sandbox.path() / "random.toml"));
+    const Sandbox::Words job{Sandbox::program(), "job", file, "--protection", "whole", "--force", "--out", folder};
     const auto ending = capture({"env", Sandbox::Words{"oclgrind"} + job}, "", 15min).ending;
     return ending && ending->succeeded();
 }
@@ -48,8 +49,9 @@ void Trial::add(const Sandbox& sandbox, std::uint64_t firstSeed, std::uint64_t c
 {
     writeJob(sandbox, firstSeed, count);
     const Sandbox::Words limits{"--build-timeout", "5min", "--timeout", "10min"};
-    const auto plain =
-        sandbox.job("random.toml", limits + Sandbox::Words{"--protection", "whole", "--force", "--out", "plain"});
+    const auto plain = sandbox.job("random.toml",
+                                   {"--build-timeout", "5min", "--timeout", fmt::format("{}min", count), "--protection",
+                                    "whole", "--force", "--out", "plain"});
     auto cut = plain.status != 0
         ? plain
         : sandbox.job("random.toml", limits + Sandbox::Words{"--slice", "min", "--out", "cut"});
@@ -79,7 +81,7 @@ void Trial::add(const Sandbox& sandbox, std::uint64_t firstSeed, std::uint64_t c
         if (cutsAgree && from("cut") == from("plain"))
             continue;
         // PoCL miscompiles a few kernels as they are, so a third opinion decides who is wrong.
-        if (cutsAgree && simulate("simulated") && from("cut") == from("simulated"))
+        if (cutsAgree && simulate(sandbox, "simulated") && from("cut") == from("simulated"))
             driverFailures.push_back(fmt::format("seed {}: only the cut result agrees with Oclgrind", seed));
         else
             faults.push_back(fmt::format("seed {}: the results differ", seed));
