@@ -267,8 +267,8 @@ private:
         return fill(
             oneOf({"shared[l] = h; SYNC; g += shared[(l + $k) % size]; SYNC;\n", "h += pass_on(shared, l, size, g);\n",
                    "SYNC; g ^= marks[(l + 1) % size]; SYNC; marks[l] += (uchar)h;\n",
-                   "shared[l] = $e; SYNC; for (uint $v = 32; $v > 0; $v >>= 1) { "
-                   "if (l < $v && l + $v < size) shared[l] += shared[l + $v]; SYNC; } g += shared[0]; SYNC;\n",
+                   ("shared[l] = $e; SYNC; for (uint $v = 32; $v > 0; $v >>= 1) { "
+                    "if (l < $v && l + $v < size) shared[l] += shared[l + $v]; SYNC; } g += shared[0]; SYNC;\n"),
                    "h ^= scan(shared, l, size, g);\n"}),
             scope, fresh("j"));
     }
@@ -278,25 +278,27 @@ private:
     {
         return oneOf(
             {"if (l == $k % size) {$b total += h; } SYNC; g += total; SYNC;",
-             "if (l == 0) { uint $v = 0; while ($v < 4 && cells[$v] % 4) $v++; if ($c) scale = 1; else { "
-             "scale = 0.25f * $v; for ($v++; $v < n + 3; $v++) cells[$v] += cells[$v - 1]; } } SYNC; "
-             "f = scale * (cells[l] & 255); SYNC;",
-             "if (l == size - 1) for (uint $v = 0; $v < size; $v++) total = STIR(total, cells[$v]); SYNC; h += total; "
-             "SYNC;",
+             ("if (l == 0) { uint $v = 0; while ($v < 4 && cells[$v] % 4) $v++; if ($c) scale = 1; else { "
+              "scale = 0.25f * $v; for ($v++; $v < n + 3; $v++) cells[$v] += cells[$v - 1]; } } SYNC; "
+              "f = scale * (cells[l] & 255); SYNC;"),
+             ("if (l == size - 1) for (uint $v = 0; $v < size; $v++) total = STIR(total, cells[$v]); SYNC; h += total; "
+              "SYNC;"),
              "for (uint $v = l; $v < n * size; $v += size) atomic_inc(&cells[$e % 128]); SYNC; g += cells[l]; SYNC;",
-             "for (uint $v = l + size; $v < n * size; $v += size) cells[l] += cells[$v]; SYNC; "
-             "h += cells[(l + 1) % size]; SYNC;",
-             "for (uint $v = l; $v < 2 * n; $v += size) cells[size + $v] = $e; cells[l] = h; SYNC; "
-             "for (uint $v = 0; $v <= 2 * n; $v++) g += cells[l + $v]; SYNC;",
-             "for (uint $v = size; $v > 1; $v = ($v + 1) / 2) { if (l < $v / 2) cells[l] ^= cells[$v - 1 - l]; SYNC; } "
-             "g += cells[0]; SYNC;",
-             "{ uint $v = 0; do { SYNC; if (l == 0) total = 0; SYNC; if (++$v < n && ($c)) atomic_or(&total, 1); SYNC; "
-             "} "
-             "while (total); g += $v; SYNC; }"});
+             ("for (uint $v = l + size; $v < n * size; $v += size) cells[l] += cells[$v]; SYNC; "
+              "h += cells[(l + 1) % size]; SYNC;"),
+             ("for (uint $v = l; $v < 2 * n; $v += size) cells[size + $v] = $e; cells[l] = h; SYNC; "
+              "for (uint $v = 0; $v <= 2 * n; $v++) g += cells[l + $v]; SYNC;"),
+             ("for (uint $v = size; $v > 1; $v = ($v + 1) / 2) { if (l < $v / 2) cells[l] ^= cells[$v - 1 - l]; SYNC; "
+              "} "
+              "g += cells[0]; SYNC;"),
+             ("{ uint $v = 0; do { SYNC; if (l == 0) total = 0; SYNC; if (++$v < n && ($c)) atomic_or(&total, 1); "
+              "SYNC; "
+              "} "
+              "while (total); g += $v; SYNC; }")});
     }
 
     /// Code that all work-items of a group go through together.
-    std::string teamStatements(Scope scope)
+    std::string teamStatements(const Scope& scope)
     {
         std::string text;
         for (auto count = 1 + below(2); count > 0; --count) {
