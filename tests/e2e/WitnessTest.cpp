@@ -59,7 +59,8 @@ protected:
     {
         const double reported =
             seen.report.at("share_percent").get<double>() / 100 * seen.report.at("dispatching_s").get<double>();
-        const double slack = 2 * (slice + seen.longest);
+        // A slice may be owed, two batches may be in flight, and the pause for those comes after the end.
+        const double slack = 3 * slice + 2 * seen.longest;
         EXPECT_GT(seen.busy, 10 * slice) << "too little work to tell from";
         EXPECT_LT(seen.busy, 1.15 * cap / 100 * seen.elapsed + slack) << seen.errors;
         EXPECT_GT(reported, 0.85 * seen.busy - slack) << seen.errors;
