@@ -13,6 +13,7 @@ constexpr int timedOutStatus = 124;
 struct RunOptions : LeashOptions {
     std::vector<std::string> program;
     bool guardsBuilds = false;
+    bool keepsDriverVersion = false;
     bool isQuiet = false;
 };
 
@@ -21,7 +22,7 @@ void printClosingSummary(const JobRecord& record, const Ending& ending, bool isQ
 {
     auto report = record.report.value();
     const auto protectedCount =
-        std::erase_if(report.kernels, [](const KernelReport& kernel) { return !kernel.reason; });
+        std::erase_if(report.kernels, [](const KernelReport& kernel) { return !kernel.reason && kernel.trusted == 0; });
     auto lines = summaryOf(report);
     if (protectedCount > 0 && report.kernels.empty())
         lines.push_back(formatCount(protectedCount, "kernel", "kernels") + ", fully protected");
@@ -39,7 +40,9 @@ void printClosingSummary(const JobRecord& record, const Ending& ending, bool isQ
 ExitStatus runProgram(const RunOptions& options)
 {
     options.checkCanReport();
-    JobRequest request{.program = options.program, .guardsBuilds = options.guardsBuilds};
+    JobRequest request{.program = options.program,
+                       .guardsBuilds = options.guardsBuilds,
+                       .keepsDriverVersion = options.keepsDriverVersion};
     try {
         options.applyTo(request);
     } catch (const Error& error) {
@@ -73,6 +76,9 @@ void addRunCommand(CLI::App& app, Action& action)
         addCommand<RunOptions>(app, action, "run", "Run any OpenCL program under the leash", runProgram);
     options.addTo(command, "Stop the program this long after it starts");
     command.add_flag("--guard-builds", options.guardsBuilds, "Try each of the program's builds in a helper first");
+    command.add_flag("--strict", options.cut.strict, "Never trust a kernel for having been brief");
+    command.add_flag("--keep-driver-version", options.keepsDriverVersion,
+                     "Do not mark the driver's version, which makes programs rebuild their cached kernels once");
     command.add_flag("--quiet", options.isQuiet, "Leave out the closing summary");
     command.add_option("PROGRAM", options.program, "The program and its arguments, after --")
         ->required()

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/Time.h"
+
 #include <array>
 #include <atomic>
 #include <cstdint>
@@ -15,6 +17,12 @@ public:
         std::atomic<std::uint64_t> uncutLaunches;
         std::atomic<std::uint64_t> cutLaunches;
         std::atomic<std::uint64_t> parts; // that those were cut into
+        std::atomic<std::uint64_t> trustedLaunches;
+        std::atomic<std::int64_t> nanoseconds;  // on the device
+        std::atomic<std::uint64_t> runningTwin; // its number, while one of the kernel's twins is on the device
+        std::atomic<bool> wasWarnedOf;
+
+        void addTime(Duration time) { nanoseconds.fetch_add(time.count(), std::memory_order_relaxed); }
 
         std::uint64_t launches() const { return uncutLaunches + cutLaunches; }
         std::uint64_t dispatches() const { return uncutLaunches + parts; }

@@ -11,7 +11,11 @@ class Builds {
 public:
     virtual ~Builds() = default;
 
+    /// It need not have the twins.
     virtual const Analysis& analysisOf(const std::string& kernel) const = 0;
+
+    /// With the twins, which may have to be written first.
+    virtual const Analysis& rewritten(const std::string& kernel) { return analysisOf(kernel); }
 
     /// A new kernel object; nothing if the driver rejects the twin. If it rejects the source itself, this throws.
     virtual std::optional<cl::Kernel> kernel(const std::string& name, Protection protection) = 0;

@@ -1,3 +1,3 @@
 leash_library(cut
     SOURCES CutKernel.cpp
-    USES leash_dispatch)
+    USES leash_dispatch leash_report)

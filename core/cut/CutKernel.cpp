@@ -17,27 +17,49 @@ Protection below(Protection protection)
 
 } // namespace
 
-CutKernel::CutKernel(Launch launch, Builds& builds, const Device& device, const CutOptions& options)
+KernelReport protectionOf(const std::string& name, const Analysis& analysis, const CutOptions& options)
+{
+    KernelReport report{.name = name, .protection = std::min(analysis.mostProtection, options.mostProtection)};
+    if (report.protection < analysis.neededProtection()) {
+        report.reason = options.mostProtection <= analysis.mostProtection
+            ? fmt::format("limited by --protection {}", nameOf(options.mostProtection))
+            : analysis.obstacle.value_or(Remark{}).full();
+    }
+    return report;
+}
+
+bool needsTwin(const Analysis& analysis, Protection cut)
+{
+    return cut == Protection::Resumable || (cut == Protection::Range && analysis.seesLaunch);
+}
+
+CutKernel::CutKernel(Launch launch, Protection wanted, Builds& builds, const Device& device, const CutOptions& options)
     : m_launch(std::move(launch))
     , m_builds(builds)
     , m_analysis(builds.analysisOf(m_launch.kernel.name))
     , m_device(device)
     , m_options(options)
+    , m_wanted(wanted)
 {
-    // Without a long loop, cutting by range is all that a kernel needs.
-    const auto needed = m_analysis.longLoop ? Protection::Resumable : Protection::Range;
-    if (options.mostProtection < needed)
+    if (options.mostProtection < wanted)
         m_reasons.push_back(fmt::format("limited by --protection {}", nameOf(options.mostProtection)));
-    settleOn(std::min(needed, options.mostProtection));
+    settleOn(std::min(wanted, options.mostProtection));
+}
+
+bool CutKernel::isTwin() const
+{
+    // If the compiler fails on every twin of an unbounded loop, a job should find that out and try other options.
+    const bool testsCompiler = !m_options.force && m_analysis.unboundedLoop && m_hasLostTwin;
+    return needsTwin(m_analysis, m_cut) || (m_cut == Protection::Range && testsCompiler);
 }
 
 void CutKernel::settleOn(Protection most)
 {
-    for (m_protection = most;; m_protection = below(m_protection)) {
-        auto obstacle = obstacleTo(m_protection);
+    for (m_cut = most;; m_cut = below(m_cut)) {
+        auto obstacle = obstacleTo(m_cut);
         if (!obstacle) {
-            checkIsSafe(m_protection);
-            obstacle = tryBuild(m_protection);
+            checkIsSafe(m_cut);
+            obstacle = tryBuild(m_cut);
         }
         if (!obstacle)
             return;
@@ -49,15 +71,18 @@ void CutKernel::settleOn(Protection most)
 void CutKernel::stepDown(const std::string& why)
 {
     m_reasons.push_back(Remark{m_launch.kernel.where, "the device would not run the rewritten kernel: " + why}.full());
-    settleOn(below(m_protection));
+    settleOn(below(m_cut));
 }
 
-std::optional<std::string> CutKernel::obstacleTo(Protection protection) const
+std::optional<std::string> CutKernel::obstacleTo(Protection protection)
 {
     if (protection == Protection::Whole)
         return std::nullopt;
-    if (protection == Protection::Range ? !m_analysis.rangeTwin : !m_analysis.resumableTwin)
-        return m_analysis.obstacle.value_or(Remark{}).full();
+    const bool needsWriting = protection <= m_analysis.mostProtection && isTwin();
+    const auto& analysis = needsWriting ? m_builds.rewritten(m_launch.kernel.name) : m_analysis;
+    if (protection > analysis.mostProtection)
+        return analysis.obstacle.value_or(Remark{}).full();
+    m_resumable = analysis.resumableTwin ? &*analysis.resumableTwin : nullptr;
 
     const auto& wait = m_analysis.waitsForOtherGroups;
     if (wait && m_launch.geometry.groupCount() > 1 && (protection == Protection::Range || !poolLimits()))
@@ -71,13 +96,14 @@ std::optional<std::string> CutKernel::obstacleTo(Protection protection) const
                                   formatBytes(stateLimit(m_device.info)))}
             .full();
     }
-    const auto& inexact = m_analysis.resumableTwin.value().inexact;
+    const auto& inexact = m_resumable->inexact;
     return m_options.exact && inexact ? std::optional(inexact->full()) : std::nullopt;
 }
 
 std::optional<std::string> CutKernel::tryBuild(Protection protection)
 {
-    auto kernel = m_builds.kernel(m_launch.kernel.name, protection);
+    auto kernel = m_builds.kernel(m_launch.kernel.name, isTwin() ? protection : Protection::Whole);
+    m_hasLostTwin |= !kernel;
     if (!kernel)
         return Remark{m_launch.kernel.where, "the driver rejected the rewritten kernel: " + m_builds.lastComplaint()}
             .full();
@@ -96,7 +122,7 @@ std::optional<std::string> CutKernel::tryBuild(Protection protection)
     const Remark shortage{m_launch.kernel.where,
                           fmt::format("{} needs {} of local memory, and the device has {}", m_launch.kernel.name,
                                       formatBytes(localBytes), formatBytes(m_device.info.localBytes))};
-    if (protection == Protection::Whole)
+    if (!isTwin())
         throw FoundFault({"launch-size", true, {shortage.where, shortage.text + "; use less"}});
     return shortage.full();
 }
@@ -126,20 +152,23 @@ Error CutKernel::refusal(std::string_view danger) const
             "{} could freeze the device: {}, and its protection is only {}{}. Use --force to run it anyway",
             m_launch.kernel.name,
             danger,
-            nameOf(m_protection),
+            nameOf(m_cut),
             m_reasons.empty() ? "" : fmt::format(" ({})", fmt::join(m_reasons, "; "))};
 }
 
-bool CutKernel::isExact() const
+KernelReport CutKernel::report() const
 {
-    return m_protection != Protection::Resumable || !m_analysis.resumableTwin.value().inexact;
-}
-
-std::optional<std::string> CutKernel::reason() const
-{
-    if (!isExact())
-        return m_analysis.resumableTwin.value().inexact.value().full();
-    return m_reasons.empty() ? std::nullopt : std::optional(fmt::format("{}", fmt::join(m_reasons, "; ")));
+    auto report = protectionOf(m_launch.kernel.name, m_analysis, m_options);
+    report.way = m_cut;
+    if (!m_reasons.empty()) {
+        report.protection = m_cut;
+        report.reason = fmt::format("{}", fmt::join(m_reasons, "; "));
+    }
+    if (m_cut == Protection::Resumable && m_resumable->inexact) {
+        report.exact = false;
+        report.reason = m_resumable->inexact->full();
+    }
+    return report;
 }
 
 std::optional<double> CutKernel::work() const
@@ -149,25 +178,28 @@ std::optional<double> CutKernel::work() const
     return perItem ? std::optional(std::max(perItem->most, 1.0) * items) : std::nullopt;
 }
 
-std::unique_ptr<Cutter> CutKernel::makeCutter() const
+std::unique_ptr<Cutter> CutKernel::makeCutter(const Way& way, const Lesson& lesson) const
 {
+    const auto& geometry = m_launch.geometry;
     const auto firstHidden = static_cast<cl_uint>(m_launch.kernel.parameters.size());
-    if (m_protection == Protection::Whole)
-        return std::make_unique<WholeCutter>(m_kernel, m_launch.geometry);
-    if (m_protection == Protection::Range) {
-        const auto limits = m_options.finest ? RangeSizer::Limits{slice()}
-                                             : rangeLimits(m_device.info, m_launch.geometry, workPerItem(), slice());
-        return std::make_unique<RangeCutter>(m_kernel, firstHidden, m_launch.geometry, limits);
+    if (m_cut == Protection::Whole)
+        return std::make_unique<WholeCutter>(m_kernel, geometry);
+    if (m_cut == Protection::Range) {
+        const auto limits =
+            m_options.finest ? RangeSizer::Limits{slice()} : rangeLimits(m_device.info, geometry, way.groups, slice());
+        return std::make_unique<RangeCutter>(m_kernel, isTwin() ? std::optional(firstHidden) : std::nullopt, geometry,
+                                             limits);
     }
     return std::make_unique<ResumableCutter>(
         m_device, m_kernel,
-        ResumableCutter::Setup{firstHidden, m_launch.geometry, m_analysis.resumableTwin.value().loops,
-                               localArgumentBytes(), stateBytesPerSlot(), poolLimits().value(), m_options.finest});
+        ResumableCutter::Setup{firstHidden, geometry, m_resumable->loops, localArgumentBytes(), stateBytesPerSlot(),
+                               poolLimits().value(), m_options.finest,
+                               lesson.local == geometry.local ? lesson.fuel : std::nullopt});
 }
 
 std::uint64_t CutKernel::stateBytes() const
 {
-    return m_protection == Protection::Resumable ? stateBytesPerSlot() * poolLimits().value().capacity : 0;
+    return m_cut == Protection::Resumable ? stateBytesPerSlot() * poolLimits().value().capacity : 0;
 }
 
 std::optional<Interval> CutKernel::workPerItem() const
@@ -185,11 +217,10 @@ std::vector<std::uint64_t> CutKernel::localArgumentBytes() const
 
 std::uint64_t CutKernel::stateBytesPerSlot() const
 {
-    const auto& twin = m_analysis.resumableTwin.value();
-    auto localWords = twin.localWords;
+    auto localWords = m_resumable->localWords;
     for (const auto bytes : localArgumentBytes())
         localWords += (bytes + 3) / 4;
-    return pool::stateBytesPerSlot(m_launch.geometry.groupSize(), twin.wordsPerItem, localWords);
+    return pool::stateBytesPerSlot(m_launch.geometry.groupSize(), m_resumable->wordsPerItem, localWords);
 }
 
 std::optional<FuelSizer::Limits> CutKernel::poolLimits() const

@@ -5,30 +5,43 @@
 #include "core/dispatch/Cutter.h"
 #include "core/kernel/Launch.h"
 #include "core/opencl/Device.h"
-#include "core/sizing/CutOptions.h"
-#include "core/sizing/FuelSizer.h"
+#include "core/queue/Report.h"
+#include "core/sizing/Lesson.h"
+#include "core/sizing/WayChooser.h"
 
 namespace leash {
 
-/// One launch's kernel, built at the most protection that it can be given exactly.
+/// The protection that a kernel can be given, as far as its source and the options can say.
+KernelReport protectionOf(const std::string& name, const Analysis& analysis, const CutOptions& options);
+
+/// Whether a kernel has to be rewritten to be cut like this.
+bool needsTwin(const Analysis& analysis, Protection cut);
+
+/// One launch's kernel, built for the cut that it needs, or for the finest below that which is exact.
 class CutKernel {
 public:
     /// No dispatch that is expected to last longer is sent, unless the job is forced.
     static constexpr Duration longestDispatch = 1s;
 
     /// Throws if the launch would need --force.
-    CutKernel(Launch launch, Builds& builds, const Device& device, const CutOptions& options);
+    CutKernel(Launch launch, Protection wanted, Builds& builds, const Device& device, const CutOptions& options);
 
     const Launch& launch() const { return m_launch; }
     cl::Kernel& kernel() { return m_kernel; }
-    Protection protection() const { return m_protection; }
-    bool isExact() const;
-    std::optional<std::string> reason() const;
+    Protection wanted() const { return m_wanted; }
+    Protection cut() const { return m_cut; }
+    bool isTwin() const;
+
+    /// Without counts.
+    KernelReport report() const;
 
     /// Rough operations in the launch, if the arguments bound them.
     std::optional<double> work() const;
 
-    std::unique_ptr<Cutter> makeCutter() const;
+    std::unique_ptr<Cutter> makeCutter(const Way& way, const Lesson& lesson) const;
+
+    /// For when its cutter has changed to another shape.
+    void reshape(const Geometry& geometry) { m_launch.geometry = geometry; }
 
     /// The device memory that its cutter holds.
     std::uint64_t stateBytes() const;
@@ -40,7 +53,7 @@ public:
 
 private:
     void settleOn(Protection most);
-    std::optional<std::string> obstacleTo(Protection protection) const;
+    std::optional<std::string> obstacleTo(Protection protection);
     std::optional<std::string> tryBuild(Protection protection);
     void checkIsSafe(Protection protection) const;
 
@@ -53,11 +66,14 @@ private:
     Launch m_launch;
     Builds& m_builds;
     const Analysis& m_analysis;
+    const ResumableTwin* m_resumable = nullptr; // once it has been written
     const Device& m_device;
     CutOptions m_options;
 
     cl::Kernel m_kernel;
-    Protection m_protection = Protection::Whole;
+    Protection m_wanted;
+    Protection m_cut = Protection::Whole;
+    bool m_hasLostTwin = false; // to the compiler
     std::vector<std::string> m_reasons;
 };
 

@@ -3,6 +3,7 @@
 #include "core/board/Seat.h"
 #include "core/kernel/Geometry.h"
 #include "core/opencl/OpenCl.h"
+#include "core/sizing/FuelSizer.h"
 
 namespace leash {
 
@@ -11,6 +12,7 @@ namespace leash {
 class Cutter {
 public:
     struct Events {
+        cl::Event first; // a dispatch can be several kernels in a row
         cl::Event kernel;
         cl::Event last; // complete when learn() may be called
     };
@@ -19,6 +21,9 @@ public:
 
     /// Begins a launch with the arguments that the kernel has now. Dispatches of the last one may still be in flight.
     virtual void open() = 0;
+
+    /// Between launches: changes to another shape, if it can keep what it holds and has learnt.
+    virtual bool reshape(const Geometry& /*geometry*/) { return false; }
 
     /// Whether all that the launch needs has been sent.
     virtual bool isSent() const = 0;
@@ -42,6 +47,9 @@ public:
 
     /// How much of the launch is done, from 0 to 1.
     virtual double progress() const = 0;
+
+    /// What it has learnt that is worth keeping for another run.
+    virtual std::optional<FuelSizer::Memory> memory() const { return std::nullopt; }
 
     /// The loop that the launch is in, and those around it, if that is known.
     virtual std::vector<SourceLine> position() const { return {}; }

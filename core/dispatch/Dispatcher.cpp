@@ -25,6 +25,16 @@ cl_int statusOf(const cl::Event& event)
     return status;
 }
 
+std::optional<DispatchTimer::Profile> profileOfAll(const Cutter::Events& events)
+{
+    auto profile = profileOf(events.first);
+    const auto last = events.kernel() == events.first() ? profile : profileOf(events.kernel);
+    if (!profile || !last)
+        return std::nullopt;
+    profile->end = last->end;
+    return profile;
+}
+
 } // namespace
 
 std::optional<DispatchTimer::Profile> profileOf(const cl::Event& event)
@@ -154,7 +164,7 @@ std::optional<Instant> Dispatcher::trySend(const Work& work, Duration expected)
     // Unflushed dispatches can be merged into one job under the driver's watchdog.
     work.queue.flush();
     if (work.onSent)
-        work.onSent(events.kernel);
+        work.onSent(events);
     m_inFlight.push_back(
         {events, *answer.ticket, expected, m_pace.slice, {.sent = now, .stillRunning = now, .flushed = Clock::now()}});
     if (!m_compilesOnFirstDispatch)
@@ -184,7 +194,7 @@ std::optional<Instant> Dispatcher::trySettle(const Work& work)
 
     if (statusOf(flight.events.last) != CL_COMPLETE) {
         flight.sighting.stillRunning = now;
-        if (!m_hasStarted && statusOf(flight.events.kernel) <= CL_RUNNING)
+        if (!m_hasStarted && statusOf(flight.events.first) <= CL_RUNNING)
             noteStarted(work);
         const auto patience = std::max(hasBacklog ? shortest / 2 : 0ns, (now - began) / (isOneAtATime() ? 64 : 12));
         return now + std::clamp<Duration>(patience, 20us, 5ms);
@@ -193,7 +203,7 @@ std::optional<Instant> Dispatcher::trySettle(const Work& work)
     noteStarted(work);
 
     flight.sighting.finished = now = Clock::now();
-    const auto placed = m_timer.place(flight.sighting, profileOf(flight.events.kernel));
+    const auto placed = m_timer.place(flight.sighting, profileOfAll(flight.events));
     const auto span = m_throttle.lessTimeStopped(placed, m_timer.usesHostClock());
     const bool isWaitTelling = m_hasSettled || work.isWarm;
     const auto record =

@@ -28,7 +28,7 @@ public:
         std::function<void(const DispatchRecord&)> onDispatch;
         std::optional<Duration> longestDispatch; // one that is expected to last longer is not sent
         std::function<std::optional<Instant>()> deadline;
-        std::function<void(const cl::Event&)> onSent; // optional
+        std::function<void(const Cutter::Events&)> onSent; // optional
         bool isWarm = false; // the cutter has run before, so its first dispatch waits for no compiler or buffer
     };
 

@@ -7,10 +7,10 @@
 
 namespace leash {
 
-/// Sends a range twin a box of work-groups at a time.
+/// Sends a box of work-groups at a time: to a range twin, or to a kernel without hidden arguments at an offset.
 class RangeCutter : public Cutter {
 public:
-    RangeCutter(cl::Kernel twin, cl_uint firstHiddenArgument, const Geometry& geometry,
+    RangeCutter(cl::Kernel kernel, std::optional<cl_uint> firstHiddenArgument, const Geometry& geometry,
                 const RangeSizer::Limits& limits);
 
     void open() override { m_sent = 0; }
@@ -29,16 +29,15 @@ private:
         std::uint64_t sent = 0;
     };
 
-    Box nextBox() const { return leash::nextBox(m_geometry.groups(), m_sent, m_sizer.groups()); }
+    Box nextBox() const;
 
-    cl::Kernel m_twin;
-    cl_uint m_firstGroupArgument;
+    cl::Kernel m_kernel;
+    std::optional<cl_uint> m_firstHiddenArgument;
     Geometry m_geometry;
     Piece m_whole;
     RangeSizer m_sizer;
     std::uint64_t m_sent;
     std::deque<Flight> m_inFlight;
-    bool m_isMeasured = false;
 };
 
 } // namespace leash

@@ -3,7 +3,7 @@
 namespace leash {
 namespace {
 
-enum HiddenArgument : cl_uint { Groups, Offset, Control, State, Round, FirstTariff };
+enum HiddenArgument : cl_uint { Groups, Offset, Control, State, Round, Taper, FirstTariff };
 
 std::vector<double> classWeightsOf(const std::vector<CutLoop>& loops)
 {
@@ -23,20 +23,17 @@ cl::Buffer zeroedBuffer(const Device& device, std::size_t bytes)
 } // namespace
 
 ResumableCutter::ResumableCutter(const Device& device, cl::Kernel twin, Setup setup)
-    : m_queue(device.queue)
-    , m_twin(std::move(twin))
+    : m_twin(std::move(twin))
     , m_setup(std::move(setup))
-    , m_whole(wholeLaunchOf(m_twin, m_setup.geometry))
     , m_sizer(m_setup.limits, classWeightsOf(m_setup.loops))
     , m_control(zeroedBuffer(device, pool::controlBytes(m_setup.limits.capacity)))
     , m_state(zeroedBuffer(device, m_setup.stateBytesPerSlot * m_setup.limits.capacity))
-    , m_pinned(device.context, CL_MEM_ALLOC_HOST_PTR, talliesOnHost * sizeof(pool::Tally))
-    , m_tallies(static_cast<pool::Tally*>(m_queue.enqueueMapBuffer(m_pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                                                                   talliesOnHost * sizeof(pool::Tally))))
+    , m_tallies(static_cast<pool::Tally*>(device.pinned->page()))
 {
+    if (m_setup.memory)
+        m_sizer.recall(*m_setup.memory);
+    setShape();
     const auto first = m_setup.firstHiddenArgument;
-    m_twin.setArg(first + Groups, toVector(m_setup.geometry.groups()));
-    m_twin.setArg(first + Offset, toVector(m_setup.geometry.offset));
     m_twin.setArg(first + Control, m_control);
     m_twin.setArg(first + State, m_state);
     auto next = first + FirstTariff + static_cast<cl_uint>(classWeightsOf(m_setup.loops).size());
@@ -44,10 +41,24 @@ ResumableCutter::ResumableCutter(const Device& device, cl::Kernel twin, Setup se
         m_twin.setArg(next++, static_cast<cl_uint>(bytes));
 }
 
-ResumableCutter::~ResumableCutter()
+void ResumableCutter::setShape()
 {
-    // This can fail only once the device has, and that has been reported.
-    clEnqueueUnmapMemObject(m_queue(), m_pinned(), m_tallies, 0, nullptr, nullptr);
+    m_whole = wholeLaunchOf(m_twin, m_setup.geometry);
+    m_twin.setArg(m_setup.firstHiddenArgument + Groups, toVector(m_setup.geometry.groups()));
+    m_twin.setArg(m_setup.firstHiddenArgument + Offset, toVector(m_setup.geometry.offset));
+}
+
+bool ResumableCutter::reshape(const Geometry& geometry)
+{
+    // If it has a slot for every group, it was sized by the launch, and a larger one would do better with more.
+    const auto& before = m_setup.geometry;
+    const auto capacity = m_setup.limits.capacity;
+    if (geometry.dimensions != before.dimensions || geometry.local != before.local
+        || (geometry.groupCount() > capacity && before.groupCount() <= capacity))
+        return false;
+    m_setup.geometry = geometry;
+    setShape();
+    return true;
 }
 
 void ResumableCutter::open()
@@ -74,8 +85,14 @@ FuelSizer::Size ResumableCutter::nextSize() const
     auto load = std::max(width, m_tally.suspended);
     for (const auto& flight : m_inFlight)
         load = std::max(load, flight.launch == m_launch ? flight.size.width : 0);
-    auto size = m_sizer.sizeFor(static_cast<std::uint32_t>(std::min<std::uint64_t>(load, groupsLeft())));
-    size.width = width;
+    load = static_cast<std::uint32_t>(std::min<std::uint64_t>(load, groupsLeft()));
+    // Every round is a full one.
+    const auto capacity = m_setup.limits.capacity;
+    const auto inRounds = [&](std::uint32_t groups) {
+        return groups > capacity ? (groups + capacity / 2) / capacity * capacity : groups;
+    };
+    auto size = m_sizer.sizeFor(inRounds(load));
+    size.width = inRounds(width);
     if (m_setup.finest)
         std::ranges::fill(size.iterations, 1);
     return size;
@@ -83,33 +100,46 @@ FuelSizer::Size ResumableCutter::nextSize() const
 
 Cutter::Events ResumableCutter::send(const cl::CommandQueue& queue)
 {
-    // Rounds pick one of two banks and one of three tallies, so they wrap at a multiple of six.
-    m_round = m_round % (UINT32_MAX / 12 * 12) + 1;
     const auto size = nextSize();
     const auto first = m_setup.firstHiddenArgument;
-    m_twin.setArg(first + Round, pool::Round{m_round, size.width, m_setup.limits.capacity, m_dispatchesSent == 0});
     for (cl_uint loopClass = 0; loopClass < size.iterations.size(); ++loopClass)
         m_twin.setArg(first + FirstTariff + loopClass, tariffFor(size.iterations[loopClass]));
 
+    // A group that finishes leaves its slot to one of the next round, so a dispatch can have more groups than slots.
+    const auto capacity = m_setup.limits.capacity;
+    const auto rounds = (size.load + capacity - 1) / capacity;
+    m_twin.setArg(first + Taper, m_setup.finest ? 0 : m_setup.limits.taperFor(std::min(size.load, capacity)));
     const auto& geometry = m_setup.geometry;
     const auto& local = geometry.local;
     Events events;
-    queue.enqueueNDRangeKernel(m_twin, cl::NullRange,
-                               toRange(geometry.dimensions, {size.load * local[0], local[1], local[2]}),
-                               toRange(geometry.dimensions, local), nullptr, &events.kernel);
-    queue.enqueueReadBuffer(m_control, CL_FALSE, pool::tallyOffset(m_round), sizeof(pool::Tally),
-                            &m_tallies[m_round % talliesOnHost], nullptr, &events.last);
-    m_inFlight.push_back({m_round, m_launch, size});
+    for (std::uint32_t round = 0; round < rounds; ++round) {
+        // Rounds pick one of two banks and one of three tallies, so they wrap at a multiple of six.
+        m_round = m_round % (UINT32_MAX / 12 * 12) + 1;
+        m_twin.setArg(
+            first + Round,
+            pool::Round{m_round, std::min(size.width, capacity), capacity, m_dispatchesSent == 0 && round == 0});
+        queue.enqueueNDRangeKernel(
+            m_twin, cl::NullRange,
+            toRange(geometry.dimensions, {std::min(size.load, capacity) * local[0], local[1], local[2]}),
+            toRange(geometry.dimensions, local), nullptr, round == 0 || round + 1 == rounds ? &events.kernel : nullptr);
+        if (round == 0)
+            events.first = events.kernel;
+    }
+    const auto tally = m_nextTally++ % talliesOnHost;
+    queue.enqueueReadBuffer(m_control, CL_FALSE, pool::tallyOffset(m_round), sizeof(pool::Tally), &m_tallies[tally],
+                            nullptr, &events.last);
+    m_inFlight.push_back({rounds, tally, m_launch, size});
     ++m_dispatchesSent;
     return events;
 }
 
 Piece ResumableCutter::piece() const
 {
-    const auto& tally = m_tallies[m_inFlight.front().round % talliesOnHost];
+    const auto& tally = m_tallies[m_inFlight.front().tally];
     auto piece = m_whole;
-    piece.firstGroup = tally.started - tally.active;
-    piece.groups = tally.active;
+    piece.groups = m_inFlight.front().rounds == 1 ? tally.active : tally.started - m_tally.started + m_tally.suspended;
+    piece.groups = std::min(piece.groups, tally.started);
+    piece.firstGroup = tally.started - piece.groups;
     return piece;
 }
 
@@ -120,10 +150,14 @@ void ResumableCutter::learn(Duration took)
     if (flight.launch != m_launch || m_isFinished)
         return;
 
-    m_tally = m_tallies[flight.round % talliesOnHost];
+    m_tally = m_tallies[flight.tally];
     ++m_dispatchesLearnt;
-    if (!m_setup.finest)
-        m_sizer.learn(flight.size, m_tally, took);
+    // The last round stands for all of them, unless the launch was running out of groups.
+    auto all = m_tally;
+    for (auto* count : {&all.active, &all.suspended, &all.drySamples})
+        *count *= flight.rounds;
+    if (!m_setup.finest && (flight.rounds == 1 || m_tally.active == m_setup.limits.capacity))
+        m_sizer.learn(flight.size, all, took);
     m_isFinished = groupsLeft() == 0;
     if (m_isFinished)
         m_dispatchesNeeded = m_dispatchesLearnt;
@@ -135,6 +169,11 @@ double ResumableCutter::progress() const
     const double eachSuspended =
         static_cast<double>(m_tally.progress) / pool::progressUnit / std::max(m_tally.sampledGroups(), 1U);
     return (finished + eachSuspended * m_tally.suspended) / static_cast<double>(m_setup.geometry.groupCount());
+}
+
+std::optional<FuelSizer::Memory> ResumableCutter::memory() const
+{
+    return m_setup.finest ? std::nullopt : std::optional(m_sizer.memory());
 }
 
 std::vector<SourceLine> ResumableCutter::position() const

@@ -20,12 +20,13 @@ public:
         std::uint64_t stateBytesPerSlot = 0;
         FuelSizer::Limits limits;
         bool finest = false; // one iteration a dispatch, whatever the clock says
+        std::optional<FuelSizer::Memory> memory;
     };
 
     ResumableCutter(const Device& device, cl::Kernel twin, Setup setup);
-    ~ResumableCutter() override;
 
     void open() override;
+    bool reshape(const Geometry& geometry) override;
     bool isSent() const override { return m_isFinished; }
     std::optional<Duration> peek() const override;
     Events send(const cl::CommandQueue& queue) override;
@@ -34,11 +35,13 @@ public:
     void setSlice(Duration slice) override { m_sizer.setSlice(slice); }
     bool boundsItsTime() const override { return !m_setup.finest; }
     double progress() const override;
+    std::optional<FuelSizer::Memory> memory() const override;
     std::vector<SourceLine> position() const override;
 
 private:
     struct Flight {
-        std::uint32_t round = 0;
+        std::uint32_t rounds = 1;
+        std::size_t tally = 0; // where that of its last round is read to
         std::uint64_t launch = 0;
         FuelSizer::Size size;
     };
@@ -46,20 +49,20 @@ private:
     /// More than can be in flight.
     static constexpr std::size_t talliesOnHost = 4;
 
+    void setShape();
     FuelSizer::Size nextSize() const;
     std::uint64_t groupsLeft() const { return m_setup.geometry.groupCount() - m_tally.started + m_tally.suspended; }
 
-    cl::CommandQueue m_queue;
     cl::Kernel m_twin;
     Setup m_setup;
     Piece m_whole;
     FuelSizer m_sizer;
     cl::Buffer m_control;
     cl::Buffer m_state;
-    cl::Buffer m_pinned; // reading into ordinary memory makes some drivers wait
-    pool::Tally* m_tallies = nullptr;
+    pool::Tally* m_tallies; // shared with the device's other cutters, which never run beside it
 
     std::uint32_t m_round = 0;
+    std::size_t m_nextTally = 0;
     std::uint64_t m_launch = 0;
     std::deque<Flight> m_inFlight;
     pool::Tally m_tally; // the latest of this launch

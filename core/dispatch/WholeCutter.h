@@ -33,7 +33,7 @@ public:
                                    range(m_geometry.local), nullptr, &event);
         m_isSent = true;
         ++m_inFlight;
-        return {event, event};
+        return {event, event, event};
     }
 
     void learn(Duration took) override

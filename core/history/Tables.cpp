@@ -63,6 +63,7 @@ void forEachField(auto& request, const auto& visit)
     visit("outFolder", request.outFolder);
     visit("program", request.program);
     visit("guardsBuilds", request.guardsBuilds);
+    visit("keepsDriverVersion", request.keepsDriverVersion);
 }
 
 std::string encodeRequest(const JobRequest& request)
@@ -94,7 +95,11 @@ std::optional<PastJob> nextJob(Statement& query)
     job.started += started;
     try {
         const auto json = Json::from_msgpack(request);
-        forEachField(job.request, [&](const char* key, auto& value) { json.at(key).get_to(value); });
+        forEachField(job.request, [&](const char* key, auto& value) {
+            // Earlier releases had fewer options.
+            if (json.contains(key))
+                json.at(key).get_to(value);
+        });
         if (report)
             job.report = Json::from_msgpack(*report).get<Report>();
     } catch (const Json::exception&) {

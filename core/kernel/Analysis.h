@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/kernel/Formula.h"
+#include "core/kernel/Protection.h"
 
 namespace leash {
 
@@ -21,12 +22,17 @@ struct ResumableTwin {
 
 /// What the kernel tool makes of one kernel.
 struct Analysis {
-    /// Rough operations of one work-item; absent unless the arguments bound every loop.
-    std::optional<Formula> work;
+    /// What one work-item does; absent unless the arguments bound every loop.
+    std::optional<Formula> work;     // rough operations
+    std::optional<Formula> accesses; // of global memory and images
     std::optional<SourceLine> unboundedLoop;
     std::optional<SourceLine> longLoop;
     std::optional<SourceLine> waitsForOtherGroups;
     bool seesGroups = true; // whether its result can depend on the local size
+    bool seesLaunch = true; // whether a part of its launch, sent at an offset, could tell that it is only a part
+
+    /// The finest cut that it allows. Until its twins have been written, that may be too hopeful.
+    Protection mostProtection = Protection::Whole;
 
     /// The kernel rewritten to run a box of its work-groups. Its hidden arguments are three ulong4: the launch's
     /// number of groups, its offset, and the box's first group.
@@ -35,6 +41,9 @@ struct Analysis {
 
     /// Why a twin that the kernel needs is missing.
     std::optional<Remark> obstacle;
+
+    /// Without a long loop, cutting by range is all that a kernel can need.
+    Protection neededProtection() const { return longLoop ? Protection::Resumable : Protection::Range; }
 };
 
 /// What a device's compiler makes of a macro's name: its expansion, or nothing if it is not defined.
@@ -48,6 +57,7 @@ struct ToolRequest {
     unsigned addressBits = 64;
     bool hasDoubles = true;
     bool rewrite = false;
+    bool surveys = false;             // asks for an analysis of every kernel, without twins
     bool unrolls = false;             // whether cut loops are better unrolled, as on a GPU
     std::vector<std::string> kernels; // those to rewrite; the only one, if empty
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/Time.h"
 #include <array>
 #include <cstdint>
 #include <string>
@@ -7,6 +8,9 @@
 
 /// What to try when a driver's compiler hangs, crashes or runs out of memory.
 namespace leash {
+
+/// A compiler may have run out of time only because the machine was busy, so after this it gets another try.
+constexpr Duration timeoutIsBelievedFor = 1h;
 
 /// In the order in which they are tried. Each keeps unrolling off.
 enum class BuildStep { AsWritten, NoUnrolling, O1, O0, NoOptimising };

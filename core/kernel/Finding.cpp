@@ -10,7 +10,9 @@ namespace leash {
 
 std::string Finding::text() const
 {
-    return Remark{remark.where, fmt::format("{}: {} [{}]", isError ? "error" : "warning", remark.text, id)}.full();
+    const auto place = kernel ? " in " + *kernel : "";
+    return Remark{remark.where, fmt::format("{}{}: {} [{}]", isError ? "error" : "warning", place, remark.text, id)}
+        .full();
 }
 
 std::string Finding::withSourceLine() const
@@ -33,11 +35,14 @@ void to_json(Json& json, const Finding& finding)
             {"file", finding.remark.where.file},
             {"line", finding.remark.where.line},
             {"message", finding.remark.text}};
+    if (finding.kernel)
+        json["kernel"] = *finding.kernel;
 }
 
 void from_json(const Json& json, Finding& finding)
 {
     finding = {json.at("id"), json.at("severity") == "error", {{json.at("file"), json.at("line")}, json.at("message")}};
+    json.value("kernel", Json()).get_to(finding.kernel);
 }
 
 } // namespace leash

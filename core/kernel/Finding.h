@@ -11,6 +11,7 @@ struct Finding {
     std::string id;
     bool isError = true; // proven, not merely suspected
     Remark remark;
+    std::optional<std::string> kernel; // in a wrapped program, whose sources have no names
 
     /// "chain.cl:7: warning: … [race]".
     std::string text() const;

@@ -17,10 +17,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, name, where, parameters, requiredL
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Formula, kind, number, operands)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CutLoop, nest, weight)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ResumableTwin, source, loops, wordsPerItem, localWords, inexact)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Analysis, work, unboundedLoop, longLoop, waitsForOtherGroups, seesGroups, rangeTwin,
-                                   resumableTwin, obstacle)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Analysis, work, accesses, unboundedLoop, longLoop, waitsForOtherGroups, seesGroups,
+                                   seesLaunch, mostProtection, rangeTwin, resumableTwin, obstacle)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ToolRequest, path, source, options, macros, addressBits, hasDoubles, rewrite,
-                                   unrolls, kernels, headers, linkedSources, onlyPreprocess, mostMacroTokens)
+                                   surveys, unrolls, kernels, headers, linkedSources, onlyPreprocess, mostMacroTokens)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ToolReply, macroQuestions, errors, isTooLarge, hasLoops, preprocessed, signatures,
                                    analyses)
 

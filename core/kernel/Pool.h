@@ -7,11 +7,15 @@
 /// A dispatch is a row of slots, one work-group each. The first slots resume the groups that the previous dispatch
 /// left unfinished and the others start new ones, so the device stays full without waiting for the host.
 ///
+/// A GPU is half idle while a dispatch's last groups end. So over the last slots, as many as the taper says, fuel falls
+/// to an eighth, and those groups end together with the others. They come first in the next dispatch.
+///
 /// After the kernel's own arguments come: the launch's number of groups and its offset (ulong4 each); the control
-/// buffer; the state buffer; a Round; a Tariff for each class of loop; and the bytes of each local argument (uint).
+/// buffer; the state buffer; a Round; the taper (uint); a Tariff for each class of loop; and the bytes of each local
+/// argument (uint).
 namespace leash::pool {
 
-/// What every work-item has to spend in one dispatch.
+/// What a work-item has to spend in one dispatch.
 constexpr std::uint32_t fuel = 1U << 30;
 
 /// Loop number n belongs to class n modulo this.

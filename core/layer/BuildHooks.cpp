@@ -71,8 +71,18 @@ cl_int build(const BuildCall& call)
 {
     const auto asItIs = [&] { return call.send(call.handle, call.options, call.callback); };
     const auto program = session().programs.find(call.handle);
-    if (!program || !program->source)
+    if (!program)
         return asItIs();
+    std::vector<cl_device_id> devices;
+    session().attempt([&] { devices = devicesOf(program->context, call.deviceCount, call.devices); });
+    const auto lookAhead = [&] {
+        if (call.failure == CL_BUILD_PROGRAM_FAILURE)
+            program->lookAhead(devices);
+    };
+    if (!program->source) {
+        lookAhead();
+        return asItIs();
+    }
     // Beside the registry and us, only its kernels hold the record.
     if (program->standIn() && program.use_count() > 2)
         return CL_INVALID_OPERATION;
@@ -80,11 +90,7 @@ cl_int build(const BuildCall& call)
     program->rescueLog.reset();
 
     WrappedProgram::Origins earlier;
-    std::vector<cl_device_id> devices;
-    session().attempt([&] {
-        earlier = program->origins();
-        devices = devicesOf(program->context, call.deviceCount, call.devices);
-    });
+    session().attempt([&] { earlier = program->origins(); });
     std::optional<cl_int> result;
     session().attempt([&] {
         // Whatever fails, a twin of the last build must not run in place of this one.
@@ -100,10 +106,12 @@ cl_int build(const BuildCall& call)
         if (session().attachment().guardsBuilds)
             result = rescue(*program, devices, call);
     });
-    if (!result)
+    if (!result) {
+        lookAhead();
         result = reportedBuild(call.options, asItIs);
-    else if (call.callback)
+    } else if (call.callback) {
         call.callback(call.handle, call.data);
+    }
     if (result != CL_SUCCESS)
         session().attempt([&] { program->setOrigins(std::move(earlier)); });
     return *result;

@@ -4,6 +4,9 @@
 #include "core/layer/Guest.h"
 #include "core/layer/Lane.h"
 #include "core/layer/Session.h"
+#include "core/wrap/FatalTwins.h"
+
+#include <bit>
 
 namespace leash::layer {
 namespace {
@@ -12,12 +15,12 @@ namespace {
 class CutLaunch {
 public:
     CutLaunch(cl::Kernel original, std::shared_ptr<KernelOnDevice> kernel, Launch launch, Arguments arguments,
-              std::optional<Extent> extent, std::shared_ptr<CutTimes> times)
+              const Forecast& forecast, std::shared_ptr<CutTimes> times)
         : m_original(std::move(original))
         , m_kernel(std::move(kernel))
         , m_launch(std::move(launch))
         , m_arguments(std::move(arguments))
-        , m_extent(extent)
+        , m_forecast(forecast)
         , m_times(std::move(times))
     {
         m_arguments.retain(m_launch.kernel);
@@ -40,30 +43,36 @@ public:
 private:
     std::optional<cl_int> dispatchAtBestLevel()
     {
-        m_kernel->twins->expect(m_launch.geometry.local);
+        // Launches that were ahead of it may have taught us something since it was enqueued.
+        m_way = m_kernel->wayOf(m_forecast, m_launch.geometry.local);
+        m_kernel->counts.trustedLaunches += m_way.isTrusted;
         const auto prepared = prepare();
         auto& cut = prepared->kernel.value();
         for (;;) {
+            const auto twin = cut.isTwin() ? m_kernel->twins->numberOf(cut.cut()) : 0;
             try {
-                declare(*m_kernel,
-                        {.name = m_launch.kernel.name,
-                         .protection = cut.protection(),
-                         .exact = cut.isExact(),
-                         .reason = cut.reason()});
-                if (!prepared->cutter)
-                    m_kernel->lane.cutters().equip(prepared);
+                declare(*m_kernel, cut.report());
+                // A range is planned afresh for each launch's arguments. Fuel bounds a dispatch whatever those are.
+                if (!prepared->cutter || cut.cut() == Protection::Range)
+                    m_kernel->lane.cutters().equip(prepared, m_way, m_kernel->lesson);
+                m_kernel->counts.runningTwin = twin;
                 const bool isFinished = dispatch(*prepared);
+                m_kernel->counts.runningTwin = 0;
                 prepared->used = Clock::now();
                 // A copy of the program's own kernel would stop it from building again.
-                if (cut.protection() != Protection::Whole && !m_arguments.hasExecInfo())
+                if (cut.isTwin() && !m_arguments.hasExecInfo())
                     m_kernel->prepared.push_back(prepared);
                 return isFinished ? std::optional(CL_COMPLETE) : std::nullopt;
             } catch (const cl::Error& error) {
                 // What is still in flight writes into the cutter.
                 clFinish(m_kernel->twins->site().device().queue());
+                m_kernel->counts.runningTwin = 0;
                 // Until something may have run, nothing is lost by trying with less.
                 const bool wasRefused = dynamic_cast<const Dispatcher::Refused*>(&error) != nullptr;
-                if ((std::exchange(m_mayHaveRun, false) && !wasRefused) || cut.protection() == Protection::Whole)
+                const bool mayHaveRun = std::exchange(m_mayHaveRun, false) && !wasRefused;
+                if (mayHaveRun && twin != 0)
+                    blame(cut);
+                if (mayHaveRun || cut.cut() == Protection::Whole)
                     throw;
                 prepared->cutter.reset();
                 cut.stepDown(describe(error));
@@ -71,11 +80,21 @@ private:
         }
     }
 
+    /// On a GPU, a kernel that goes astray does not crash the program, but fails its launch.
+    void blame(const CutKernel& cut)
+    {
+        fatalTwins::add(m_kernel->twins->numberOf(cut.cut()));
+        auto report = cut.report();
+        report.reason = "the driver failed while this kernel ran in its rewritten form, which may be the cause; the "
+                        "next run will do without that form";
+        declare(*m_kernel, report);
+    }
+
     std::shared_ptr<PreparedCut> prepare()
     {
         auto& kept = m_kernel->prepared;
         std::erase_if(kept, [](const auto& prepared) { return !prepared->cutter; });
-        const auto found = std::ranges::find_if(kept, [&](const auto& prepared) { return canUse(*prepared); });
+        const auto found = std::ranges::find_if(kept, [&](const auto& prepared) { return adapt(*prepared); });
         if (found != kept.end()) {
             auto prepared = *found;
             kept.erase(found);
@@ -83,22 +102,38 @@ private:
         }
         auto options = session().attachment().cut;
         options.force = true;
-        auto prepared = std::make_shared<PreparedCut>(PreparedCut{m_launch});
-        prepared->kernel.emplace(m_launch, m_kernel->twins.value(), m_kernel->twins->site().device(), options);
+        auto& twins = *m_kernel->twins;
+        auto prepared = std::make_shared<PreparedCut>(PreparedCut{m_launch, {twins, m_launch.geometry.local}});
+        prepared->kernel.emplace(m_launch, m_way.cut, prepared->builds, twins.site().device(), options);
         return prepared;
     }
 
-    /// Fuel bounds a resumable dispatch whatever the arguments are. What a range has learnt holds only where they
-    /// allow no more work than before.
-    bool canUse(const PreparedCut& prepared) const
+    /// Returns whether it could be made to serve this launch.
+    bool adapt(PreparedCut& prepared) const
     {
-        const auto& earlier = prepared.launch;
-        if (earlier.geometry != m_launch.geometry || earlier.localBytes != m_launch.localBytes
+        auto& earlier = prepared.launch;
+        if (prepared.kernel->wanted() != m_way.cut || earlier.localBytes != m_launch.localBytes
             || earlier.localIsOurs != m_launch.localIsOurs || m_arguments.hasExecInfo())
             return false;
-        const auto& work = m_kernel->twins->analysis().work;
-        return prepared.kernel->protection() == Protection::Resumable
-            || (work && work->bounds(m_launch.facts()).most <= work->bounds(earlier.facts()).most);
+        if (earlier.geometry == m_launch.geometry)
+            return true;
+        if (!prepared.cutter->reshape(m_launch.geometry))
+            return false;
+        prepared.kernel->reshape(m_launch.geometry);
+        earlier.geometry = m_launch.geometry;
+        return true;
+    }
+
+    void learn(const PreparedCut& prepared, Duration took, Duration longest)
+    {
+        m_kernel->chooser->learn(m_forecast, m_way, took, longest);
+        const auto& cut = prepared.kernel.value();
+        auto& lesson = m_kernel->lesson;
+        lesson.speedRatio = m_kernel->chooser->speedRatio();
+        if (cut.isTwin())
+            lesson = {lesson.speedRatio, cut.cut(), m_launch.geometry.local, prepared.cutter->memory()};
+        if (std::has_single_bit(++m_kernel->cutLaunches))
+            m_kernel->twins->teach(lesson);
     }
 
     bool dispatch(PreparedCut& prepared)
@@ -106,6 +141,7 @@ private:
         m_arguments.applyTo(prepared.kernel->kernel());
         bool isOpen = false;
         Duration took{};
+        Duration longest{};
         cl::Event last;
         const auto onFirstDispatch = [&] {
             m_mayHaveRun = true;
@@ -113,13 +149,16 @@ private:
         };
         const auto onDispatch = [&](const DispatchRecord& record) {
             took += record.span.length();
+            longest = std::max(longest, record.span.length());
             ++m_kernel->counts.parts;
+            m_kernel->counts.addTime(record.span.length());
         };
-        const auto onSent = [&](cl::Event event) {
+        const auto onSent = [&](const Cutter::Events& events) {
             if (!m_first())
-                m_first = cl::Event(event);
-            last = std::move(event);
+                m_first = events.first;
+            last = events.kernel;
         };
+        const bool isWarm = prepared.kernel->isTwin() ? prepared.used != Instant{} : m_kernel->chooser->last() > 0ns;
         const auto stop = m_kernel->lane.dispatcher().run({.queue = m_kernel->twins->site().device().queue,
                                                            .cutter = *prepared.cutter,
                                                            .nextLaunch = [&] { return !std::exchange(isOpen, true); },
@@ -128,10 +167,10 @@ private:
                                                            .onDispatch = onDispatch,
                                                            .deadline = [] { return std::nullopt; },
                                                            .onSent = onSent,
-                                                           .isWarm = prepared.used != Instant{}});
+                                                           .isWarm = isWarm});
         if (stop != Dispatcher::Stop::Finished)
             return false;
-        m_kernel->costs->add(m_extent, took);
+        learn(prepared, took, longest);
         const auto first = profileOf(m_first).value_or(DispatchTimer::Profile{});
         const auto submitted = std::min(first.queued, first.start);
         m_times->queued = std::max(submitted - (m_firstSent - m_asked), std::min(submitted, 1ns)).count();
@@ -145,7 +184,8 @@ private:
     std::shared_ptr<KernelOnDevice> m_kernel;
     Launch m_launch;
     Arguments m_arguments;
-    std::optional<Extent> m_extent;
+    Forecast m_forecast;
+    Way m_way;
     std::shared_ptr<CutTimes> m_times;
     Instant m_asked = Clock::now();
     Instant m_firstSent;
@@ -202,11 +242,11 @@ private:
 } // namespace
 
 void sendCut(LaunchCall& call, WrappedQueue& queue, std::shared_ptr<KernelOnDevice> kernel, Launch launch,
-             Arguments arguments, std::optional<Extent> extent)
+             Arguments arguments, const Forecast& forecast)
 {
     auto& lane = kernel->lane;
     // A launch that is likely to be brief is worth waiting for: drivers are slow to get past a user event.
-    const auto last = kernel->costs->last();
+    const auto last = kernel->chooser->last();
     const auto patience = lane.patience(call.queue, last > 0ns && last < lane.slice() ? 2 * lane.slice() : 0ns);
     const auto times = std::make_shared<CutTimes>();
     // Other drivers make a range of a task.
@@ -214,7 +254,7 @@ void sendCut(LaunchCall& call, WrappedQueue& queue, std::shared_ptr<KernelOnDevi
         times->type = CL_COMMAND_TASK;
     const auto cut =
         std::make_shared<std::optional<CutLaunch>>(std::in_place, cl::Kernel(call.kernel, true), std::move(kernel),
-                                                   std::move(launch), std::move(arguments), extent, times);
+                                                   std::move(launch), std::move(arguments), forecast, times);
     const auto completion = std::make_shared<Completion>();
     const auto finish = [&lane, cut, completion, context = queue.context](WaitingRoom::Waiter& waiter) {
         const auto status = waiter.status < CL_COMPLETE ? waiter.status : cut->value().run();
@@ -253,7 +293,8 @@ void sendCut(LaunchCall& call, WrappedQueue& queue, std::shared_ptr<KernelOnDevi
 void declare(KernelOnDevice& kernel, const KernelReport& report)
 {
     const auto loop = kernel.twins ? kernel.twins->analysis().unboundedLoop : std::nullopt;
-    if (kernel.lane.declarations().add(report) && report.protection == Protection::Whole && loop) {
+    if (kernel.lane.declarations().add(report) && report.protection == Protection::Whole && loop
+        && !kernel.counts.wasWarnedOf.exchange(true)) {
         warn(fmt::format("{} goes to the device whole, and nothing is known to bound its loop at {} ({})", report.name,
                          loop->text(), report.reason.value_or("")));
     }

@@ -23,9 +23,9 @@ struct CutTimes {
 ///
 /// The call is left unanswered if the driver rejects its wait list.
 void sendCut(LaunchCall& call, WrappedQueue& queue, std::shared_ptr<KernelOnDevice> kernel, Launch launch,
-             Arguments arguments, std::optional<Extent> extent);
+             Arguments arguments, const Forecast& forecast);
 
-/// Says once, for each kernel, that a loop which nothing bounds is about to go to the device uncut.
+/// Tells the supervisor how a kernel goes, and warns once if a loop which nothing bounds cannot be cut.
 void declare(KernelOnDevice& kernel, const KernelReport& report);
 
 } // namespace leash::layer

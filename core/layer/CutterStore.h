@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/cut/CutKernel.h"
+#include "core/layer/Twins.h"
 
 #include <deque>
 
@@ -9,6 +10,7 @@ namespace leash::layer {
 /// A kernel, cut for launches of one shape. Its cutter has learnt what they cost, and holds device memory.
 struct PreparedCut {
     Launch launch;
+    Twins::ForSize builds;
     std::optional<CutKernel> kernel;
     std::unique_ptr<Cutter> cutter; // null once it has been dropped
     Instant used;
@@ -20,7 +22,7 @@ public:
     explicit CutterStore(const DeviceInfo& device);
 
     /// Gives it its cutter, after dropping as many others as it takes to stay within the limit on saved state.
-    void equip(const std::shared_ptr<PreparedCut>& prepared);
+    void equip(const std::shared_ptr<PreparedCut>& prepared, const Way& way, const Lesson& lesson);
 
     /// Gives the program back the memory of those that it has stopped using.
     void dropIdle();

@@ -9,7 +9,7 @@ bool Declarations::add(const KernelReport& kernel)
     const std::scoped_lock lock(m_mutex);
     auto& declared = m_declared[kernel.name];
     if (std::ranges::any_of(declared, [&](const KernelReport& known) {
-            return known.protection == kernel.protection && known.exact == kernel.exact
+            return known.protection == kernel.protection && known.way == kernel.way && known.exact == kernel.exact
                 && known.reason.has_value() == kernel.reason.has_value();
         }))
         return false;

@@ -4,6 +4,7 @@
 #include "core/layer/Lane.h"
 #include "core/layer/Session.h"
 #include "core/sizing/LocalSize.h"
+#include "core/throttle/Governor.h"
 
 namespace leash::layer {
 namespace {
@@ -23,7 +24,9 @@ bool updateLast(WrappedKernel& kernel, const LaunchCall& call, cl_device_id devi
     if (last.device != device) {
         if (!kernel.onDevices.contains(device))
             kernel.onDevices.emplace(device, kernel.program->kernelOn(device, kernel.name));
-        last = {.device = device, .outlook = {kernel.onDevices.at(device).get()}};
+        last.device = device;
+        last.outlook = {kernel.onDevices.at(device).get()};
+        last.launch = {};
         if (const auto& known = last.outlook.onDevice->twins)
             last.launch.kernel = known->signature();
     }
@@ -44,19 +47,11 @@ bool updateLast(WrappedKernel& kernel, const LaunchCall& call, cl_device_id devi
                 launch.kernel.requiredLocal.value_or(chooseLocal(asked.global, info, info.largestGroup));
     }
     kernel.arguments.describeScalars(launch);
-    if (const auto& work = twins->analysis().work) {
-        const auto items = static_cast<double>(volumeOf(asked.global));
-        last.outlook.extent = {items, items / static_cast<double>(launch.geometry.groupSize()),
-                               std::max(work->bounds(launch.facts()).most, 1.0)};
-        last.outlook.worstCase = onDevice.costs->worstCase(*last.outlook.extent);
-        last.costsRevision = 0;
-    }
-    if (isNewShape && kernel.arguments.suit(launch.kernel) && onDevice.isFirstOfShape(asked)) {
-        auto whole = launch;
-        kernel.arguments.describeLocals(whole);
-        kernel.arguments.describeBuffers(whole);
-        twins->check(whole);
-    }
+    last.outlook.local = launch.geometry.local;
+    last.outlook.forecast = Forecast::of(launch, twins->analysis(), twins->site().device().info);
+    last.choiceRevision = 0;
+    if (isNewShape && kernel.arguments.suit(launch.kernel) && onDevice.isFirstOfShape(asked))
+        last.needsCheck = true;
     return true;
 }
 
@@ -67,10 +62,28 @@ WrappedKernel::Outlook outlookOf(WrappedKernel& kernel, const LaunchCall& call, 
     if (!updateLast(kernel, call, device))
         return {};
     auto& outlook = kernel.last.outlook;
-    auto& costs = *outlook.onDevice->costs;
-    if (const auto revision = costs.revision(); std::exchange(kernel.last.costsRevision, revision) != revision)
-        outlook.isShort = outlook.extent && costs.isShort(*outlook.extent);
+    const auto& onDevice = *outlook.onDevice;
+    if (!onDevice.chooser)
+        return outlook;
+    if (const auto revision = onDevice.chooser->revision();
+        std::exchange(kernel.last.choiceRevision, revision) != revision) {
+        outlook.way = onDevice.chooser->choose(outlook.forecast, briefSliceOf(onDevice.lane.slice()));
+        outlook.isSettled = outlook.way.cut == Protection::Whole;
+    }
+    if (!outlook.isSettled)
+        outlook.way = onDevice.wayOf(outlook.forecast, outlook.local);
     return outlook;
+}
+
+void checkLast(WrappedKernel& kernel)
+{
+    const std::scoped_lock launching(kernel.launching);
+    if (!kernel.last.needsCheck.exchange(false) || !kernel.arguments.suit(kernel.last.launch.kernel))
+        return;
+    auto whole = kernel.last.launch;
+    kernel.arguments.describeLocals(whole);
+    kernel.arguments.describeBuffers(whole);
+    kernel.last.outlook.onDevice->twins->check(whole);
 }
 
 /// Why a launch cannot be cut although its kernel can. Mostly it is invalid, and the driver will say so.
@@ -119,21 +132,20 @@ void route(LaunchCall& call, WrappedQueue& queue, WrappedKernel& kernel)
         return;
     auto& onDevice = *outlook.onDevice;
     auto& lane = onDevice.lane;
-    const bool canBeCut = onDevice.report.protection != Protection::Whole;
-    const bool mayGoUncut = outlook.extent && !(canBeCut && session().attachment().cut.finest);
     if (!kernel.arguments.areSet(kernel.argumentCount) && !session().missesArguments) {
         // NVIDIA's driver does not notice that in a queue that is held up, and runs the kernel.
         lane.waitingRoom().awaitClear(call.queue);
         return;
     }
     if (lane.waitingRoom().holdsAny()) {
-        lane.waitingRoom().awaitRoom(call.queue,
-                                     !canBeCut || (mayGoUncut && onDevice.costs->mayBeShort(*outlook.extent)));
+        const bool mayGoUncut = outlook.way.cut == Protection::Whole
+            || (!session().attachment().cut.finest && onDevice.chooser->last() < lane.slice());
+        lane.waitingRoom().awaitRoom(call.queue, mayGoUncut);
         outlook = outlookOf(kernel, call, queue.device);
     }
 
     std::optional<std::string> obstacle;
-    if (canBeCut && !(mayGoUncut && outlook.isShort)) {
+    if (outlook.way.cut != Protection::Whole) {
         std::unique_lock launching(kernel.launching);
         updateLast(kernel, call, queue.device);
         auto launch = kernel.last.launch;
@@ -141,15 +153,16 @@ void route(LaunchCall& call, WrappedQueue& queue, WrappedKernel& kernel)
         launching.unlock();
         obstacle = kernel.program->context != queue.context
             ? "it is launched in another context than its own"
-            : obstacleTo(call, kernel.arguments, onDevice.twins.value(), launch);
+            : obstacleTo(call, kernel.arguments, *onDevice.twins, launch);
         if (!obstacle) {
-            sendCut(call, queue, shared, std::move(launch), kernel.arguments, outlook.extent);
+            sendCut(call, queue, shared, std::move(launch), kernel.arguments, outlook.forecast);
             onDevice.counts.cutLaunches += call.result == CL_SUCCESS;
             if (call.result)
                 return;
             obstacle = "the driver would not take its wait list for a marker";
         }
-    } else if (!onDevice.isDeclared && !canBeCut) {
+        outlook.way = {};
+    } else if (!onDevice.isDeclared && !onDevice.chooser) {
         // The warning has to come first.
         declare(onDevice, onDevice.report);
     }
@@ -158,6 +171,8 @@ void route(LaunchCall& call, WrappedQueue& queue, WrappedKernel& kernel)
     if (call.result != CL_SUCCESS)
         return;
     ++onDevice.counts.uncutLaunches;
+    if (outlook.way.isTrusted)
+        ++onDevice.counts.trustedLaunches;
     if (obstacle)
         declare(onDevice, {.name = kernel.name, .reason = obstacle});
     else if (!onDevice.isDeclared && !onDevice.isDeclared.exchange(true))
@@ -171,8 +186,12 @@ cl_int enqueue(LaunchCall call)
     session().attempt([&] {
         auto* kernel = session().kernels.borrow(call.kernel);
         auto* queue = wrappedQueue(call.queue);
-        if (kernel && queue)
-            route(call, *queue, *kernel);
+        if (!kernel || !queue)
+            return;
+        route(call, *queue, *kernel);
+        // The device need not wait for this.
+        if (kernel->last.needsCheck)
+            checkLast(*kernel);
     });
     if (call.result)
         return *call.result;

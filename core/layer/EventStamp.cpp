@@ -40,18 +40,16 @@ public:
 
 class LaunchStamp : public EventStamp {
 public:
-    LaunchStamp(cl::Event event, std::shared_ptr<KernelCosts> costs, std::optional<Extent> extent)
+    LaunchStamp(cl::Event event, std::function<void(Duration)> onTimed)
         : EventStamp(std::move(event))
-        , m_costs(std::move(costs))
-        , m_extent(extent)
+        , m_onTimed(std::move(onTimed))
     {
     }
 
-    void learn(Duration took) override { m_costs->add(m_extent, took); }
+    void learn(Duration took) override { m_onTimed(took); }
 
 private:
-    std::shared_ptr<KernelCosts> m_costs;
-    std::optional<Extent> m_extent;
+    std::function<void(Duration)> m_onTimed;
 };
 
 } // namespace
@@ -61,9 +59,9 @@ std::unique_ptr<Stamp> stampOfMark(cl::Event event)
     return event() ? std::make_unique<MarkStamp>(std::move(event)) : nullptr;
 }
 
-std::unique_ptr<Stamp> stampOfLaunch(cl::Event event, std::shared_ptr<KernelCosts> costs, std::optional<Extent> extent)
+std::unique_ptr<Stamp> stampOfLaunch(cl::Event event, std::function<void(Duration)> onTimed)
 {
-    return event() ? std::make_unique<LaunchStamp>(std::move(event), std::move(costs), extent) : nullptr;
+    return event() ? std::make_unique<LaunchStamp>(std::move(event), std::move(onTimed)) : nullptr;
 }
 
 } // namespace leash::layer

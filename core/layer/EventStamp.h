@@ -1,13 +1,15 @@
 #pragma once
 
-#include "core/layer/KernelCosts.h"
 #include "core/opencl/OpenCl.h"
 #include "core/pacer/Stamp.h"
+
+#include <functional>
+#include <memory>
 
 namespace leash::layer {
 
 /// Each of these is null if there is no event. A mark is any command that is not a launch.
 std::unique_ptr<Stamp> stampOfMark(cl::Event event);
-std::unique_ptr<Stamp> stampOfLaunch(cl::Event event, std::shared_ptr<KernelCosts> costs, std::optional<Extent> extent);
+std::unique_ptr<Stamp> stampOfLaunch(cl::Event event, std::function<void(Duration took)> onTimed);
 
 } // namespace leash::layer

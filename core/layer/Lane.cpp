@@ -7,7 +7,7 @@ namespace leash::layer {
 namespace {
 
 /// These drivers run commands on the thread that enqueues or waits, and cannot be held up by an event of another's.
-bool isSynchronous(const DeviceInfo& device)
+bool hasSynchronousDriver(const DeviceInfo& device)
 {
     return device.platform == "Oclgrind" || device.name.starts_with("basic-") || device.name.starts_with("cpu-minimal");
 }
@@ -25,7 +25,7 @@ Lane::Lane(const DeviceInfo& device, const Attachment& attachment)
     : m_device(device)
     , m_slice(attachment.cut.slice.value_or(device.defaultSlice()))
     , m_timingCost(timingCostOn(device))
-    , m_isSynchronous(isSynchronous(device))
+    , m_isSynchronous(hasSynchronousDriver(device))
     , m_board(attachment.journal.parent_path(), CapSettings(attachment.configFolder / "caps.json"))
     , m_seat(m_board.shareSeat(attachment.job, attachment.cap))
     , m_writer(m_board.claimWriter())
@@ -37,19 +37,23 @@ Lane::Lane(const DeviceInfo& device, const Attachment& attachment)
     , m_waitingRoom(m_throttle, [this] { return keepHouse(); })
 {
     m_dispatcher.post(adoptThisThread);
-    session().report({.device = device.name, .slice = m_slice});
+}
+
+void Lane::announce()
+{
+    if (!m_isAnnounced.exchange(true))
+        session().report({.device = m_device.name, .slice = m_slice});
 }
 
 void Lane::send(LaunchCall& call, WrappedQueue& queue, const WrappedKernel::Outlook& outlook)
 {
     const auto& kernel = *outlook.onDevice;
-    const auto& extent = outlook.extent;
     const UncutLaunch launch{.price = kernel.price,
-                             .worstCase = outlook.worstCase,
+                             .worstCase = outlook.forecast.worstCase(),
                              .timingCost = call.event ? 0ns : m_timingCost,
                              .waitsForEvents = call.waitCount > 0,
                              .kernel = kernel.report.name,
-                             .groups = extent ? static_cast<std::uint64_t>(extent->groups) : 0};
+                             .groups = kernel.twins ? outlook.forecast.groups : 0};
     std::unique_lock order(queue.order);
     auto place = m_pacer.join(queue, launch);
     cl::UserEvent gate;
@@ -70,13 +74,19 @@ void Lane::send(LaunchCall& call, WrappedQueue& queue, const WrappedKernel::Outl
     queue.noteLaunch();
     if (place->isTimed) {
         const auto sent = Clock::now();
-        auto end = stampOfLaunch(call.sendWithEvent(gate()), kernel.costs, extent);
+        auto end = stampOfLaunch(call.sendWithEvent(gate()),
+                                 [&counts = kernel.counts, chooser = kernel.chooser, outlook](Duration took) {
+                                     counts.addTime(took);
+                                     if (chooser)
+                                         chooser->learn(outlook.forecast, outlook.way, took, took);
+                                 });
         std::vector<std::shared_ptr<Stamp>> awaited(end && !gate() ? call.waitCount : 0);
         for (std::size_t i = 0; queue.isWatched() && i < awaited.size(); ++i)
             awaited[i] = stampOfMark(cl::Event(call.waitList[i], true));
         queue.close(*place, sent, std::move(end), std::move(awaited));
     } else {
         call.send(gate());
+        kernel.counts.addTime(place->price);
     }
     order.unlock();
 

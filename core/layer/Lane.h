@@ -17,6 +17,14 @@ public:
 
     const DeviceInfo& device() const { return m_device; }
     Duration slice() const { return m_slice; }
+    Duration sliceInForce() { return m_throttle.pace(Clock::now()).slice; }
+
+    /// Whether its driver runs commands on the thread that enqueues or waits, and so is not to be called on any other.
+    bool isSynchronous() const { return m_isSynchronous; }
+
+    /// Tells the supervisor, once, that the program is launching on this device.
+    void announce();
+
     Declarations& declarations() { return m_declarations; }
     KernelCounts& counts() { return m_counts; }
     Dispatcher& dispatcher() { return m_dispatcher; }
@@ -59,6 +67,7 @@ private:
     CutterStore m_cutters;
     Dispatcher m_dispatcher;
 
+    std::atomic<bool> m_isAnnounced = false;
     std::atomic<bool> m_hasReportedClock = false;
     Instant m_swept;
     std::atomic<bool> m_isResting = false;

@@ -129,11 +129,13 @@ Error unreadable(const Remark& error)
 ToolReply askWithMacros(const Site& site, ToolRequest& request)
 {
     const Compiler compiler(site.device());
+    const auto flags = BuildOptions(request.options).compilerFlags;
+    request.macros.merge(compiler.knownMacros(flags));
     for (ToolReply reply;;) {
         withUnseenChildren([&] { reply = askKernelTool(request); });
         if (reply.macroQuestions.empty())
             return reply;
-        request.macros.merge(compiler.macros(reply.macroQuestions, BuildOptions(request.options).compilerFlags));
+        request.macros.merge(compiler.macros(reply.macroQuestions, flags));
     }
 }
 

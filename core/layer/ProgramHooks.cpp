@@ -59,6 +59,20 @@ cl_int getProgramInfo(cl_program handle, cl_program_info name, std::size_t room,
     return result;
 }
 
+cl_int getDeviceInfo(cl_device_id device, cl_device_info name, std::size_t room, void* value, std::size_t* sizeReturn)
+{
+    std::size_t size = 0;
+    if (name != CL_DRIVER_VERSION || driver.clGetDeviceInfo(device, name, 0, nullptr, &size) != CL_SUCCESS)
+        return driver.clGetDeviceInfo(device, name, room, value, sizeReturn);
+    std::string version(size, '\0');
+    driver.clGetDeviceInfo(device, name, size, version.data(), nullptr);
+    version.erase(version.find_last_not_of('\0') + 1);
+    // A program whose buffer is only just large enough must not fail for the mark's sake.
+    if (const auto marked = version + session().attachment().driverMark; !value || room > marked.size())
+        version = marked;
+    return answerQuery(version.c_str(), version.size() + 1, room, value, sizeReturn);
+}
+
 } // namespace
 
 std::shared_ptr<WrappedProgram> addProgram(cl_program handle, cl_context context)
@@ -81,6 +95,7 @@ void hookPrograms(cl_icd_dispatch& table)
     table.clCreateProgramWithSource = createWithSource;
     table.clCreateProgramWithBinary = createWithBinary;
     table.clGetProgramInfo = getProgramInfo;
+    table.clGetDeviceInfo = getDeviceInfo;
     table.clRetainProgram = [](cl_program handle) {
         session().programs.retain(handle);
         return driver.clRetainProgram(handle);

@@ -51,6 +51,25 @@ std::shared_ptr<Site> Session::siteOf(cl_context context, cl_device_id device)
     return site;
 }
 
+void Session::beginSurvey(const std::shared_ptr<Survey>& survey)
+{
+    survey->begin();
+    const std::scoped_lock lock(m_mutex);
+    std::erase_if(m_surveys, [](const auto& known) { return known.expired(); });
+    m_surveys.push_back(survey);
+}
+
+void Session::resumeSurveys()
+{
+    std::unique_lock lock(m_mutex);
+    const auto surveys = m_surveys;
+    lock.unlock();
+    for (const auto& known : surveys) {
+        if (const auto survey = known.lock())
+            survey->begin();
+    }
+}
+
 std::vector<Lane*> Session::lanes()
 {
     std::vector<Lane*> all;

@@ -2,6 +2,7 @@
 
 #include "core/layer/Registry.h"
 #include "core/layer/Site.h"
+#include "core/layer/Workshop.h"
 #include "core/wrap/Attachment.h"
 #include "core/wrap/Journal.h"
 
@@ -10,6 +11,7 @@
 namespace leash::layer {
 
 class Lane;
+class Survey;
 class WrappedQueue;
 struct CutTimes;
 struct WrappedKernel;
@@ -45,12 +47,18 @@ public:
     Lane& laneOf(cl_device_id device);
     std::shared_ptr<Site> siteOf(cl_context context, cl_device_id device);
 
+    void beginSurvey(const std::shared_ptr<Survey>& survey);
+
+    /// For when the driver has answered questions that may have held some up.
+    void resumeSurveys();
+
     /// Lets go of the events of launches that have ended.
     void settle();
 
     /// Pays for all that has been sent.
     void flush();
 
+    Workshop workshop;
     Registry<cl_program, WrappedProgram> programs;
     Registry<cl_kernel, WrappedKernel> kernels;
     Registry<cl_command_queue, WrappedQueue> queues;
@@ -83,6 +91,7 @@ private:
     std::mutex m_mutex;
     std::map<cl_device_id, std::unique_ptr<Lane>> m_lanes;
     std::map<std::pair<cl_context, cl_device_id>, std::weak_ptr<Site>> m_sites;
+    std::vector<std::weak_ptr<Survey>> m_surveys;
 };
 
 inline Session& session()

@@ -4,39 +4,31 @@
 #include "core/layer/Session.h"
 
 namespace leash::layer {
-namespace {
 
-KernelReport protectionFor(const std::string& name, const Analysis& analysis, Protection most)
-{
-    const auto needed = analysis.longLoop ? Protection::Resumable : Protection::Range;
-    const auto possible = analysis.resumableTwin ? Protection::Resumable
-        : analysis.rangeTwin                     ? Protection::Range
-                                                 : Protection::Whole;
-    KernelReport report{.name = name, .protection = std::min({needed, possible, most})};
-    if (report.protection < needed) {
-        report.reason = most <= possible ? fmt::format("limited by --protection {}", nameOf(most))
-                                         : analysis.obstacle.value_or(Remark{}).full();
-    }
-    return report;
-}
-
-} // namespace
-
-KernelOnDevice::KernelOnDevice(const WrappedProgram& program, const Origin& origin, const std::string& name,
-                               cl_device_id device)
+KernelOnDevice::KernelOnDevice(WrappedProgram& program, const std::string& name, cl_device_id device)
     : lane(session().laneOf(rootOf(device)))
     , report{.name = name}
     , counts(lane.counts().of(name))
-    , costs(std::make_shared<KernelCosts>(lane.device(), lane.slice()))
 {
+    const auto& options = session().attachment().cut;
     try {
-        if (origin.unknownBecause)
-            throw Error(ExitStatus::BuildFailed, "{}", *origin.unknownBecause);
-        twins.emplace(session().siteOf(program.context, device), program.built(), origin, name);
-        report = protectionFor(name, twins->analysis(), session().attachment().cut.mostProtection);
+        twins = program.surveyOn(device)->twinsOf(name);
+        report = protectionOf(name, twins->analysis(), options);
+        lesson = twins->lesson();
     } catch (const std::exception&) {
         report.reason = describeFault();
     }
+    if (report.protection != Protection::Whole)
+        chooser = std::make_shared<WayChooser>(twins->analysis(), options, lane.slice(), lesson.speedRatio);
+    lane.announce();
+}
+
+Way KernelOnDevice::wayOf(const Forecast& forecast, const Size3& local) const
+{
+    auto way = chooser->choose(forecast, lane.sliceInForce());
+    if (!twins->prepare(std::min(way.cut, report.protection), local) && way.isBearableUncut)
+        way.cut = Protection::Whole;
+    return way;
 }
 
 bool KernelOnDevice::isFirstOfShape(const Geometry& geometry)
@@ -63,6 +55,7 @@ void WrappedProgram::setOrigin(cl_device_id device, Origin origin)
     const std::scoped_lock lock(m_mutex);
     m_origins[root] = std::move(origin);
     m_kernels.clear();
+    m_surveys.clear();
 }
 
 WrappedProgram::Origins WrappedProgram::origins() const
@@ -76,6 +69,7 @@ void WrappedProgram::setOrigins(Origins origins)
     const std::scoped_lock lock(m_mutex);
     m_origins = std::move(origins);
     m_kernels.clear();
+    m_surveys.clear();
 }
 
 std::shared_ptr<KernelOnDevice> WrappedProgram::kernelOn(cl_device_id device, const std::string& name)
@@ -83,8 +77,29 @@ std::shared_ptr<KernelOnDevice> WrappedProgram::kernelOn(cl_device_id device, co
     const std::scoped_lock lock(m_mutex);
     auto& kernel = m_kernels[{device, name}];
     if (!kernel)
-        kernel = std::make_shared<KernelOnDevice>(*this, originOn(device), name, device);
+        kernel = std::make_shared<KernelOnDevice>(*this, name, device);
     return kernel;
+}
+
+std::shared_ptr<Survey> WrappedProgram::surveyOn(cl_device_id device)
+{
+    const std::scoped_lock lock(m_mutex);
+    if (!m_surveys.contains(device)) {
+        auto origin = originOn(device);
+        if (origin.unknownBecause)
+            throw Error(ExitStatus::BuildFailed, "{}", *origin.unknownBecause);
+        const auto site = session().siteOf(context, device);
+        m_surveys.emplace(device, std::make_shared<Survey>(site, built(), std::move(origin)));
+    }
+    return m_surveys.at(device);
+}
+
+void WrappedProgram::lookAhead(const std::vector<cl_device_id>& devices) noexcept
+try {
+    // A context can have many devices that the program never uses.
+    if (!devices.empty() && !session().laneOf(rootOf(devices.front())).isSynchronous())
+        session().beginSurvey(surveyOn(devices.front()));
+} catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the first launch will meet the same fault, and say so
 }
 
 cl_device_id rootOf(cl_device_id device)

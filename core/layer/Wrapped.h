@@ -4,8 +4,7 @@
 #include "core/kernel/BuildSteps.h"
 #include "core/layer/Arguments.h"
 #include "core/layer/CutterStore.h"
-#include "core/layer/KernelCosts.h"
-#include "core/layer/Twins.h"
+#include "core/layer/Survey.h"
 #include "core/pacer/Batch.h"
 #include "core/queue/Report.h"
 
@@ -17,13 +16,13 @@ struct WrappedProgram;
 
 /// All of a program's kernel objects of one name, on one device.
 struct KernelOnDevice {
-    KernelOnDevice(const WrappedProgram& program, const Origin& origin, const std::string& name, cl_device_id device);
+    KernelOnDevice(WrappedProgram& program, const std::string& name, cl_device_id device);
 
     Lane& lane;
-    std::optional<Twins> twins; // absent if the source is unknown or unreadable
-    KernelReport report;        // the protection that it gets, as far as its source alone can say
+    std::shared_ptr<Twins> twins; // null if the source is unknown or unreadable
+    KernelReport report;          // the protection that it can be given, as far as its source alone can say
     KernelCounts::Counts& counts;
-    std::shared_ptr<KernelCosts> costs;
+    std::shared_ptr<WayChooser> chooser; // null if it cannot be cut
     std::shared_ptr<LaunchPrice> price = std::make_shared<LaunchPrice>();
     std::atomic<bool> isDeclared = false;
 
@@ -32,7 +31,13 @@ struct KernelOnDevice {
     std::mutex shapesMutex;
     std::vector<Geometry> shapes;
 
-    std::vector<std::shared_ptr<PreparedCut>> prepared; // for the Dispatcher's thread only
+    /// The way of a launch now. One that is bearable as it is goes so while its twin is being built.
+    Way wayOf(const Forecast& forecast, const Size3& local) const;
+
+    // For the Dispatcher's thread only.
+    std::vector<std::shared_ptr<PreparedCut>> prepared;
+    Lesson lesson;
+    std::uint64_t cutLaunches = 0;
 };
 
 struct WrappedProgram {
@@ -55,9 +60,16 @@ struct WrappedProgram {
     void setOrigins(Origins origins);
     std::shared_ptr<KernelOnDevice> kernelOn(cl_device_id device, const std::string& name);
 
+    /// Begins it if need be. Throws, with the reason, if the source is unknown.
+    std::shared_ptr<Survey> surveyOn(cl_device_id device);
+
+    /// For a program that is being built for these devices, whose first launch should not have to wait.
+    void lookAhead(const std::vector<cl_device_id>& devices) noexcept;
+
 private:
     mutable std::recursive_mutex m_mutex;
     Origins m_origins;
+    std::map<cl_device_id, std::shared_ptr<Survey>> m_surveys;
     std::map<std::pair<cl_device_id, std::string>, std::shared_ptr<KernelOnDevice>> m_kernels;
 };
 
@@ -73,9 +85,10 @@ struct WrappedKernel {
     /// What decides a launch's way.
     struct Outlook {
         KernelOnDevice* onDevice = nullptr;
-        std::optional<Extent> extent;
-        Duration worstCase = UncutLaunch::unbounded;
-        bool isShort = false;
+        Forecast forecast;
+        Size3 local{};
+        Way way;
+        bool isSettled = false; // it is so brief that it goes as it is whatever the slice in force
     };
 
     /// Its last launch. Most are like the one before, and working them out afresh would slow a stream of tiny ones.
@@ -84,8 +97,9 @@ struct WrappedKernel {
         Geometry asked;
         Launch launch;
         Outlook outlook;
-        std::uint64_t costsRevision = 0; // that the outlook is from
+        std::uint64_t choiceRevision = 0; // that the outlook is from
         bool hasNewArguments = true;
+        std::atomic<bool> needsCheck = false;
     } last;
 
     /// Threads may launch one kernel at once, though not while one sets an argument.

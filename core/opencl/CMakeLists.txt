@@ -1,3 +1,3 @@
 leash_library(opencl
-    SOURCES Compiler.cpp Device.cpp OpenCl.cpp
+    SOURCES Compiler.cpp Device.cpp OpenCl.cpp PinnedMemory.cpp
     USES leash_device leash_kernel opencl)

@@ -54,6 +54,25 @@ std::string silentProbeFor(const std::vector<std::string>& names)
     return source;
 }
 
+/// As 48 in "Used 48 registers"; zero if the log has no such words.
+unsigned numberBefore(std::string_view words, std::string_view log)
+{
+    const auto end = log.find(fmt::format(" {}", words));
+    const auto before = log.substr(0, end == std::string_view::npos ? 0 : end);
+    return parseNumber<unsigned>(before.substr(before.rfind(' ') + 1)).value_or(0);
+}
+
+/// An NVIDIA compute unit holds more groups at each of these counts of registers, and its compiler does not aim there.
+std::optional<unsigned> leanerRegisters(unsigned used)
+{
+    constexpr unsigned bookkeeping = 8;
+    for (const unsigned step : {32, 40, 48, 64}) {
+        if (used > step && used <= step + bookkeeping)
+            return step;
+    }
+    return std::nullopt;
+}
+
 Parameter parameterOf(const cl::Kernel& kernel, cl_uint index)
 {
     auto typeName = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index);
@@ -80,11 +99,15 @@ Compiler::Compiler(const Device& device, std::function<void(const std::string&)>
 
 Compiler::Build Compiler::build(const std::string& source, const std::vector<std::string>& options) const
 {
+    return finish(cl::Program(m_device.context, source), options);
+}
+
+Compiler::Build Compiler::finish(const cl::Program& program, const std::vector<std::string>& options) const
+{
     Build build{.options = optionLine(options)};
     m_onBuild(build.options);
 
     const auto start = Clock::now();
-    cl::Program program(m_device.context, source);
     try {
         program.build({m_device.handle}, build.options.c_str());
         build.program = program;
@@ -100,28 +123,30 @@ Compiler::Build Compiler::build(const std::string& source, const std::vector<std
 
 Compiler::Build Compiler::buildLean(const std::string& source, std::vector<std::string> options) const
 {
-    // NVIDIA's compute units are full only at 32 registers a work-item or fewer, and its compiler does not aim there.
-    constexpr unsigned fullOccupancy = 32;
-    constexpr unsigned bookkeeping = 8;
     const auto setsRegisters = [](const std::string& option) { return option.starts_with("-cl-nv-maxrregcount"); };
     if (m_device.handle.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_compiler_options") == std::string::npos
         || std::ranges::any_of(options, setsRegisters))
         return build(source, options);
 
     // The driver says nothing of a build that it has cached, so the verdict is kept.
-    const auto verdict = fmt::format("lean\n{}\n{}", m_device.info.name, cache::digest(source));
-    if (!cache::find(verdict)) {
-        options.emplace_back("-cl-nv-verbose");
-        auto built = build(source, options);
-        const auto words = splitWords(built.log.substr(std::min(built.log.find("Used "), built.log.size())));
-        const auto registers = words.size() > 1 ? parseNumber<unsigned>(words[1]).value_or(0) : 0;
-        if (registers <= fullOccupancy || registers > fullOccupancy + bookkeeping)
-            return built;
-        cache::store(verdict, "");
-        options.pop_back();
-    }
-    options.push_back(fmt::format("-cl-nv-maxrregcount={}", fullOccupancy));
-    return build(source, options);
+    const auto verdict = fmt::format("registers\n{}\n{}", m_device.info.name, cache::digest(source));
+    auto limit = cache::find(verdict);
+    options.emplace_back("-cl-nv-verbose");
+    auto usual = build(source, options);
+    if (const auto lean = leanerRegisters(numberBefore("registers", usual.log)); lean && !limit)
+        limit = fmt::format("-cl-nv-maxrregcount={}", *lean);
+    if (!usual.program || limit.value_or("").empty())
+        return usual;
+
+    // Registers are given out by the last stage of the compiler, which starts from the binary.
+    options.push_back(*limit);
+    const auto binary = usual.program->getInfo<CL_PROGRAM_BINARIES>().at(0);
+    auto lean = finish(cl::Program(m_device.context, {m_device.handle}, cl::Program::Binaries{binary}), options);
+    lean.took += usual.took;
+    constexpr unsigned mostSpilledBytes = 64;
+    const bool isBetter = lean.program && numberBefore("bytes spill stores", lean.log) <= mostSpilledBytes;
+    cache::store(verdict, isBetter ? *limit : "");
+    return isBetter ? lean : usual;
 }
 
 std::string Compiler::cacheKeyFor(const std::vector<std::string>& options) const
@@ -146,6 +171,11 @@ DeviceMacros Compiler::macros(const std::vector<std::string>& names, const std::
     for (const auto& name : names)
         cached.at(name).get_to(answers[name]);
     return answers;
+}
+
+DeviceMacros Compiler::knownMacros(const std::vector<std::string>& options) const
+{
+    return Json::parse(cache::find(cacheKeyFor(options)).value_or("{}"));
 }
 
 DeviceMacros Compiler::macrosWithoutRunning(const std::vector<std::string>& names,
@@ -183,8 +213,28 @@ DeviceMacros Compiler::macrosWithoutRunning(const std::vector<std::string>& name
     return answers;
 }
 
+bool Compiler::definesAny(const std::vector<std::string>& names, const std::vector<std::string>& options) const
+{
+    std::string source = "__kernel void leash_probe() {}\n#if 0";
+    for (const auto& name : names)
+        source += fmt::format(" || defined {}", name.substr(0, name.find('(')));
+    const auto built = build(source + "\n__kernel void leash_defined() {}\n#endif\n", options);
+    return !built.program || built.program->getInfo<CL_PROGRAM_NUM_KERNELS>() != 1;
+}
+
 DeviceMacros Compiler::probe(const std::vector<std::string>& names, const std::vector<std::string>& options) const
 {
+    // Most names are a program's own switches, and a build shows that more cheaply than a launch.
+    const auto looksPredefined = [](const std::string& name) {
+        return name.starts_with("__") || name.starts_with("cl_") || name.starts_with("CL_");
+    };
+    DeviceMacros answers;
+    if (std::ranges::none_of(names, looksPredefined) && !definesAny(names, options)) {
+        for (const auto& name : names)
+            answers[name] = std::nullopt;
+        return answers;
+    }
+
     const auto built = build(probeFor(names), options);
     if (!built.program)
         throw Error(ExitStatus::BuildFailed, "the driver could not say which macros it defines:\n{}", built.log);
@@ -196,7 +246,6 @@ DeviceMacros Compiler::probe(const std::vector<std::string>& names, const std::v
     m_device.queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(1), cl::NDRange(1));
     m_device.queue.enqueueReadBuffer(out, CL_TRUE, 0, text.size(), text.data());
 
-    DeviceMacros answers;
     for (std::size_t i = 0; i < names.size(); ++i) {
         const auto answer = std::string_view(text).substr(i * longestAnswer, longestAnswer);
         // An answer that was cut short is not a number, and must not look like one.

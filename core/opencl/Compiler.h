@@ -33,13 +33,18 @@ public:
     /// What the compiler predefines under these options. Answers are cached for each device and driver.
     DeviceMacros macros(const std::vector<std::string>& names, const std::vector<std::string>& options) const;
 
+    /// All the answers that are cached. The driver is not asked.
+    DeviceMacros knownMacros(const std::vector<std::string>& options) const;
+
     /// As macros(), but without running anything. Unless the answers are cached, it knows only the extensions and the
     /// names that are reserved for compilers, and takes any other to be undefined.
     DeviceMacros macrosWithoutRunning(const std::vector<std::string>& names,
                                       const std::vector<std::string>& options) const;
 
 private:
+    Build finish(const cl::Program& program, const std::vector<std::string>& options) const;
     std::string cacheKeyFor(const std::vector<std::string>& options) const;
+    bool definesAny(const std::vector<std::string>& names, const std::vector<std::string>& options) const;
     DeviceMacros probe(const std::vector<std::string>& names, const std::vector<std::string>& options) const;
 
     const Device& m_device;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/device/DeviceInfo.h"
-#include "core/opencl/OpenCl.h"
+#include "core/opencl/PinnedMemory.h"
 
 namespace leash {
 
@@ -26,6 +26,7 @@ struct Device {
     cl::Device handle;
     cl::Context context;
     cl::CommandQueue queue;
+    std::shared_ptr<PinnedMemory> pinned = std::make_shared<PinnedMemory>(context, queue);
 };
 
 } // namespace leash

@@ -80,8 +80,9 @@ PacedQueue::Place PacedQueue::begin(const UncutLaunch& launch, std::optional<Thr
     // Behind a gate, a batch gets its ticket only once it could start.
     if (m_otherWork && m_open->ticket)
         m_open->prerequisites.push_back(m_isInOrder ? std::move(m_otherWorkEnd) : nullptr);
-    Place place{m_open};
-    place.isTimed = add(launch, quote, [now] { return now; }).isTimed;
+    auto batch = m_open;
+    auto place = add(launch, quote, [now] { return now; });
+    place.batch = std::move(batch);
     if (m_isInOrder)
         m_otherWork.reset();
     return place;
@@ -111,7 +112,7 @@ PacedQueue::Place PacedQueue::add(const UncutLaunch& launch, const LaunchPrice::
         untimed.priced += std::max(quote.expected, 1ns);
         untimed.due =
             std::max(untimed.due, quote.expected < quickerThanSending ? batch.opened : now()) + quote.expected;
-        return {};
+        return {.price = quote.expected};
     }
     batch.last = {launch.price, launch.worstCase, launch.timingCost, expectedOfLaunch(launch, quote, pace)};
     ++m_closing;

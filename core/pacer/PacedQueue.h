@@ -19,6 +19,7 @@ public:
     struct Place {
         std::shared_ptr<Batch> batch; // null for an untimed launch that has joined one
         bool isTimed = false;         // then the launch ends its batch, and close() must follow
+        Duration price{};             // at which an untimed one is charged
     };
 
     explicit PacedQueue(bool isInOrder);

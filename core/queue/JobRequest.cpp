@@ -37,6 +37,8 @@ std::string JobRequest::commandLine() const
     line += cut.exact ? " --exact" : "";
     if (program.empty())
         return line + (cut.force ? " --force" : "");
+    line += cut.strict ? " --strict" : "";
+    line += keepsDriverVersion ? " --keep-driver-version" : "";
     line += guardsBuilds ? " --guard-builds --" : " --";
     for (const auto& word : program)
         line += ' ' + shellQuoted(word);

@@ -22,6 +22,7 @@ struct JobRequest {
     /// For `run`, in place of `file`: a program and its arguments. It starts in `outFolder`.
     std::vector<std::string> program;
     bool guardsBuilds = false;
+    bool keepsDriverVersion = false;
 
     std::string name() const { return program.empty() ? file.stem() : fs::path(program.front()).filename(); }
 

@@ -22,6 +22,22 @@ std::string describeCap(const Report& report)
     return fmt::format("{} the {} cap of {}", isOverCap(report) ? "ending under" : "under", whose, cap.text());
 }
 
+std::string describeKernel(const KernelReport& kernel)
+{
+    auto line =
+        fmt::format("{}: {}{}", kernel.name, nameOf(kernel.protection), kernel.exact ? "" : ", may round differently");
+    if (kernel.reason)
+        line += fmt::format(" ({})", *kernel.reason);
+    if (kernel.trusted > 0)
+        return line
+            + fmt::format(", but after many brief launches {} sent on trust, which --strict prevents",
+                          formatCount(kernel.trusted, "was", "were"));
+    if (kernel.way < kernel.protection)
+        line +=
+            kernel.way == Protection::Whole ? ", and brief enough to go uncut" : ", and brief enough to go by range";
+    return line;
+}
+
 } // namespace
 
 void Report::setDispatches(const DispatchStatistics& statistics)
@@ -57,6 +73,7 @@ KernelReport& Report::add(const KernelReport& kernel)
     if (kernel.reason && (kernel.protection <= known->protection || !known->reason))
         known->reason = kernel.reason;
     known->protection = std::min(known->protection, kernel.protection);
+    known->way = std::max(known->way, kernel.way);
     known->exact &= kernel.exact;
     known->launches += kernel.launches;
     known->dispatches += kernel.dispatches;
@@ -73,8 +90,36 @@ std::string_view Report::status() const
     }
 }
 
+void to_json(Json& json, const KernelReport& kernel)
+{
+    json = {{"name", kernel.name},         {"api", kernel.api},
+            {"launches", kernel.launches}, {"dispatches", kernel.dispatches},
+            {"gpu_s", kernel.gpuTime},     {"protection", kernel.protection},
+            {"way", kernel.way},           {"trusted", kernel.trusted},
+            {"exact", kernel.exact},       {"reason", kernel.reason}};
+}
+
+void from_json(const Json& json, KernelReport& kernel)
+{
+    json.at("name").get_to(kernel.name);
+    json.at("launches").get_to(kernel.launches);
+    json.at("dispatches").get_to(kernel.dispatches);
+    json.at("protection").get_to(kernel.protection);
+    json.at("exact").get_to(kernel.exact);
+    json.at("reason").get_to(kernel.reason);
+    kernel.api = json.value("api", kernel.api);
+    json.value("gpu_s", Json()).get_to(kernel.gpuTime);
+    kernel.way = json.value("way", kernel.protection);
+    kernel.trusted = json.value("trusted", kernel.trusted);
+}
+
 void to_json(Json& json, const Report& report)
 {
+    std::set<std::string> apis;
+    for (const auto& kernel : report.kernels) {
+        if (kernel.launches > 0)
+            apis.insert(kernel.api);
+    }
     json = {{"version", 1},
             {"status", report.status()},
             {"exit_status", report.exitStatus},
@@ -95,6 +140,7 @@ void to_json(Json& json, const Report& report)
               {"p99", toMilliseconds(report.p99)},
               {"max", toMilliseconds(report.longest)}}},
             {"clock", report.usedHostClock ? "host" : "device"},
+            {"apis", apis},
             {"kernels", report.kernels},
             {"builds", Json::array()},
             {"findings", report.findings},
@@ -167,11 +213,7 @@ std::vector<std::string> summaryOf(const Report& report)
         fmt::format("{}: p50 {}, p99 {}, longest {}{}", formatCount(report.dispatches, "dispatch", "dispatches"),
                     formatDuration(report.median), formatDuration(report.p99), formatDuration(report.longest),
                     report.usedHostClock ? " (by the host's clock: the driver's times made no sense)" : ""));
-    for (const auto& kernel : report.kernels) {
-        lines.push_back(fmt::format("{}: {}{}{}", kernel.name, nameOf(kernel.protection),
-                                    kernel.exact ? "" : ", may round differently",
-                                    kernel.reason ? fmt::format(" ({})", *kernel.reason) : ""));
-    }
+    std::ranges::transform(report.kernels, std::back_inserter(lines), describeKernel);
     if (!report.checked.empty())
         lines.push_back(fmt::format("as expected: {}", fmt::join(report.checked, ", ")));
     for (const auto& path : report.saved)

@@ -20,8 +20,15 @@ struct KernelReport {
     std::uint64_t dispatches = 0;
     Protection protection = Protection::Whole;
     bool exact = true;
-    std::optional<std::string> reason; // why it has less protection than it could need, or is not exact
+    std::optional<std::string> reason;  // why it has less protection than it could need, or is not exact
+    Protection way = Protection::Whole; // the finest cut that any launch was given
+    std::uint64_t trusted = 0;          // launches that were sent on trust
+    std::optional<Duration> gpuTime;    // absent from the reports of the first release
+    std::string api = "opencl";
 };
+
+void to_json(Json& json, const KernelReport& kernel);
+void from_json(const Json& json, KernelReport& kernel);
 
 struct BuildReport {
     enum class Outcome { Ok, Error, Timeout, Crash, Memory };
@@ -89,9 +96,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(BuildReport::Outcome,
                               {BuildReport::Outcome::Timeout, "timeout"},
                               {BuildReport::Outcome::Crash, "crash"},
                               {BuildReport::Outcome::Memory, "memory"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelReport, name, launches, dispatches, protection, exact, reason)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildReport, options, outcome, took, step)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CutOptions, slice, finest, exact, force, mostProtection)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CutOptions, slice, finest, exact, force, mostProtection, strict)
 
 /// A few lines for people: share, dispatch times, protection, what was checked and saved, and the findings that
 /// the message does not give.

@@ -38,6 +38,7 @@ std::string encode(const JobRecord& record)
                  {"keepsResults", request.keepsResults},
                  {"program", request.program},
                  {"guardsBuilds", request.guardsBuilds},
+                 {"keepsDriverVersion", request.keepsDriverVersion},
                  {"environment", record.driverEnvironment},
                  {"position", record.position},
                  {"held", record.isHeld},
@@ -84,6 +85,7 @@ JobRecord decode(JobId id, const std::string& bytes, const fs::path& path)
         request.keepsResults = json.value("keepsResults", false);
         request.program = json.value("program", request.program);
         request.guardsBuilds = json.value("guardsBuilds", false);
+        request.keepsDriverVersion = json.value("keepsDriverVersion", false);
         json.at("environment").get_to(record.driverEnvironment);
         json.at("position").get_to(record.position);
         json.at("held").get_to(record.isHeld);

@@ -31,7 +31,6 @@ Source pruned(const ToolRequest& request, const Source& source, const std::strin
 ResumableTwin resumableTwinOf(const ToolRequest& request, const Source& source, const FunctionDecl* kernel)
 {
     Costs costs;
-    checkCanCutInsideLoops(source, kernel, costs);
     const auto name = kernel->getNameAsString();
     const auto normal = pruned(request, reread(request, inlineStops(source, kernel, costs)), name);
     if (contractsAtStartOf(normal.kernel(name)) != contractsAtStartOf(kernel))
@@ -43,7 +42,7 @@ ResumableTwin resumableTwinOf(const ToolRequest& request, const Source& source, 
     return twin;
 }
 
-Analysis analyse(const ToolRequest& request, const Source& source, const FunctionDecl* kernel)
+Analysis survey(const Source& source, const FunctionDecl* kernel, Costs& costs)
 {
     Analysis analysis;
     const auto lineOf = [&](const Stmt* found) { return found ? std::optional(source.lineOf(found)) : std::nullopt; };
@@ -54,25 +53,44 @@ Analysis analyse(const ToolRequest& request, const Source& source, const Functio
     }
 
     try {
-        Costs costs;
         const auto* jump = findBackwardGoto(source, kernel);
-        const auto work = jump ? Costs::Work{.unboundedLoop = jump} : costs.workOf(kernel);
+        const auto work = jump ? Costs::Work{.unboundedLoop = jump} : costs.workOf(kernel, Costs::Unit::Operations);
         analysis.work = work.formula;
+        if (work.formula)
+            analysis.accesses = costs.workOf(kernel, Costs::Unit::Accesses).formula;
         analysis.unboundedLoop = lineOf(work.unboundedLoop);
         analysis.longLoop = lineOf(jump ? jump : costs.longLoopIn(kernel->getBody(), kernel));
         analysis.waitsForOtherGroups = lineOf(findWaitForOtherGroups(kernel, costs));
         analysis.seesGroups = seesGroups(kernel);
+        analysis.seesLaunch = seesLaunch(kernel);
 
-        const auto name = kernel->getNameAsString();
-        const auto needed = pruned(request, source, name);
-        checkCanCutByRange(needed, needed.kernel(name));
-        analysis.rangeTwin = makeRangeTwin(needed, needed.kernel(name));
+        checkCanCutByRange(source, kernel);
+        analysis.mostProtection = Protection::Range;
         if (analysis.longLoop)
-            analysis.resumableTwin = resumableTwinOf(request, needed, needed.kernel(name));
+            checkCanCutInsideLoops(source, kernel, costs);
+        analysis.mostProtection = analysis.neededProtection();
     } catch (const Refusal& refusal) {
         analysis.obstacle = refusal.remark;
     }
     return analysis;
+}
+
+void addTwins(const ToolRequest& request, const Source& source, const std::string& name, Analysis& analysis)
+{
+    const auto hoped = std::exchange(analysis.mostProtection, Protection::Whole);
+    if (hoped == Protection::Whole)
+        return;
+    try {
+        const auto needed = pruned(request, source, name);
+        checkNamesAreFree(needed, needed.kernel(name));
+        analysis.rangeTwin = makeRangeTwin(needed, needed.kernel(name));
+        analysis.mostProtection = Protection::Range;
+        if (hoped == Protection::Resumable)
+            analysis.resumableTwin = resumableTwinOf(request, needed, needed.kernel(name));
+        analysis.mostProtection = hoped;
+    } catch (const Refusal& refusal) {
+        analysis.obstacle = refusal.remark;
+    }
 }
 
 } // namespace
@@ -98,13 +116,17 @@ ToolReply answer(const ToolRequest& request)
         }
 
         const auto kernels = source.kernels();
+        Costs costs;
         for (const auto* kernel : reply.errors.empty() ? kernels : decltype(kernels){}) {
             reply.signatures.push_back(signatureOf(source, kernel));
             const auto name = kernel->getNameAsString();
-            const bool isWanted =
-                request.kernels.empty() ? kernels.size() == 1 : llvm::is_contained(request.kernels, name);
-            if (request.rewrite && isWanted && flat.macroQuestions.empty())
-                reply.analyses[name] = analyse(request, source, kernel);
+            const bool wantsTwins = request.rewrite
+                && (request.kernels.empty() ? kernels.size() == 1 : llvm::is_contained(request.kernels, name));
+            if (!flat.macroQuestions.empty() || !(wantsTwins || request.surveys))
+                continue;
+            auto& analysis = reply.analyses[name] = survey(source, kernel, costs);
+            if (wantsTwins)
+                addTwins(request, source, name, analysis);
         }
     }
     reply.macroQuestions.assign(flat.macroQuestions.begin(), flat.macroQuestions.end());

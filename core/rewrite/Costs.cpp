@@ -1,5 +1,7 @@
 #include "core/rewrite/Costs.h"
 
+#include "core/rewrite/Bisection.h"
+
 #include <cmath>
 
 namespace leash::rewrite {
@@ -7,9 +9,8 @@ namespace {
 
 using Kind = Formula::Kind;
 
-/// A full compute unit does this much for each of its work-items in about 0.2 ms.
-constexpr double shortWork = 16384;
-constexpr double loopOverhead = 2;
+/// A full compute unit does this much for each of its work-items in about 0.4 ms.
+constexpr double shortWork = 32768;
 constexpr std::size_t largestFormula = 2000;
 
 const LaunchFacts anyLaunch;
@@ -64,6 +65,26 @@ double weightOfNode(const Stmt* node)
     return arithmetic * (vector ? vector->getNumElements() : 1) + (targetOf(node) ? weightOfAccess(targetOf(node)) : 0);
 }
 
+double accessesOfNode(const Stmt* node)
+{
+    const auto isFar = [](QualType type) {
+        return isIn(LangAS::opencl_global, type) || isIn(LangAS::opencl_generic, type);
+    };
+    if (const auto* place = loadedBy(node) ? loadedBy(node) : targetOf(node))
+        return isFar(place->getType());
+    const auto* call = dyn_cast<CallExpr>(node);
+    return call && !definitionOf(call) && !builtinName(call).starts_with("get_")
+        && llvm::any_of(call->arguments(), [&](const Expr* argument) {
+               const auto type = argument->getType();
+               return type->isImageType() || (type->isPointerType() && isFar(type->getPointeeType()));
+           });
+}
+
+double overheadOfLoop(Costs::Unit unit)
+{
+    return unit == Costs::Unit::Operations ? 2 : 0;
+}
+
 } // namespace
 
 const Variables& Costs::variablesIn(const FunctionDecl* function)
@@ -99,49 +120,62 @@ const Stmt* Costs::longLoopIn(const Stmt* code, const FunctionDecl* owner)
     return found;
 }
 
-double Costs::weightOfIteration(const Loop& loop, const FunctionDecl* owner)
+double Costs::weightOfIteration(const Loop& loop, const FunctionDecl* owner, Unit unit)
 {
-    return loopOverhead + weightOf(loop.condition, owner) + weightOf(loop.step, owner) + weightOf(loop.body, owner);
+    return overheadOfLoop(unit) + weightOf(loop.condition, owner, unit) + weightOf(loop.step, owner, unit)
+        + weightOf(loop.body, owner, unit);
 }
 
-Costs::Work Costs::workOf(const FunctionDecl* kernel)
+Costs::Work Costs::workOf(const FunctionDecl* kernel, Unit unit)
 {
     Frame frame{kernel};
     for (const auto* parameter : kernel->parameters()) {
         if (parameter->getType()->isIntegerType() && variablesIn(kernel).isFixed(parameter))
             frame.values[parameter] = {Kind::Argument, static_cast<double>(parameter->getFunctionScopeIndex())};
     }
-    auto work = longWorkOf(kernel->getBody(), frame);
+    auto work = longWorkOf(kernel->getBody(), frame, unit);
     if (work.formula)
-        work.formula = combine(Kind::Sum, std::move(*work.formula), constant(weightOf(kernel->getBody(), kernel)));
+        work.formula =
+            combine(Kind::Sum, std::move(*work.formula), constant(weightOf(kernel->getBody(), kernel, unit)));
     return work;
 }
 
-double Costs::weightOf(const Stmt* code, const FunctionDecl* owner)
+double Costs::weightOf(const Stmt* code, const FunctionDecl* owner, Unit unit)
 {
     if (!code || isa<UnaryExprOrTypeTraitExpr>(code))
         return 0;
     if (const auto loop = Loop::of(code)) {
         const double trips = isLong(*loop, owner) ? 0 : fixedTrips(*loop, owner).value_or(0);
-        return weightOf(loop->init, owner) + (trips > 0 ? trips * weightOfIteration(*loop, owner) : loopOverhead);
+        return weightOf(loop->init, owner, unit)
+            + (trips > 0 ? trips * weightOfIteration(*loop, owner, unit) : overheadOfLoop(unit));
     }
-    double weight = weightOfNode(code);
+    double weight = unit == Unit::Operations ? weightOfNode(code) : accessesOfNode(code);
     if (const auto* call = dyn_cast<CallExpr>(code); call && definitionOf(call)) {
         const auto* callee = definitionOf(call);
-        if (!m_weights.contains(callee))
-            m_weights[callee] = weightOf(callee->getBody(), callee);
-        weight += m_weights[callee];
+        if (!m_weights.contains({callee, unit}))
+            m_weights[{callee, unit}] = weightOf(callee->getBody(), callee, unit);
+        weight += m_weights[{callee, unit}];
     }
     for (const auto* child : code->children())
-        weight += weightOf(child, owner);
+        weight += weightOf(child, owner, unit);
     return weight;
 }
 
 std::optional<double> Costs::fixedTrips(const Loop& loop, const FunctionDecl* owner)
 {
+    if (const auto known = m_fixedTrips.find(loop.statement); known != m_fixedTrips.end())
+        return known->second;
+    // The counters of the loops around it may bound it, as in a triangle.
+    std::vector<Loop> nest;
+    for (const auto* around = loop.statement; around; around = variablesIn(owner).parentOf(around)) {
+        if (const auto outer = Loop::of(around))
+            nest.push_back(*outer);
+    }
     Frame frame{owner};
-    const auto trips = tripsOf(loop, frame);
-    return trips ? std::optional(trips->bounds(anyLaunch).most) : std::nullopt;
+    std::optional<Formula> trips;
+    for (const auto& each : llvm::reverse(nest))
+        trips = tripsOf(each, frame);
+    return m_fixedTrips[loop.statement] = trips ? std::optional(trips->bounds(anyLaunch).most) : std::nullopt;
 }
 
 std::optional<Formula> Costs::valueOf(const Expr* expression, const Frame& frame)
@@ -246,9 +280,19 @@ std::optional<Formula> Costs::tripsOf(const Loop& loop, Frame& frame)
 
     const auto counted = CountedLoop::of(loop, variablesIn(frame.function));
     const auto bound = counted ? valueOf(counted->bound, frame) : std::nullopt;
-    if (!counted || !bound)
+    if (!counted) {
+        if (!m_bisections.contains(loop.statement))
+            m_bisections[loop.statement] = tripsOfBisection(loop, variablesIn(frame.function));
+        const auto trips = m_bisections[loop.statement];
+        return trips ? std::optional(constant(*trips)) : std::nullopt;
+    }
+    if (!bound)
         return std::nullopt;
-    const auto start = valueOf(counted->start, frame);
+    auto start = valueOf(counted->start, frame);
+    if (!start && counted->motion == CountedLoop::Motion::Adds && counted->relation != BO_NE) {
+        if (const auto least = leastValueOf(counted->counter, frame))
+            start = combine(Kind::Either, *least, *bound);
+    }
     const auto counterBits = context.getIntWidth(counted->counter->getType());
     const auto reach = bound->bounds(anyLaunch);
     const auto doublings = [](double ratio) { return constant(std::log2(std::max(ratio, 1.0)) + 2); };
@@ -280,10 +324,36 @@ std::optional<Formula> Costs::tripsOf(const Loop& loop, Frame& frame)
     frame.values[counted->counter] = combine(Kind::Either, *start, *bound);
     const auto strides = combine(Kind::Quotient, combine(Kind::Greatest, distance, constant(0)),
                                  combine(Kind::Greatest, *stride, constant(0)));
-    return combine(Kind::Sum, strides, constant(2));
+    return combine(Kind::Sum, strides, constant(isa<DoStmt>(loop.statement) ? 2 : 1));
 }
 
-Costs::Work Costs::longWorkOf(const Stmt* code, const Frame& frame)
+/// For a counter that is only ever set to known values, or raised.
+std::optional<Formula> Costs::leastValueOf(const VarDecl* counter, const Frame& frame)
+{
+    auto anywhere = frame;
+    std::erase_if(anywhere.values,
+                  [&](const auto& known) { return !variablesIn(frame.function).isFixed(known.first); });
+    std::optional<Formula> least;
+    bool isKnown = !isa<ParmVarDecl>(counter);
+    forEachAssignment(frame.function->getBody(), [&](const VarDecl* variable, const Expr* value) {
+        if (variable != counter)
+            return;
+        const auto* unary = dyn_cast<UnaryOperator>(value);
+        const auto* sum = dyn_cast<BinaryOperator>(value->IgnoreParenImpCasts());
+        if (sum && (sum->getOpcode() == BO_Add || sum->getOpcode() == BO_AddAssign)
+            && namedVariable(sum->getLHS()) == counter) {
+            const auto rise = valueOf(sum->getRHS(), anywhere);
+            isKnown &= rise && rise->bounds(anyLaunch).least >= 0;
+        } else if (const auto set = valueOf(value, anywhere)) {
+            least = least ? combine(Kind::Least, *least, *set) : *set;
+        } else {
+            isKnown &= unary && unary->isIncrementOp() && namedVariable(unary->getSubExpr()) == counter;
+        }
+    });
+    return isKnown ? least : std::nullopt;
+}
+
+Costs::Work Costs::longWorkOf(const Stmt* code, const Frame& frame, Unit unit)
 {
     Work total{constant(0)};
     if (!longLoopIn(code, frame.function))
@@ -302,7 +372,7 @@ Costs::Work Costs::longWorkOf(const Stmt* code, const Frame& frame)
     if (loop && !trips)
         return {.unboundedLoop = code};
     for (const auto* child : code->children())
-        add(longWorkOf(child, inner));
+        add(longWorkOf(child, inner, unit));
 
     if (const auto* call = dyn_cast<CallExpr>(code); call && definitionOf(call)) {
         Frame called{definitionOf(call)};
@@ -310,10 +380,11 @@ Costs::Work Costs::longWorkOf(const Stmt* code, const Frame& frame)
             if (const auto value = valueOf(argument, frame); value && variablesIn(called.function).isFixed(parameter))
                 called.values[parameter] = *value;
         }
-        add(longWorkOf(called.function->getBody(), called));
+        add(longWorkOf(called.function->getBody(), called, unit));
     }
     if (loop && trips && total.formula) {
-        const auto iteration = combine(Kind::Sum, *total.formula, constant(weightOfIteration(*loop, frame.function)));
+        const auto iteration =
+            combine(Kind::Sum, *total.formula, constant(weightOfIteration(*loop, frame.function, unit)));
         total.formula = combine(Kind::Product, *trips, iteration);
     }
     if (total.formula && total.formula->size() > 10 * largestFormula)

@@ -8,6 +8,8 @@ namespace leash::rewrite {
 /// How much work the code of a source without recursion does, in rough operations of one work-item.
 class Costs {
 public:
+    enum class Unit { Operations, Accesses }; // the latter of global memory and images
+
     struct Work {
         std::optional<Formula> formula;
         const Stmt* unboundedLoop = nullptr; // why there is no formula
@@ -22,10 +24,10 @@ public:
     const Stmt* longLoopIn(const Stmt* code, const FunctionDecl* owner);
 
     /// The cost of one iteration, without the long loops inside it.
-    double weightOfIteration(const Loop& loop, const FunctionDecl* owner);
+    double weightOfIteration(const Loop& loop, const FunctionDecl* owner, Unit unit = Unit::Operations);
 
     /// The whole kernel's work, in terms of its arguments.
-    Work workOf(const FunctionDecl* kernel);
+    Work workOf(const FunctionDecl* kernel, Unit unit);
 
 private:
     /// What is known of the variables while one call of a function runs.
@@ -34,16 +36,19 @@ private:
         std::map<const VarDecl*, Formula> values;
     };
 
-    double weightOf(const Stmt* code, const FunctionDecl* owner);
+    double weightOf(const Stmt* code, const FunctionDecl* owner, Unit unit);
     std::optional<double> fixedTrips(const Loop& loop, const FunctionDecl* owner);
     std::optional<Formula> valueOf(const Expr* expression, const Frame& frame);
     std::optional<Formula> valueOfCall(const CallExpr* call, const Frame& frame);
     std::optional<Formula> tripsOf(const Loop& loop, Frame& frame);
-    Work longWorkOf(const Stmt* code, const Frame& frame);
+    std::optional<Formula> leastValueOf(const VarDecl* counter, const Frame& frame);
+    Work longWorkOf(const Stmt* code, const Frame& frame, Unit unit);
 
     std::map<const FunctionDecl*, Variables> m_variables;
     std::map<const Stmt*, bool> m_isLong;
-    std::map<const FunctionDecl*, double> m_weights;
+    std::map<const Stmt*, std::optional<double>> m_fixedTrips;
+    std::map<const Stmt*, std::optional<double>> m_bisections;
+    std::map<std::pair<const FunctionDecl*, Unit>, double> m_weights;
     std::map<const FunctionDecl*, const Stmt*> m_longLoops;
 };
 

@@ -5,7 +5,6 @@ namespace {
 
 using Motion = CountedLoop::Motion;
 
-/// The operands of a chain of one operator, such as `a && b && c`.
 void addOperands(const Expr* expression, BinaryOperatorKind joint, std::vector<const Expr*>& operands)
 {
     const auto* binary = dyn_cast<BinaryOperator>(expression->IgnoreParenImpCasts());
@@ -97,22 +96,6 @@ const Expr* valueGivenBy(const Stmt* statement, const VarDecl* counter)
     return nullptr;
 }
 
-const Expr* startOf(const Loop& loop, const VarDecl* counter, const Variables& variables)
-{
-    std::vector<const Stmt*> before;
-    if (const auto* block = dyn_cast_or_null<CompoundStmt>(variables.parentOf(loop.statement)))
-        before.assign(block->body_begin(), llvm::find(block->body(), loop.statement));
-    before.push_back(loop.init);
-
-    for (const auto* statement : llvm::reverse(before)) {
-        if (findAny<LabelStmt, SwitchCase>(statement))
-            return nullptr;
-        if (const auto writes = countWrites(statement, counter))
-            return writes == 1 ? valueGivenBy(statement, counter) : nullptr;
-    }
-    return nullptr;
-}
-
 /// A `short` counter is as good as an `int` for counting only while the bound is a constant within its reach.
 bool canReachBound(const CountedLoop& counted, const ASTContext& context)
 {
@@ -155,13 +138,34 @@ std::optional<CountedLoop> countedBy(const BinaryOperator* test, bool counterIsL
 
 } // namespace
 
+std::vector<const Expr*> operandsOf(const Expr* expression, BinaryOperatorKind joint)
+{
+    std::vector<const Expr*> operands;
+    addOperands(expression, joint, operands);
+    return operands;
+}
+
+const Expr* startOf(const Loop& loop, const VarDecl* counter, const Variables& variables)
+{
+    std::vector<const Stmt*> before;
+    if (const auto* block = dyn_cast_or_null<CompoundStmt>(variables.parentOf(loop.statement)))
+        before.assign(block->body_begin(), llvm::find(block->body(), loop.statement));
+    before.push_back(loop.init);
+
+    for (const auto* statement : llvm::reverse(before)) {
+        if (findAny<LabelStmt, SwitchCase>(statement))
+            return nullptr;
+        if (const auto writes = countWrites(statement, counter))
+            return writes == 1 ? valueGivenBy(statement, counter) : nullptr;
+    }
+    return nullptr;
+}
+
 std::optional<CountedLoop> CountedLoop::of(const Loop& loop, const Variables& variables)
 {
     if (!loop.condition)
         return std::nullopt;
-    std::vector<const Expr*> conjuncts;
-    addOperands(loop.condition, BO_LAnd, conjuncts);
-    for (const auto* conjunct : conjuncts) {
+    for (const auto* conjunct : operandsOf(loop.condition, BO_LAnd)) {
         const auto* test = dyn_cast<BinaryOperator>(conjunct);
         if (!test || !(test->isRelationalOp() || test->getOpcode() == BO_NE))
             continue;

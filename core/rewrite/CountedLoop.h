@@ -24,4 +24,10 @@ struct CountedLoop {
     static std::optional<CountedLoop> of(const Loop& loop, const Variables& variables);
 };
 
+/// The operands of a chain of one operator, such as `a && b && c`.
+std::vector<const Expr*> operandsOf(const Expr* expression, BinaryOperatorKind joint);
+
+/// The value that a variable has when the loop begins; null where that is not plain to see.
+const Expr* startOf(const Loop& loop, const VarDecl* counter, const Variables& variables);
+
 } // namespace leash::rewrite

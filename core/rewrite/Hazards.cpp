@@ -215,13 +215,17 @@ const Stmt* findBackwardGoto(const Source& source, const FunctionDecl* kernel)
     });
 }
 
-void checkCanCutByRange(const Source& source, const FunctionDecl* kernel)
+void checkNamesAreFree(const Source& source, const FunctionDecl* kernel)
 {
     for (const auto& name : source.context().Idents) {
         if (name.getKey().starts_with("leash_"))
             source.refuse(kernel->getLocation(),
                           fmt::format("the name '{}' is of the kind that the rewriter uses", name.getKey().str()));
     }
+}
+
+void checkCanCutByRange(const Source& source, const FunctionDecl* kernel)
+{
     for (const auto* function : reachableFrom(kernel)) {
         forEach(function->getBody(), [&](const Stmt* node) {
             if (const auto reason = obstacleToRange(source, node))
@@ -260,6 +264,15 @@ bool seesGroups(const FunctionDecl* kernel)
     return findReachable(kernel, [](const Stmt* node, auto) {
         const auto name = builtinName(node);
         return name.contains("group") || name.contains("local_") || isBarrier(node);
+    });
+}
+
+bool seesLaunch(const FunctionDecl* kernel)
+{
+    return findReachable(kernel, [](const Stmt* node, auto) {
+        return llvm::is_contained(
+            {"get_global_size", "get_global_offset", "get_group_id", "get_num_groups", "get_global_linear_id"},
+            builtinName(node));
     });
 }
 

@@ -14,10 +14,16 @@ const Stmt* findBackwardGoto(const Source& source, const FunctionDecl* kernel);
 void checkCanCutByRange(const Source& source, const FunctionDecl* kernel);
 void checkCanCutInsideLoops(const Source& source, const FunctionDecl* kernel, Costs& costs);
 
+/// Throws a Refusal if the source has a name that a twin might use too.
+void checkNamesAreFree(const Source& source, const FunctionDecl* kernel);
+
 /// A loop that may not end until another work-group has done something.
 const Stmt* findWaitForOtherGroups(const FunctionDecl* kernel, Costs& costs);
 
 /// Whether the kernel can tell how its work-items are grouped.
 bool seesGroups(const FunctionDecl* kernel);
+
+/// Whether it asks for something that changes when a part of its launch is sent at an offset.
+bool seesLaunch(const FunctionDecl* kernel);
 
 } // namespace leash::rewrite

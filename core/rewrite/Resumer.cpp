@@ -24,7 +24,7 @@ __global uint* const leash_local_in = leash_slot_in + leash_private_words({words
 #define leash_slot_out leash_slot_state(leash_state, leash_turn, leash_turn.x & 1, leash_slot(), leash_slot_words)
 #define leash_out (leash_slot_out + leash_own_word({words}))
 #define leash_local_out (leash_slot_out + leash_private_words({words}))
-uint leash_at = 0, leash_fuel = {fuel}, leash_loop = 0;
+uint leash_at = 0, leash_fuel = leash_tapered({fuel}, leash_task.behind, leash_taper), leash_loop = 0;
 float leash_progress = 0.0f;
 if (leash_task.resumes) {{ leash_at = leash_in[0]; leash_in[0] = 0; }}
 {pointers}
@@ -167,7 +167,7 @@ ResumableTwin makeResumable(const Source& source, const FunctionDecl* kernel, co
                                   "saveKept"_a = state.saveKept(), "restoreKept"_a = state.restoreKept());
 
     std::string parameters = "ulong4 leash_groups, ulong4 leash_offset, __global leash_Tally* leash_control, "
-                             "__global uint* leash_state, uint4 leash_turn";
+                             "__global uint* leash_state, uint4 leash_turn, uint leash_taper";
     for (unsigned loop = 0; loop < std::min<std::size_t>(twin.loops.size(), pool::loopClasses); ++loop)
         parameters += ", uint2 " + tariffName(loop);
     parameters += state.localSizeParameters();

@@ -100,10 +100,12 @@ void Ladder::recall(const DeviceInfo& device)
     } catch (const Json::exception&) {
         return;
     }
-    const bool hasMoreTime = std::ranges::any_of(earlier.failures, [&](const FailedAttempt& failure) {
-        return failure.outcome == Outcome::Timeout && failure.limit < m_request.buildTimeout;
+    std::error_code gone;
+    const bool isOld = fs::file_time_type::clock::now() - fs::last_write_time(m_memory, gone) > timeoutIsBelievedFor;
+    const bool mayDoBetter = std::ranges::any_of(earlier.failures, [&](const FailedAttempt& failure) {
+        return failure.outcome == Outcome::Timeout && (isOld || failure.limit < m_request.buildTimeout);
     });
-    if (hasMoreTime || !m_logbook.failures.empty())
+    if (mayDoBetter || !m_logbook.failures.empty())
         return;
     m_logbook.failures = earlier.failures;
     for (auto& failure : m_logbook.failures)
@@ -115,7 +117,7 @@ void Ladder::remember() const
 try {
     if (m_logbook.failures.empty())
         fs::remove(m_memory);
-    else
+    else if (!std::ranges::all_of(m_logbook.failures, &FailedAttempt::isRemembered))
         replaceFile(m_memory, dump(m_logbook));
 } catch (const std::runtime_error&) { // NOLINT(bugprone-empty-catch)
 }

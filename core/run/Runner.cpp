@@ -8,6 +8,7 @@
 #include "core/run/CrashBlame.h"
 #include "core/run/Memories.h"
 #include "core/run/Program.h"
+#include "core/run/StepWay.h"
 
 #include <cmath>
 #include <fcntl.h>
@@ -48,6 +49,20 @@ private:
     FileDescriptor m_output;
 };
 
+/// One of the job's steps, as it runs.
+struct Step {
+    Step(const StepPlan& planned, const Analysis& analysis, const DeviceInfo& device, const CutOptions& options)
+        : plan(planned)
+        , way(planned, analysis, device, options)
+    {
+    }
+
+    const StepPlan& plan;
+    StepWay way;
+    std::unique_ptr<CutKernel> kernel;
+    std::uint64_t launches = 0; // that have been opened
+};
+
 class Runner {
 public:
     Runner(const JobRecord& job, Board& board, std::size_t seat, Reporter& reporter)
@@ -67,30 +82,31 @@ public:
         check();
 
         // Everything is built first, so that a late step's fault does not waste the early ones.
-        std::deque<CutKernel> kernels;
+        std::deque<Step> steps;
         m_program.climb([&] {
-            kernels.clear();
-            for (const auto& step : m_plan.steps)
-                kernels.emplace_back(step, m_program, m_device, m_request.cut);
+            steps.clear();
+            for (const auto& plan : m_plan.steps)
+                build(steps.emplace_back(plan, m_program.analysisOf(plan.kernel.name), m_device.info, m_request.cut));
         });
-        for (const auto& kernel : kernels)
-            record(kernel);
+        for (const auto& step : steps)
+            m_reporter.report().add(step.kernel->report());
         m_program.ladder().announce(m_plan.steps.front().kernel.where);
         const bool allAreKnown =
-            std::ranges::all_of(kernels, [](const CutKernel& kernel) { return kernel.work().has_value(); });
+            std::ranges::all_of(steps, [](const Step& step) { return step.kernel->work().has_value(); });
         const auto weightOf = [&](std::size_t step) {
-            return static_cast<double>(m_plan.steps[step].repeat) * (allAreKnown ? kernels[step].work().value() : 1);
+            return static_cast<double>(m_plan.steps[step].repeat)
+                * (allAreKnown ? steps[step].kernel->work().value() : 1);
         };
         double total = 0;
-        for (std::size_t step = 0; step < kernels.size(); ++step)
+        for (std::size_t step = 0; step < steps.size(); ++step)
             total += weightOf(step);
 
         Memories memories(m_plan, m_device);
-        for (std::size_t step = 0; step < kernels.size(); ++step) {
+        for (std::size_t step = 0; step < steps.size(); ++step) {
             m_progress = {m_progress.most, m_progress.most + weightOf(step) / total};
             auto& stepsDone = m_reporter.logbook().stepsDone;
             const Muffler muffler(step < stepsDone);
-            runStep(m_plan.steps[step], kernels[step], memories);
+            runStep(steps[step], memories);
             stepsDone = std::max(stepsDone, step + 1);
         }
         m_reporter.status().progress = 1;
@@ -127,51 +143,60 @@ private:
         return device;
     }
 
-    KernelReport& record(const CutKernel& kernel)
+    void build(Step& step)
     {
-        return m_reporter.report().add({.name = kernel.launch().kernel.name,
-                                        .protection = kernel.protection(),
-                                        .exact = kernel.isExact(),
-                                        .reason = kernel.reason()});
+        step.kernel = std::make_unique<CutKernel>(step.plan, step.way.way().cut, m_program, m_device, m_request.cut);
     }
 
-    void runStep(const StepPlan& step, CutKernel& kernel, Memories& memories)
+    void runStep(Step& step, Memories& memories)
     {
         for (;;) {
+            const auto earlierLaunches = step.launches;
             try {
-                dispatch(step, kernel, memories);
-                return;
+                dispatch(step, memories);
+                if (step.launches == step.plan.repeat)
+                    return;
+                build(step);
             } catch (const cl::Error& error) {
-                if (!dynamic_cast<const Dispatcher::Refused*>(&error) || kernel.protection() == Protection::Whole)
-                    throw Error(ExitStatus::RunFailed, "{}: {}", kernel.launch().kernel.name, describe(error));
+                if (!dynamic_cast<const Dispatcher::Refused*>(&error) || step.kernel->cut() == Protection::Whole)
+                    throw Error(ExitStatus::RunFailed, "{}: {}", step.plan.kernel.name, describe(error));
                 m_reporter.status().buildDeadline.reset();
-                kernel.stepDown(describe(error));
+                step.launches = earlierLaunches;
+                step.kernel->stepDown(describe(error));
             }
         }
     }
 
-    void dispatch(const StepPlan& step, CutKernel& kernel, Memories& memories)
+    /// Until the step is done, or its launches need a finer cut.
+    void dispatch(Step& running, Memories& memories)
     {
-        auto& report = record(kernel);
+        const auto& step = running.plan;
+        auto& kernel = *running.kernel;
+        const auto protection = kernel.report();
+        auto& report = m_reporter.report().add(protection);
         auto& status = m_reporter.status();
-        m_reporter.setKernel(step.kernel.name, kernel.protection());
-        m_reporter.setAttempt(m_program.attemptFor(step.kernel.name, kernel.protection()));
+        m_reporter.setKernel(step.kernel.name, protection.protection);
+        m_reporter.setAttempt(
+            m_program.attemptFor(step.kernel.name, kernel.isTwin() ? kernel.cut() : Protection::Whole));
 
         // Only a resumable twin can say where it is. For the others, this is where they are likeliest to be.
         const auto& analysis = m_program.analysisOf(step.kernel.name);
         const auto loop = analysis.unboundedLoop ? analysis.unboundedLoop : analysis.longLoop;
         m_reporter.logbook().loop = loop ? ", probably in the loop at " + loop->text() : "";
 
-        const auto cutter = kernel.makeCutter();
-        const auto earlierLaunches = report.launches;
-        std::uint64_t launches = 0;
+        const auto cutter = kernel.makeCutter(running.way.way(), running.way.lesson());
+        auto& launches = running.launches;
+        const auto firstLaunch = launches;
+        const auto otherLaunches = report.launches - launches;
         const auto nextLaunch = [&] {
-            if (launches > 0 && step.swap)
+            const bool isFirst = launches == firstLaunch;
+            if (!isFirst && step.swap)
                 memories.swap(step.swap->first, step.swap->second);
-            if (launches == step.repeat)
+            if (launches == step.repeat || (!isFirst && running.way.refine(m_throttle.pace(Clock::now()).slice)))
                 return false;
-            if (launches++ == 0 || step.swap)
+            if (isFirst || step.swap)
                 memories.setArguments(kernel.kernel(), step);
+            ++launches;
             return true;
         };
         const auto onFirstDispatch = [&] {
@@ -182,20 +207,22 @@ private:
             if (m_request.timeout && !status.deadline)
                 status.deadline = Clock::now() + *m_request.timeout;
             crashBlame::stop();
-            status.reason = kernel.reason().value_or("");
+            status.reason = protection.reason.value_or("");
             m_reporter.endFirstDispatch();
             if (&step == &m_plan.steps.back() || !m_reporter.logbook().failures.empty())
                 m_program.ladder().remember();
         };
         const auto onDispatch = [&](const DispatchRecord& dispatched) {
-            report.launches = earlierLaunches + launches;
+            report.launches = otherLaunches + launches;
             ++report.dispatches;
+            report.gpuTime = report.gpuTime.value_or(0ns) + dispatched.span.length();
+            running.way.noteDispatch(kernel, dispatched);
             const double done =
                 (static_cast<double>(launches - 1) + cutter->progress()) / static_cast<double>(step.repeat);
             m_reporter.addDispatch(dispatched, std::lerp(m_progress.least, m_progress.most, done));
         };
 
-        const bool mayRefuse = !m_request.cut.force && kernel.protection() != Protection::Resumable;
+        const bool mayRefuse = !m_request.cut.force && kernel.cut() != Protection::Resumable;
         const auto stop = m_dispatcher
                               .submit({m_device.queue, *cutter, nextLaunch, onFirstDispatch, onStarted, onDispatch,
                                        mayRefuse ? std::optional(CutKernel::longestDispatch) : std::nullopt,
@@ -212,6 +239,7 @@ private:
         if (stop == Dispatcher::Stop::TooLong)
             throw kernel.refusal(
                 fmt::format("its next dispatch is predicted to take {}", formatDuration(cutter->peek().value_or(0ns))));
+        running.way.remember(kernel, *cutter);
     }
 
     const JobRequest& m_request;

@@ -14,6 +14,7 @@ struct CutOptions {
     bool exact = false;
     bool force = false;
     Protection mostProtection = Protection::Resumable;
+    bool strict = false; // never trusts a kernel for having been brief
 
     /// Reads a time, or "min".
     void setSlice(std::string_view text);

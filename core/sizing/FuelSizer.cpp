@@ -11,6 +11,10 @@ namespace {
 /// Operations for each work-item in a loop that has not been measured: some microseconds.
 constexpr double firstWork = 2048;
 
+/// Most launches have groups that finish with fuel to spare, so there is more of it than would fit the slice if none
+/// did.
+constexpr double overbooking = 1.5;
+
 bool ranDryIn(const pool::Tally& tally, std::size_t loopClass)
 {
     return (tally.dryClasses >> loopClass & 1) != 0;
@@ -31,19 +35,38 @@ double burntShare(const pool::Tally& tally)
 
 } // namespace
 
+std::uint32_t FuelSizer::Limits::taperFor(std::uint32_t load) const
+{
+    return load > wave ? std::min(wave * 3 / 2, load / 2) : 0;
+}
+
 FuelSizer::FuelSizer(const Limits& limits, const std::vector<double>& weights)
     : m_limits(limits)
     , m_width(limits.fewest)
 {
-    for (const double weight : weights)
+    for (const double weight : weights) {
         m_allowances.push_back({std::max(1.0, firstWork / weight), static_cast<double>(limits.fewest)});
+        m_leastIterations.push_back(std::max(1.0, limits.leastWork / weight));
+    }
+}
+
+void FuelSizer::recall(const Memory& memory)
+{
+    const double share = std::min(toSeconds(m_limits.slice) / toSeconds(memory.slice), 1.0) / fastestGrowth;
+    for (std::size_t loopClass = 0; loopClass < std::min(m_allowances.size(), memory.allowances.size()); ++loopClass) {
+        const auto [iterations, groups] = memory.allowances[loopClass];
+        m_allowances[loopClass] = {std::max(1.0, iterations * share), groups};
+    }
+    const auto width = std::max(std::min<double>(memory.width, m_limits.filling), memory.width * share);
+    m_width =
+        std::clamp(static_cast<std::uint32_t>(width), m_limits.fewest, std::max(m_limits.most, m_limits.capacity));
 }
 
 FuelSizer::Size FuelSizer::sizeFor(std::uint32_t load) const
 {
     Size size{m_width, load};
-    for (const auto& allowance : m_allowances)
-        size.iterations.push_back(std::max(1.0, allowance.at(load)));
+    for (std::size_t loopClass = 0; loopClass < m_allowances.size(); ++loopClass)
+        size.iterations.push_back(std::max(m_leastIterations[loopClass], m_allowances[loopClass].at(load)));
     return size;
 }
 
@@ -62,7 +85,7 @@ void FuelSizer::learn(const Size& size, const pool::Tally& tally, Duration took)
     if (tally.active == 0)
         return;
     const double ratio = toSeconds(m_limits.slice) / toSeconds(std::max<Duration>(took, 1us));
-    const double growth = std::min(ratio * burntShare(tally), fastestGrowth);
+    const double growth = std::min(ratio * std::min(overbooking * burntShare(tally), 1.0), fastestGrowth);
 
     for (std::size_t loopClass = 0; loopClass < m_allowances.size(); ++loopClass) {
         auto& allowance = m_allowances[loopClass];
@@ -81,10 +104,11 @@ void FuelSizer::learn(const Size& size, const pool::Tally& tally, Duration took)
 
 void FuelSizer::adjustWidth(const Size& size, const pool::Tally& tally, double ratio)
 {
+    // As a multiple of the least that is allowed.
     double fewestIterations = pool::fuel;
     for (std::size_t loopClass = 0; loopClass < size.iterations.size(); ++loopClass) {
         if (ranDryIn(tally, loopClass))
-            fewestIterations = std::min(fewestIterations, size.iterations[loopClass]);
+            fewestIterations = std::min(fewestIterations, size.iterations[loopClass] / m_leastIterations[loopClass]);
     }
     const bool mostlyDry = dryShare(tally) > 0.9;
     const bool fuelSetsTime = dryShare(tally) > 0.5 && fewestIterations >= 2;
@@ -99,12 +123,12 @@ void FuelSizer::adjustWidth(const Size& size, const pool::Tally& tally, double r
     } else if (tally.active >= size.width && size.width < m_limits.filling) {
         const double room = mostlyDry ? std::max(ratio, fewestIterations / 8) : ratio;
         width = std::max(width, std::min<double>(size.width * std::min(room, fastestGrowth), m_limits.filling));
-    } else if (tally.active >= size.width && dryShare(tally) < 0.25 && ratio > 2 && !m_lastWasDry) {
+    } else if (tally.active >= size.width && dryShare(tally) < 0.35 && ratio > 1.5 && !m_lastWasDry) {
         // These groups began and ended within the dispatch; they were not the end of long ones.
-        width = std::max(width, 2.0 * size.width);
+        width = std::max(width, std::min(ratio / 1.2, fastestGrowth) * size.width);
     }
     m_lastWasDry = dryShare(tally) > 0.5;
-    const auto whole = static_cast<std::uint32_t>(std::min<double>(width, m_limits.capacity));
+    const auto whole = static_cast<std::uint32_t>(std::min<double>(width, std::max(m_limits.most, m_limits.capacity)));
     m_width = whole == m_limits.capacity ? whole : std::max(whole / m_limits.fewest, 1U) * m_limits.fewest;
 }
 

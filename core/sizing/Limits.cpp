@@ -1,6 +1,7 @@
 #include "core/sizing/Limits.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace leash {
 namespace {
@@ -18,19 +19,20 @@ constexpr std::uint64_t mostRows = 65535;
 /// Several times what a compute unit holds at once, so that it is kept full while groups end unevenly.
 std::uint64_t fillingGroups(const DeviceInfo& device, std::uint64_t groupSize, std::uint64_t stateBytesPerSlot)
 {
-    constexpr std::uint64_t items = 12288;
+    constexpr std::uint64_t items = 8192;
     constexpr std::uint64_t stateBytes = 2 << 20; // more would take a noticeable part of a slice to move
-    if (device.type == DeviceType::Cpu)
-        return 8 * device.computeUnits;
-    return std::clamp<std::uint64_t>(std::min(items / groupSize, stateBytes / stateBytesPerSlot), 8, 128)
-        * device.computeUnits;
+    const auto movable = stateBytes / stateBytesPerSlot;
+    return device.computeUnits
+        * (device.type == DeviceType::Cpu ? std::clamp<std::uint64_t>(movable, 1, 8)
+                                          : std::clamp<std::uint64_t>(std::min(items / groupSize, movable), 8, 128));
 }
 
 } // namespace
 
 std::uint64_t stateLimit(const DeviceInfo& device)
 {
-    return std::min({std::uint64_t{256} << 20, device.memoryBytes / 16, device.largestBuffer});
+    return std::min({std::uint64_t{device.type == DeviceType::Gpu ? 2048U : 256U} << 20, device.memoryBytes / 16,
+                     device.largestBuffer});
 }
 
 std::optional<FuelSizer::Limits> fuelLimits(const DeviceInfo& device, const Geometry& geometry,
@@ -42,23 +44,31 @@ std::optional<FuelSizer::Limits> fuelLimits(const DeviceInfo& device, const Geom
         return std::nullopt;
 
     const auto filling = fillingGroups(device, geometry.groupSize(), stateBytesPerSlot);
-    const auto useful = filling * (device.type == DeviceType::Cpu ? 128 : 8);
-    const auto capacity = allAtOnce ? groups : std::min({groups, affordable, useful});
+    // Memory takes time to clear, so slots beyond those that fill the device are had only while they are small.
+    const std::uint64_t spareBytes = device.type == DeviceType::Cpu ? 8 << 20 : 64 << 20;
+    const auto useful = std::clamp(spareBytes / stateBytesPerSlot, filling, 128 * filling);
+    const auto capacity = allAtOnce ? groups : std::min({std::bit_ceil(groups), affordable, useful});
     const auto atMost = [&](std::uint64_t count) {
         return static_cast<std::uint32_t>(allAtOnce ? capacity : std::min(count, capacity));
     };
-    return FuelSizer::Limits{slice, atMost(device.computeUnits), atMost(filling), atMost(capacity)};
+    constexpr std::uint64_t mostTurns = 64;
+    constexpr double operationsToSaveByte = 4;
+    return FuelSizer::Limits{
+        slice,
+        atMost(device.computeUnits),
+        atMost(filling),
+        atMost(capacity),
+        static_cast<std::uint32_t>(allAtOnce ? capacity : mostTurns * capacity),
+        operationsToSaveByte * static_cast<double>(stateBytesPerSlot) / static_cast<double>(geometry.groupSize()),
+        static_cast<std::uint32_t>(device.type == DeviceType::Cpu ? 0 : waveOf(device, geometry.groupSize()))};
 }
 
-RangeSizer::Limits rangeLimits(const DeviceInfo& device, const Geometry& geometry, const std::optional<Interval>& work,
+RangeSizer::Limits rangeLimits(const DeviceInfo& device, const Geometry& geometry, const Way::Groups& groups,
                                Duration slice)
 {
-    const auto groupSize = static_cast<double>(geometry.groupSize());
-    const auto units = static_cast<double>(device.computeUnits);
-    const double bearable =
-        work ? toSeconds(slice) * bestSpeed(device) / (std::max(work->most, 1.0) * groupSize) : 64 * units;
-    const double most = std::min(std::max(bearable, 8 * units), mostItems / groupSize);
-    return {slice, device.computeUnits, static_cast<std::uint64_t>(most)};
+    const auto units = device.computeUnits;
+    const auto most = std::min(std::max(groups.most.value_or(64 * units), 8 * units), mostItems / geometry.groupSize());
+    return {slice, units, most, waveOf(device, geometry.groupSize()), groups.first, groups.firstTake};
 }
 
 Duration leastFirstDispatch(const DeviceInfo& device, const Geometry& geometry, Interval work, Protection protection)

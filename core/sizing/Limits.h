@@ -5,18 +5,20 @@
 #include "core/kernel/Protection.h"
 #include "core/sizing/FuelSizer.h"
 #include "core/sizing/RangeSizer.h"
+#include "core/sizing/WayChooser.h"
 
 /// What can be said of a launch's dispatches before any has been measured.
 namespace leash {
 
-/// The most memory that saved state may take: 256 MiB, or a sixteenth of the device's if that is less.
+/// The most memory that saved state may take: 2 GiB on a GPU and 256 MiB elsewhere, or a sixteenth of the device's
+/// if that is less.
 std::uint64_t stateLimit(const DeviceInfo& device);
 
 /// Nothing if the state does not fit: that of one group or, if `allAtOnce`, of all.
 std::optional<FuelSizer::Limits> fuelLimits(const DeviceInfo& device, const Geometry& geometry,
                                             std::uint64_t stateBytesPerSlot, Duration slice, bool allAtOnce);
 
-RangeSizer::Limits rangeLimits(const DeviceInfo& device, const Geometry& geometry, const std::optional<Interval>& work,
+RangeSizer::Limits rangeLimits(const DeviceInfo& device, const Geometry& geometry, const Way::Groups& groups,
                                Duration slice);
 
 /// How long the first dispatch would take at best, where the cut stops short of the loops.

@@ -3,7 +3,7 @@
 #include "core/sizing/Growth.h"
 
 #include <algorithm>
-#include <cmath>
+#include <utility>
 
 namespace leash {
 namespace {
@@ -18,8 +18,20 @@ constexpr unsigned floorLifetime = 32;
 
 RangeSizer::RangeSizer(const Limits& limits)
     : m_limits(limits)
-    , m_groups(limits.fewest)
+    , m_groups(evened(static_cast<double>(limits.first)))
+    , m_lastGroups(limits.first)
+    , m_lastTime(limits.firstTake)
 {
+}
+
+std::uint64_t RangeSizer::evened(double groups) const
+{
+    const auto wave = std::max(m_limits.wave, m_limits.fewest);
+    const auto wholeOf = [&](std::uint64_t unit) {
+        return static_cast<std::uint64_t>(groups / static_cast<double>(unit) + 0.25) * unit;
+    };
+    const auto even = wholeOf(wave) > 0 ? wholeOf(wave) : wholeOf(m_limits.fewest);
+    return std::clamp(even, m_limits.fewest, std::max(m_limits.fewest, m_limits.most));
 }
 
 Duration RangeSizer::expected(std::uint64_t groups) const
@@ -32,17 +44,20 @@ void RangeSizer::setSlice(Duration slice)
 {
     if (slice < m_limits.slice && m_lastTime > 0ns) {
         const double ratio = toSeconds(std::max(slice, m_floor)) / toSeconds(expected(m_groups));
-        const auto rows = static_cast<std::uint64_t>(static_cast<double>(m_groups) * ratio) / m_limits.fewest;
-        m_groups = std::min(m_groups, std::max<std::uint64_t>(rows, 1) * m_limits.fewest);
+        m_groups = std::min(m_groups, evened(static_cast<double>(m_groups) * ratio));
     }
     m_limits.slice = slice;
 }
 
 void RangeSizer::learn(std::uint64_t planned, std::uint64_t sent, Duration took)
 {
-    m_lastGroups = sent;
-    m_lastTime = took = std::max<Duration>(took, 1us);
-    if (sent <= m_limits.fewest) {
+    took = std::max<Duration>(took, 1us);
+    const auto groupsBefore = std::exchange(m_lastGroups, sent);
+    const auto timeBefore = std::exchange(m_lastTime, took);
+    // Groups that wait on memory take as long whether the device is full or nearly empty.
+    const bool wasNoQuicker = timeBefore > 0ns && sent < m_limits.wave && sent * 5 <= groupsBefore * 4
+        && took > m_limits.slice && timeBefore <= scaled(took, toleranceOverFloor);
+    if (sent <= m_limits.fewest || wasNoQuicker) {
         m_floor = took;
         m_sinceFloor = 0;
     }
@@ -54,14 +69,14 @@ void RangeSizer::learn(std::uint64_t planned, std::uint64_t sent, Duration took)
         return;
     }
     const double ratio = std::min(toSeconds(target) / toSeconds(took), fastestGrowth);
-    const double rows = static_cast<double>(sent) * ratio / static_cast<double>(m_limits.fewest);
-    const bool climbsFloor = target > m_limits.slice && ratio > 1.15;
-    auto groups = static_cast<std::uint64_t>(climbsFloor ? std::ceil(rows) : rows) * m_limits.fewest;
+    auto groups = evened(static_cast<double>(sent) * ratio);
+    if (wasNoQuicker)
+        groups = std::max(groups, evened(static_cast<double>(std::min(groupsBefore, m_limits.wave))));
+    else if (groups <= sent && ratio > 1.15 && took <= scaled(m_floor, toleranceOverFloor))
+        groups = evened(static_cast<double>(sent + m_limits.fewest));
 
     // A remnant that was quick says nothing against the size that was planned.
-    if (sent < planned && ratio >= 1)
-        groups = std::max(groups, m_groups);
-    m_groups = std::clamp(groups, m_limits.fewest, std::max(m_limits.fewest, m_limits.most));
+    m_groups = sent < planned && ratio >= 1 ? std::max(groups, m_groups) : groups;
 }
 
 } // namespace leash

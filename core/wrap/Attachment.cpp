@@ -1,9 +1,12 @@
 #include "core/wrap/Attachment.h"
 
+#include "core/base/Cache.h"
 #include "core/base/Folders.h"
 #include "core/base/Json.h"
 #include "core/base/Text.h"
 #include "core/queue/Report.h"
+
+#include <random>
 
 namespace leash {
 namespace {
@@ -41,8 +44,8 @@ Environment Attachment::addedTo(Environment environment) const
     Nest nest{journal.parent_path(), outerJobs};
     nest.jobs.push_back({job, cap});
     nest.addTo(environment);
-    environment["GPULEASH_RUN_OPTIONS"] =
-        dump({{"cut", cut}, {"buildTimeout", buildTimeout}, {"guardsBuilds", guardsBuilds}});
+    environment["GPULEASH_RUN_OPTIONS"] = dump(
+        {{"cut", cut}, {"buildTimeout", buildTimeout}, {"guardsBuilds", guardsBuilds}, {"driverMark", driverMark}});
     environment["GPULEASH_RUN_JOURNAL"] = journal;
     environment["GPULEASH_RUN_CONFIG"] = configFolder;
 
@@ -67,8 +70,17 @@ std::optional<Attachment> Attachment::ofThisProcess()
                       options.at("cut"),
                       options.at("buildTimeout").get<Duration>(),
                       options.at("guardsBuilds"),
+                      options.at("driverMark"),
                       environment.at("GPULEASH_RUN_JOURNAL"),
                       environment.at("GPULEASH_RUN_CONFIG")};
+}
+
+std::string currentDriverMark()
+{
+    constexpr std::string_view key = "driver mark";
+    if (!cache::find(key))
+        cache::store(key, fmt::format(" (gpuleash {:04x})", std::random_device()() & 0xffff));
+    return cache::find(key).value_or("");
 }
 
 void mendLayerList()

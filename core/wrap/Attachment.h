@@ -14,6 +14,7 @@ struct Attachment {
     CutOptions cut;
     Duration buildTimeout{};
     bool guardsBuilds = false;
+    std::string driverMark; // is added to the driver's version
 
     // A program may point the XDG variables elsewhere.
     fs::path journal; // the board is beside it
@@ -26,6 +27,10 @@ struct Attachment {
     /// Nothing if this process is not under `run`.
     static std::optional<Attachment> ofThisProcess();
 };
+
+/// Programs key their caches of binaries by the driver's version, so with this mark on it they build from source once
+/// more, where we see it. The mark changes when our own cache, which has those sources, is emptied.
+std::string currentDriverMark();
 
 /// ocl-icd cuts OPENCL_LAYERS short as it reads it, which would leave a program's children with only the first layer.
 void mendLayerList();

@@ -1,6 +1,6 @@
 # What the layer shares with the supervisor is apart, so that a wrapped program loads none of the latter's libraries.
 leash_library(wrap
-    SOURCES Attachment.cpp Checker.cpp Journal.cpp Measurements.cpp TrialBuild.cpp
+    SOURCES Attachment.cpp Checker.cpp FatalTwins.cpp Journal.cpp TrialBuild.cpp
     USES leash_check leash_report)
 
 leash_library(program_supervisor

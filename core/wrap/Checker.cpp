@@ -17,33 +17,35 @@ std::optional<std::vector<Finding>> LaunchCheck::recall() const
 
 std::vector<Finding> LaunchCheck::carryOut() const
 {
-    auto [source, launches, localBytes] = decodeCheckRequest(request);
-    launches.at(0).kernel = kernel;
-    auto findings = checkLaunch(source, launches[0], device);
-    dropSilenced(findings, {.path = source.path, .source = written});
+    const auto request = decodeRequest(source->request);
+    auto whole = decodeCheckRequest(launch).launches.at(0);
+    whole.kernel = kernel;
+    auto findings = checkLaunch(request, whole, source->device);
+    dropSilenced(findings, {.path = request.path, .source = source->written});
+    for (auto& finding : findings)
+        finding.kernel = kernel.name;
     cache::store(cacheKey(), pack(findings));
     return findings;
 }
 
 std::string LaunchCheck::cacheKey() const
 {
-    return fmt::format("findings of {} on {} by {}", cache::digest(request + written), device.name, kernelToolStamp());
+    return fmt::format("findings of {} in {}", cache::digest(launch), sourceName);
 }
 
 void to_json(Json& json, const LaunchCheck& order)
 {
-    json = {
-        order.request, order.kernel.name, order.kernel.where.file, order.kernel.where.line, order.kernel.requiredLocal,
-        order.device,  order.written};
+    json = {order.sourceName,        order.launch,
+            order.kernel.name,       order.kernel.where.file,
+            order.kernel.where.line, order.kernel.requiredLocal};
 }
 
 void from_json(const Json& json, LaunchCheck& order)
 {
-    order.request = json.at(0);
-    order.kernel = {.name = json.at(1), .where = {json.at(2), json.at(3)}};
-    json.at(4).get_to(order.kernel.requiredLocal);
-    order.device = json.at(5);
-    order.written = json.at(6);
+    order.sourceName = json.at(0);
+    order.launch = json.at(1);
+    order.kernel = {.name = json.at(2), .where = {json.at(3), json.at(4)}};
+    json.at(5).get_to(order.kernel.requiredLocal);
 }
 
 void Checker::add(LaunchCheck order)
@@ -58,10 +60,13 @@ void Checker::add(LaunchCheck order)
     m_changed.notify_all();
 }
 
-Checker::Outcome Checker::finish(Duration limit)
+Checker::Outcome Checker::finish()
 {
+    constexpr Duration timeToBegin = 700ms;
+    constexpr Duration timeToEnd = 3s;
     std::unique_lock lock(m_mutex);
-    m_changed.wait_for(lock, limit, [&] { return m_orders.empty(); });
+    m_lastStart = Clock::now() + timeToBegin;
+    m_changed.wait_for(lock, timeToEnd, [&] { return m_orders.empty(); });
     m_thread.request_stop();
     return m_outcome;
 }
@@ -84,6 +89,8 @@ void Checker::serve(const std::stop_token& stop)
             --m_outcome.unchecked;
         }
         m_orders.pop_front();
+        if (m_lastStart && Clock::now() > *m_lastStart)
+            m_orders.clear();
         m_changed.notify_all();
     }
 }

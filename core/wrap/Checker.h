@@ -9,12 +9,21 @@
 
 namespace leash {
 
+/// One of a wrapped program's sources, as it was built for one device.
+struct CheckedSource {
+    std::string request; // an encoded ToolRequest
+    std::string written; // with its comments, which can silence a finding
+    DeviceInfo device;
+};
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckedSource, request, written, device)
+
 /// A launch of a wrapped program's, for its supervisor to check.
 struct LaunchCheck {
-    std::string request; // an encoded CheckRequest of one launch
+    std::string sourceName; // under which the journal has had its source
+    std::string launch;     // an encoded CheckRequest of one launch, without the source
     Signature kernel;
-    DeviceInfo device;
-    std::string written; // the source with its comments, which can silence a finding
+    std::shared_ptr<const CheckedSource> source; // for the supervisor to fill in
 
     /// What an earlier run found.
     std::optional<std::vector<Finding>> recall() const;
@@ -38,7 +47,7 @@ public:
     };
 
     /// Gives what is left a little time, and abandons the rest.
-    Outcome finish(Duration limit);
+    Outcome finish();
 
 private:
     void serve(const std::stop_token& stop);
@@ -47,6 +56,7 @@ private:
     std::condition_variable_any m_changed;
     std::deque<LaunchCheck> m_orders;
     Outcome m_outcome;
+    std::optional<Instant> m_lastStart; // no check begins after this
     std::jthread m_thread;
 };
 

@@ -7,8 +7,8 @@
 
 namespace leash {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JournalEntry, device, slice, usedHostClock, kernels, notes, findings, checks,
-                                   buildBegun, buildEnded, builds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JournalEntry, device, slice, usedHostClock, kernels, notes, findings, sources,
+                                   checks, lessons, buildBegun, buildEnded, builds)
 
 namespace {
 

@@ -14,7 +14,9 @@ struct JournalEntry {
     std::vector<KernelReport> kernels; // without their counts, which are on the board
     std::vector<std::string> notes;
     std::vector<Finding> findings;
+    std::map<std::string, CheckedSource> sources;
     std::vector<LaunchCheck> checks;
+    std::map<std::string, std::string> lessons; // for the cache, which can be slow to write to
 
     /// A build of the program's own has a number, so that one that has not ended can be noticed.
     std::optional<std::uint64_t> buildBegun;

@@ -1,16 +1,19 @@
 #include "core/wrap/ProgramSupervisor.h"
 
+#include "core/base/Cache.h"
 #include "core/base/Folders.h"
 #include "core/base/Text.h"
 #include "core/board/DispatchFeed.h"
-#include "core/check/Conversation.h"
 #include "core/history/RecorderLink.h"
 #include "core/keeper/CapKeeper.h"
+#include "core/kernel/KernelTool.h"
 #include "core/throttle/DispatchStatistics.h"
 #include "core/wrap/Attachment.h"
 #include "core/wrap/ChildProgram.h"
+#include "core/wrap/FatalTwins.h"
 #include "core/wrap/Journal.h"
 
+#include <csignal>
 #include <set>
 
 namespace leash {
@@ -21,9 +24,6 @@ constexpr Duration lookEvery = 20ms;
 /// From SIGTERM to SIGKILL.
 constexpr Duration timeToQuit = 2s;
 
-/// How long the checks may go on after the program has ended.
-constexpr Duration timeToCheck = 3s;
-
 /// A program can go on building for ever.
 constexpr std::size_t mostBuildsReported = 1000;
 
@@ -31,6 +31,14 @@ KernelCounts& cleared(KernelCounts& counts)
 {
     counts.clear();
     return counts;
+}
+
+/// A shell that started the program passes its signal on as a status.
+bool isCrash(const Ending& ending)
+{
+    const int signal = ending.signal.value_or(ending.code.value_or(0) - 128);
+    return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE || signal == SIGABRT
+        || signal == SIGTRAP;
 }
 
 class ProgramSupervisor {
@@ -76,12 +84,16 @@ public:
 
         m_report.programStatus = ending->code.value_or(128 + ending->signal.value_or(0));
         m_report.wall = Clock::now() - m_start;
-        const auto [findings, unchecked] = m_checker.finish(timeToCheck);
+        const auto [findings, unchecked] = m_checker.finish();
         addFindings(findings);
         if (unchecked > 0)
             m_report.notes.push_back(formatCount(unchecked, "launch was", "launches were") + " not checked in time");
         m_report.setDispatches(m_statistics);
         takeCounts();
+        if (isCrash(*ending))
+            blameRunningTwins();
+        for (const auto& [key, lesson] : m_lessons)
+            cache::store(key, lesson);
         m_report.setCaps(m_board, m_seat, m_outerJobs);
         if (m_report.attached == false && !m_program.whyNotStarted())
             m_report.notes.emplace_back(
@@ -93,12 +105,14 @@ public:
 private:
     Environment environment() const
     {
+        const bool needsSources = !m_request.keepsDriverVersion && m_request.cut.mostProtection != Protection::Whole;
         const Attachment attachment{m_id,
                                     m_request.cap,
                                     m_outerJobs,
                                     m_request.cut,
                                     m_request.buildTimeout,
                                     m_request.guardsBuilds,
+                                    needsSources ? currentDriverMark() : "",
                                     Jobs::journalOf(m_id),
                                     folders::config()};
         return attachment.addedTo(currentEnvironment());
@@ -195,7 +209,20 @@ private:
             if (const auto& counts = m_counts.of(kernel.name); &counts != &m_counts.others()) {
                 kernel.launches = counts.launches();
                 kernel.dispatches = counts.dispatches();
+                kernel.trusted = counts.trustedLaunches;
+                kernel.gpuTime = Duration(counts.nanoseconds);
                 m_report.dispatches += kernel.dispatches;
+            }
+        }
+    }
+
+    void blameRunningTwins()
+    {
+        for (auto& kernel : m_report.kernels) {
+            if (const std::uint64_t twin = m_counts.of(kernel.name).runningTwin) {
+                fatalTwins::add(twin);
+                kernel.reason = "the program died while this kernel ran in its rewritten form, which may be the cause; "
+                                "the next run will do without that form";
             }
         }
     }
@@ -217,15 +244,11 @@ private:
                 m_report.notes.push_back(note);
         }
         addFindings(entry.findings);
-        for (const auto& order : entry.checks) {
-            m_recorder.addSource(order.kernel.name + ".cl",
-                                 order.written.empty() ? decodeCheckRequest(order.request).source.source
-                                                       : order.written);
-            if (const auto findings = order.recall())
-                addFindings(*findings);
-            else
-                m_checker.add(order);
-        }
+        for (const auto& [name, source] : entry.sources)
+            m_sources.try_emplace(name, std::make_shared<CheckedSource>(source));
+        std::ranges::for_each(entry.checks, [&](const LaunchCheck& order) { check(order); });
+        for (const auto& [key, lesson] : entry.lessons)
+            m_lessons[key] = lesson;
         if (entry.buildBegun)
             m_builds[*entry.buildBegun] = Clock::now();
         if (entry.buildEnded)
@@ -234,12 +257,27 @@ private:
             m_report.builds.insert(m_report.builds.end(), entry.builds.begin(), entry.builds.end());
     }
 
-    /// One for each cause, however many launches show it.
+    void check(LaunchCheck order)
+    {
+        const auto source = m_sources.find(order.sourceName);
+        if (source == m_sources.end())
+            return;
+        order.source = source->second;
+        const auto& [request, written, device] = *order.source;
+        m_recorder.addSource(order.kernel.name + ".cl", written.empty() ? decodeRequest(request).source : written);
+        if (const auto findings = order.recall())
+            addFindings(*findings);
+        else
+            m_checker.add(std::move(order));
+    }
+
+    /// One for each cause, however many launches show it, or kernels that share the code.
     void addFindings(const std::vector<Finding>& findings)
     {
         for (const auto& finding : findings) {
             if (std::ranges::none_of(m_report.findings, [&](const Finding& known) {
-                    return known.id == finding.id && known.remark.where.text() == finding.remark.where.text();
+                    return known.id == finding.id && known.remark.where.text() == finding.remark.where.text()
+                        && (known.kernel == finding.kernel || known.remark.text == finding.remark.text);
                 }))
                 m_report.findings.push_back(finding);
         }
@@ -247,6 +285,8 @@ private:
 
     void warnOfSlowBuild()
     {
+        if (std::exchange(m_hasWarnedOfSlowBuild, true))
+            return;
         const auto& note = m_report.notes.emplace_back(
             fmt::format("one of the program's builds took over {}; if the driver's compiler hangs, try --guard-builds",
                         formatDuration(m_request.buildTimeout)));
@@ -274,6 +314,9 @@ private:
     DispatchStatistics m_statistics;
     std::uint64_t m_innerDispatches = 0;
     std::set<std::string> m_deviceNames;
+    std::map<std::string, std::shared_ptr<const CheckedSource>> m_sources;
+    std::map<std::string, std::string> m_lessons;
+    bool m_hasWarnedOfSlowBuild = false;
     std::map<std::uint64_t, std::optional<Instant>> m_builds; // under way, and since when, until warned of
 };
 

@@ -27,7 +27,7 @@ void measureCutting(Bench& bench, const std::vector<std::string>& jobs, unsigned
                    quantileOf(uncut, 0.5), quantileOf(cut, 0.5), quantileOf(cut, 0.5) / quantileOf(uncut, 0.5),
                    report.at("dispatches").get<int>(), report.at("dispatch_ms").at("p50").get<double>(), p99, longest,
                    readFile("uncut/result") == readFile("cut/result") ? "identical" : "DIFFERENT",
-                   kernel.at("protection").get<std::string>());
+                   kernel.at("way").get<std::string>());
         std::fflush(stdout);
     }
 }

@@ -8,7 +8,9 @@
 int main(int argc, char** argv)
 try {
     using namespace leash::bench;
-    std::vector<std::string> jobs{"sine-chain", "mandelbrot", "matrix-product", "n-body", "cheap-then-costly"};
+    std::vector<std::string> jobs{"sine-chain",      "mandelbrot",        "matrix-product",
+                                  "n-body",          "cheap-then-costly", "table-lookups",
+                                  "neighbour-cells", "row-sums",          "row-products"};
     unsigned runs = 3;
     const std::vector<std::pair<std::string, std::function<void(Bench&)>>> benchmarks{
         {"cutting", [&](Bench& bench) { measureCutting(bench, jobs, runs); }},

@@ -24,13 +24,19 @@ protected:
         }
     }
 
-    /// Its loop is at line 3.
+    /// Its loop is at line 3. It needs a twin even to be cut by range.
     std::string makeLoopingJob() const
     {
         return makeJob(
             "kernel void k(global uint *v, uint n) {\n uint sum = 0;\n for (uint i = 0; i < n; i++) sum += i;\n"
-            " v[get_global_id(0)] = sum; }",
-            "global = 4\n[args]\nn = 5\nv = { count = 4, expect = 10 }");
+            " v[get_group_id(0)] = sum; }",
+            "global = 4\nlocal = 1\n[args]\nn = 5\nv = { count = 4, expect = 10 }");
+    }
+
+    /// These launches are too brief to be cut otherwise.
+    Outcome finely(const std::string& file, const Words& options = {}) const
+    {
+        return job(file, Words{"--slice", "min"} + options);
     }
 
     static std::vector<std::string> attemptsOf(const Outcome& outcome)
@@ -61,7 +67,7 @@ TEST(BuildSteps, TurnUnrollingOffAndKeepTheLines)
 TEST_F(GuardedBuildTest, ACrashIsRetriedByStepsAndTheStepIsRemembered)
 {
     breakCompiler({{"FAULT", "crash"}, {"FAULT_UNLESS", "-cl-opt-disable"}});
-    const auto first = job(makeLoopingJob());
+    const auto first = finely(makeLoopingJob());
     ASSERT_EQ(first.status, 0) << first.errors;
     EXPECT_EQ(attemptsOf(first).front(), "crash as written");
     EXPECT_EQ(attemptsOf(first).back(), "ok with -cl-opt-disable");
@@ -69,7 +75,7 @@ TEST_F(GuardedBuildTest, ACrashIsRetriedByStepsAndTheStepIsRemembered)
     EXPECT_THAT(first.output,
                 AllOf(HasSubstr("with -cl-opt-disable"), HasSubstr("round differently"), HasSubstr("k.cl:3")));
 
-    const auto second = job("k.toml");
+    const auto second = finely("k.toml");
     EXPECT_THAT(attemptsOf(second), ElementsAre("ok with -cl-opt-disable"));
     EXPECT_THAT(second.output, HasSubstr("in an earlier run"));
 }
@@ -77,7 +83,7 @@ TEST_F(GuardedBuildTest, ACrashIsRetriedByStepsAndTheStepIsRemembered)
 TEST_F(GuardedBuildTest, WhenNoStepWorksTheAttemptsAreGiven)
 {
     breakCompiler({{"FAULT", "hang"}});
-    const auto outcome = job(makeLoopingJob(), {"--build-timeout", "100ms", "--protection", "whole"});
+    const auto outcome = finely(makeLoopingJob(), {"--build-timeout", "100ms", "--protection", "whole"});
     EXPECT_EQ(outcome.status, 3);
     EXPECT_THAT(attemptsOf(outcome),
                 ElementsAre("timeout as written", "timeout with loop unrolling off", "timeout with -O1",
@@ -88,7 +94,7 @@ TEST_F(GuardedBuildTest, WhenNoStepWorksTheAttemptsAreGiven)
 TEST_F(GuardedBuildTest, ATwinThatKillsTheCompilerCostsOnlyProtection)
 {
     breakCompiler({{"FAULT", "crash"}, {"FAULT_AT", "launch"}, {"FAULT_IF", "leash_"}});
-    const auto outcome = job(makeLoopingJob());
+    const auto outcome = finely(makeLoopingJob());
     ASSERT_EQ(outcome.status, 0) << outcome.errors;
     EXPECT_THAT(attemptsOf(outcome), ElementsAre("crash as written", "crash as written", "ok as written"));
     EXPECT_EQ(outcome.protection(), "whole");
@@ -129,7 +135,7 @@ TEST_F(GuardedBuildTest, AStepIsPreferredToNeedingForce)
 TEST_F(GuardedBuildTest, ACompilerThatEatsMemoryIsStopped)
 {
     breakCompiler({{"FAULT", "memory"}, {"FAULT_IF", "leash_"}});
-    const auto outcome = job(makeLoopingJob(), {"--protection", "range", "--build-timeout", "5min"});
+    const auto outcome = finely(makeLoopingJob(), {"--protection", "range", "--build-timeout", "5min"});
     EXPECT_EQ(outcome.status, 0) << outcome.errors;
     EXPECT_THAT(attemptsOf(outcome), ElementsAre("memory as written", "ok as written"));
 }
@@ -141,8 +147,9 @@ TEST_F(GuardedBuildTest, StartingAgainDoesNotRepeatOutput)
                    {"FAULT_IF", "launch:second"},
                    {"FAULT_UNLESS", "#line 1 \"k.cl\""}});
     const auto outcome =
-        job(makeJob("kernel void first() { printf(\"one\\n\"); }\nkernel void second() { printf(\"two\\n\"); }",
-                    "[[step]]\nkernel = 'first'\nglobal = 1\n[[step]]\nkernel = 'second'\nglobal = 1"));
+        finely(makeJob("kernel void first() { printf(\"one\\n\"); }\n"
+                       "kernel void second() { if (get_group_id(0) == 0) printf(\"two\\n\"); }",
+                       "[[step]]\nkernel = 'first'\nglobal = 1\n[[step]]\nkernel = 'second'\nglobal = 1"));
     EXPECT_EQ(outcome.protection(1), "whole") << outcome.errors;
     EXPECT_THAT(outcome.output, testing::StartsWith("one\ntwo\nk: done"));
 }

@@ -58,8 +58,9 @@ TEST_F(JobTest, ASavedProductIsInexactUnlessToldOtherwise)
         for (uint i = 0; i < n; i++) sum = sin(sum);
         v[get_global_id(0)] = product + sum; })",
                 oneBuffer);
-    EXPECT_EQ(job(file).report["kernels"][0]["exact"], false);
-    const auto exact = job(file, {"--exact"});
+    EXPECT_EQ(job(file).report["kernels"][0]["exact"], true) << "it is too brief to be cut";
+    EXPECT_EQ(job(file, {"--slice", "min"}).report["kernels"][0]["exact"], false);
+    const auto exact = job(file, {"--exact", "--slice", "min"});
     EXPECT_EQ(exact.protection(), "range");
     EXPECT_EQ(exact.report["kernels"][0]["exact"], true);
 }

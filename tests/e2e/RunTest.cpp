@@ -97,6 +97,16 @@ TEST_F(RunTest, WarnsBeforeAnUnboundedLoopGoesWhole)
     EXPECT_THAT(outcome.errors, HasSubstr("warning: endless goes to the device whole"));
 }
 
+TEST_F(RunTest, AWarningIsGivenOnceForAllOfAProgramsProcesses)
+{
+    const auto errors =
+        run({"--protection", "whole"},
+            {"sh", "-c", R"("$@" && "$@")", "sh", besideUs("gpuleash-load"), "launches=1", "bounded=no"})
+            .errors;
+    ASSERT_THAT(errors, HasSubstr("warning:"));
+    EXPECT_EQ(errors.find("warning:"), errors.rfind("warning:")) << errors;
+}
+
 TEST_F(RunTest, ExitsWithWorkInFlight)
 {
     const auto outcome = run({}, client("exitsInFlight"));
@@ -207,11 +217,42 @@ TEST_F(FaultyCompilerRunTest, ATwinThatCrashesOrHangsStepsDown)
 {
     for (const auto& fault : {Words{"OPENCL_FAULT=crash"}, Words{"OPENCL_FAULT=abort", "OPENCL_FAULT_AT=launch"},
                               Words{"OPENCL_FAULT=hang"}}) {
-        const auto outcome = runUnder(fault + Words{"OPENCL_FAULT_IF=leash_control"}, {"--build-timeout", "8s"});
+        const auto outcome =
+            runUnder(fault + Words{"OPENCL_FAULT_IF=leash_control"}, {"--build-timeout", "8s", "--slice", "min"});
         EXPECT_EQ(outcome.output, natively(chain()).output) << outcome.errors;
         EXPECT_EQ(outcome.protection(), "range");
         EXPECT_THAT(outcome.errors, HasSubstr("its compiler"));
     }
+}
+
+TEST_F(FaultyCompilerRunTest, ATimeoutIsBelievedOnlyOnceItHasRecurred)
+{
+    const auto timeouts = [] {
+        const auto outcome = runUnder({"OPENCL_FAULT=hang", "OPENCL_FAULT_IF=leash_control"},
+                                      {"--build-timeout", "1s", "--slice", "min"});
+        EXPECT_EQ(outcome.protection(), "range");
+        return std::ranges::count_if(outcome.report.at("builds"),
+                                     [](const Json& build) { return build.at("outcome") == "timeout"; });
+    };
+    EXPECT_EQ(timeouts(), 1);
+    EXPECT_EQ(timeouts(), 1);
+    EXPECT_EQ(timeouts(), 0);
+}
+
+TEST_F(FaultyCompilerRunTest, ATwinThatMayHaveKilledTheProgramIsNotUsedAgain)
+{
+    const Words crash{"OPENCL_FAULT=crash", "OPENCL_FAULT_AT=clSetKernelArg", "OPENCL_FAULT_AFTER=500",
+                      "OPENCL_FAULT_LOG=faults.log"};
+    const auto first = runUnder(crash, {"--slice", "min"});
+    EXPECT_EQ(first.report.at("program_status"), 128 + SIGSEGV);
+    EXPECT_THAT(
+        first.errors,
+        testing::AllOf(HasSubstr("chain: resumable (the program died while"), Not(HasSubstr("fully protected"))));
+
+    const auto second = runUnder(crash, {"--slice", "min"});
+    EXPECT_EQ(second.output, natively(chain()).output) << second.errors;
+    EXPECT_EQ(second.protection(), "range");
+    EXPECT_THAT(second.errors, HasSubstr("in an earlier run"));
 }
 
 TEST_F(FaultyCompilerRunTest, TheUsersLayerStaysNearerTheDriverInChildrenToo)
@@ -270,7 +311,9 @@ TEST_F(RunTest, FindingsAreReportedAndStopNothing)
         EXPECT_EQ(outcome.status, 0);
         ASSERT_EQ(outcome.report.at("findings").size(), 1);
         EXPECT_EQ(outcome.report.at("findings").at(0).at("line"), 2);
-        EXPECT_THAT(outcome.errors, HasSubstr("[race]"));
+        const std::string kernel = outcome.report.at("kernels").at(0).at("name");
+        EXPECT_EQ(outcome.report.at("findings").at(0).at("kernel"), kernel);
+        EXPECT_THAT(outcome.errors, testing::AllOf(HasSubstr(" in " + kernel + ": "), HasSubstr("[race]")));
     }
 }
 
@@ -287,11 +330,9 @@ TEST_F(RunTest, PiglitPassesAsItDoesNatively)
 
 TEST_F(RunTest, PyopenclReducesScansAndSorts)
 {
-    // The later runs take their binaries from pyopencl's cache.
+    // Its cache has binaries from a run without us. The last run takes those that the first under `run` has added.
     const Words python{"/usr/bin/python3", fs::path(GPULEASH_SOURCE) / "tests/layer/pyopencl_client.py"};
-    const auto first = run({}, python);
     const auto finest = expectSame(python);
-    EXPECT_EQ(first.output, finest.output);
     expectFullyProtected(finest);
 }
 

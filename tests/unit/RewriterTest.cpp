@@ -72,6 +72,44 @@ TEST(Rewriter, TwinsCompileAsEveryVersionOfTheLanguage)
     }
 }
 
+TEST(Rewriter, BinarySearchesThatEndAreBounded)
+{
+    for (const auto* search :
+         {"int lo = 0, hi = n; while (lo < hi) { int m = (lo + hi) / 2; if (v[m] < 7) lo = m + 1; else hi = m; }",
+          "int lo = 0, hi = v[0]; while (lo <= hi) { int m = lo + (hi - lo >> 1); if (v[m] == 7) break;"
+          " if (v[m] < 7) lo = m + 1; else hi = m - 1; }",
+          "long lo = v[0], hi = v[1], size = hi - lo; while (size > 1) { long m = lo + size / 2;"
+          " if (v[m] > 7) hi = m; else lo = m; size = hi - lo; }"})
+        EXPECT_FALSE(analyse(search).longLoop) << search;
+
+    for (const auto* endless :
+         {"int lo = 0, hi = n; while (lo < hi) { int m = (lo + hi) / 2; if (v[m] < 7) lo = m; else hi = m; }",
+          "uint lo = 0, hi = n; while (lo <= hi) { uint m = (lo + hi) / 2; if (v[m] < 7) lo = m + 1; else hi = m - 1; "
+          "}",
+          "int lo = 0, hi = n; while (lo < hi) { int m = (lo + hi) / 2; if (v[m] < 7) lo++; else hi = m; }",
+          "int x = v[0]; while (x > 1) { if (v[1]) continue; x = x / 2; }",
+          "int x = v[0]; while (x != 0) { if (v[1]) {} else x = 0; if (v[2]) x = 0; }",
+          "int x = v[0]; while (x > 2000000000) { if (v[1]) x = x / 2; }"})
+        EXPECT_TRUE(analyse(endless).unboundedLoop) << endless;
+}
+
+TEST(Rewriter, LoopsAreBoundedByTheCountersAroundThemAndByWhatACounterIsEverSetTo)
+{
+    EXPECT_FALSE(analyse("for (int i = 0; i < 16; i++) for (int j = 0; j < i; j++) v[j]++;").longLoop);
+    const std::string twoPhases = "int i = get_local_id(0); while (i < 100) { s[i] = 0; i += 64; }"
+                                  "i = get_local_id(0); if (n) { while (i < 100) { v[i] = s[i]; i += 64; } }";
+    EXPECT_FALSE(analyse(twoPhases).longLoop);
+    EXPECT_TRUE(analyse(twoPhases + "i = v[0];").unboundedLoop);
+    EXPECT_TRUE(analyse(twoPhases + "i -= 1000;").unboundedLoop);
+}
+
+TEST(Rewriter, KnowsWhatAnOffsetChanges)
+{
+    EXPECT_FALSE(analyse("v[get_global_id(0)] = get_local_id(0) + get_local_size(0) + get_work_dim();").seesLaunch);
+    for (const std::string function : {"get_global_size", "get_global_offset", "get_group_id", "get_num_groups"})
+        EXPECT_TRUE(analyse("v[0] = " + function + "(0);").seesLaunch) << function;
+}
+
 TEST(Rewriter, ATwinHoldsOnlyWhatItsKernelNeeds)
 {
     const auto reply = rewrite("/k;.cl", R"(typedef struct { int spare_field; } SpareType;

@@ -69,6 +69,49 @@ TEST(FuelSizer, FollowsTheSliceInForce)
     EXPECT_GE(burn(sizer, 0, 3e-10), 1800us);
 }
 
+TEST(FuelSizer, BriefGroupsOutgrowTheSlots)
+{
+    FuelSizer sizer({2ms, 100, 400, 400, 25600}, {20});
+    for (int i = 0; i < 30; ++i)
+        sizer.learn(sizer.sizeFor(sizer.width()), {.active = sizer.width()}, sizer.width() * 200ns);
+    EXPECT_GE(sizer.width() * 200ns, 1300us);
+    EXPECT_LE(sizer.width() * 200ns, 2ms);
+}
+
+TEST(FuelSizer, AdvancesWhereSavingStateOutlastsTheSlice)
+{
+    FuelSizer sizer({2ms, 2, 2, 2, 2, 100'000}, {10});
+    for (int i = 0; i < 30; ++i)
+        sizer.learn(sizer.sizeFor(2), {.active = 2, .suspended = 2, .dryClasses = 1, .drySamples = 1}, 5ms);
+    EXPECT_GE(sizer.sizeFor(2).iterations[0], 10'000);
+}
+
+TEST(FuelSizer, RecallsAnEarlierRunWithOneStepToSpare)
+{
+    FuelSizer earlier(gpu, {20});
+    for (int i = 0; i < 20; ++i)
+        burn(earlier, 0, 3e-10);
+    FuelSizer sizer(gpu, {20});
+    sizer.recall(earlier.memory());
+    EXPECT_LE(burn(sizer, 0, 3e-10), 550us);
+    EXPECT_GE(burn(sizer, 0, 3e-10), 1800us);
+}
+
+TEST(RangeSizer, FillsTheDeviceWithGroupsThatWaitOnMemory)
+{
+    for (const Duration latency : {1300us, 4000us}) {
+        for (const std::uint64_t first : {1, 800}) {
+            RangeSizer sizer({2ms, 100, 1'000'000, 800, first});
+            std::uint64_t groups = 0;
+            for (int i = 0; i < 100; ++i) {
+                groups += sizer.groups();
+                sizer.learn(sizer.groups(), sizer.groups(), latency * ((sizer.groups() + 799) / 800));
+            }
+            EXPECT_GE(groups, 100 * 650) << latency.count() << " from " << first;
+        }
+    }
+}
+
 TEST(RangeSizer, FollowsTheSliceInForce)
 {
     RangeSizer sizer({2ms, 10, 1'000'000});

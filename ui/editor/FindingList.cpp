@@ -30,7 +30,7 @@ void FindingList::fill()
 {
     constexpr int rowsShown = 3;
     clear();
-    for (const auto& [id, isError, remark] : m_findings) {
+    for (const auto& [id, isError, remark, kernel] : m_findings) {
         const auto text = qtText(remark.where.line > 0 ? remark.full() : remark.text).simplified();
         auto* item = new QListWidgetItem((isError ? "✕  " : "⚠  ") + text, this);
         item->setForeground(colorOf(isError ? Tone::Bad : Tone::Limit, palette()));

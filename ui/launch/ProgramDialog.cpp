@@ -21,6 +21,7 @@ ProgramDialog::ProgramDialog(QWidget* parent, std::function<void(JobRequest&)> c
     , m_command(new QLineEdit)
     , m_folder(new QLineEdit(QDir::currentPath()))
     , m_guardsBuilds(new QCheckBox(tr("&Try its builds in a helper first")))
+    , m_strict(new QCheckBox(tr("&Never trust a kernel for having been brief")))
     , m_error(new Label({}, Tone::Bad))
 {
     setWindowTitle(tr("Run a program under the leash"));
@@ -44,6 +45,7 @@ ProgramDialog::ProgramDialog(QWidget* parent, std::function<void(JobRequest&)> c
     form->addRow(tr("&Command"), m_command);
     form->addRow(tr("&Start in"), m_folder);
     form->addRow({}, m_guardsBuilds);
+    form->addRow({}, m_strict);
     form->addRow({}, new Label(tr("Its own cap, the slice and Exact are those under Options."), Tone::Muted));
     form->addRow(m_error);
     form->addRow(buttons);
@@ -57,6 +59,7 @@ JobRequest ProgramDialog::request() const
     if (request.program.empty())
         throw badInput("Type the program to run, and its arguments");
     m_complete(request);
+    request.cut.strict = m_strict->isChecked();
     request.outFolder = fs::current_path() / withHomeExpanded(m_folder->text().trimmed().toStdString());
     if (!fs::is_directory(request.outFolder))
         throw badInput("{} is not a folder", request.outFolder.string());
@@ -78,6 +81,7 @@ void ProgramDialog::save(QSettings& settings) const
     settings.setValue("program/command", m_command->text());
     settings.setValue("program/folder", m_folder->text());
     settings.setValue("program/guardsBuilds", m_guardsBuilds->isChecked());
+    settings.setValue("program/strict", m_strict->isChecked());
 }
 
 void ProgramDialog::restore(const QSettings& settings)
@@ -85,6 +89,7 @@ void ProgramDialog::restore(const QSettings& settings)
     m_command->setText(settings.value("program/command").toString());
     m_folder->setText(settings.value("program/folder", m_folder->text()).toString());
     m_guardsBuilds->setChecked(settings.value("program/guardsBuilds").toBool());
+    m_strict->setChecked(settings.value("program/strict").toBool());
 }
 
 } // namespace leash::ui

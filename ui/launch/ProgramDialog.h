@@ -34,6 +34,7 @@ private:
     QLineEdit* m_command;
     QLineEdit* m_folder;
     QCheckBox* m_guardsBuilds;
+    QCheckBox* m_strict;
     Label* m_error;
 };
 

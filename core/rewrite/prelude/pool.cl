@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     ulong group;
-    uint from;
+    uint from, behind; // the latter is the number of groups that start after it
     bool runs, resumes;
 } leash_Task;
 
@@ -61,12 +61,18 @@ leash_inline leash_Task leash_take_task(__global leash_Tally* control, uint4 tur
     task.resumes = slot < waiting;
     task.group = started + (slot - waiting);
     task.from = 0;
+    task.behind = waiting + fresh - 1 - slot;
     if (task.resumes) {
-        __global const leash_Entry* entry = leash_entries(control, turn, ~turn.x & 1) + slot;
+        __global const leash_Entry* entry = leash_entries(control, turn, ~turn.x & 1) + (waiting - 1 - slot);
         task.group = entry->group;
         task.from = entry->slot;
     }
     return task;
+}
+
+leash_inline uint leash_tapered(uint fuel, uint behind, uint taper)
+{
+    return behind < taper ? fuel / 8 + fuel / 8 * 7 / taper * behind : fuel;
 }
 
 leash_inline ulong4 leash_group_numbered(ulong number, ulong4 groups)
@@ -105,7 +111,7 @@ leash_inline ulong leash_own_group(__global leash_Tally* control, uint4 turn)
     volatile __global const leash_Entry* entries = leash_entries(control, turn, ~turn.x & 1);
     uint waiting = turn.w ? 0 : before->suspended;
     if (leash_slot() < waiting)
-        return entries[leash_slot()].group;
+        return entries[waiting - 1 - leash_slot()].group;
     return (turn.w ? 0 : before->started) + (leash_slot() - waiting);
 }
 

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/kernel/Protection.h"
+#include "core/kernel/Signature.h"
+#include "core/sizing/FuelSizer.h"
+
+namespace leash {
+
+/// What a run has learnt about one kernel on one device. It is kept in the cache, so that the next need not ramp up.
+struct Lesson {
+    std::optional<double> speedRatio; // see WayChooser
+
+    /// Of its last launch that was cut.
+    Protection cut = Protection::Whole;
+    Size3 local{};
+    std::optional<FuelSizer::Memory> fuel;
+
+    /// An empty one if there is none under this key.
+    static Lesson recall(std::string_view key);
+    std::string bytes() const;
+};
+
+} // namespace leash

@@ -1,0 +1,86 @@
+#include "core/sizing/Trust.h"
+
+#include "core/sizing/Growth.h"
+
+#include <utility>
+
+namespace leash {
+namespace {
+
+constexpr double briefSlices = 2;
+constexpr double longSlices = 4;
+constexpr unsigned launchesOnTrial = 3;
+constexpr double bearableCost = 1.1;
+
+/// Handing a launch to another thread and queue, and back.
+constexpr Duration handover = 150us;
+
+Duration perWave(const Forecast& launch, Duration took)
+{
+    return scaled(took, static_cast<double>(launch.wave) / static_cast<double>(std::max(launch.groups, launch.wave)));
+}
+
+} // namespace
+
+Trust::Trust(Duration slice)
+    : m_slice(slice)
+{
+}
+
+bool Trust::covers(const Forecast& launch) const
+{
+    // Arguments that allow more work than ever before are a warning.
+    return (m_stage == Stage::OnTrial || m_stage == Stage::Earned) && launch.worstCaseOf(1) <= m_mostAlone;
+}
+
+Duration Trust::expectedOf(const Forecast& launch) const
+{
+    // Fewer groups than a wave are no quicker, but more may be slower even within one.
+    const auto groups = std::max(launch.groups, std::min(launch.wave, m_groups));
+    return fromSeconds(std::min(toSeconds(m_took) * static_cast<double>(groups) / static_cast<double>(m_groups),
+                                toSeconds(Forecast::unbounded)));
+}
+
+void Trust::note(const Forecast& launch, Duration took)
+{
+    if (launch.groups >= m_groups / 2 || took > std::max(expectedOf(launch), m_slice / 2)) {
+        m_groups = launch.groups;
+        m_took = took;
+    }
+}
+
+void Trust::noteCut(const Forecast& launch, Duration took)
+{
+    if (m_stage == Stage::Lost)
+        return;
+    const bool wasBrief = perWave(launch, took) <= slices(briefSlices, m_slice);
+    if (wasBrief)
+        m_mostAlone = std::max(m_mostAlone, launch.worstCaseOf(1));
+    if (m_stage != Stage::Earning)
+        return;
+    note(launch, took);
+    m_lastCut = perWave(launch, took + handover);
+    m_launches = wasBrief ? m_launches + 1 : 0;
+    if (m_launches == m_needed) {
+        m_stage = Stage::OnTrial;
+        m_launches = 0;
+        m_quickestTrusted = Duration::max();
+    }
+}
+
+void Trust::noteTrusted(const Forecast& launch, Duration took, Duration longestDispatch)
+{
+    note(launch, took);
+    if (longestDispatch > slices(longSlices, m_slice))
+        m_stage = Stage::Lost;
+    if (m_stage != Stage::OnTrial)
+        return;
+    m_quickestTrusted = std::min(m_quickestTrusted, perWave(launch, took));
+    if (++m_launches < launchesOnTrial)
+        return;
+    m_launches = 0;
+    m_needed *= 4;
+    m_stage = m_lastCut > scaled(m_quickestTrusted, bearableCost) ? Stage::Earned : Stage::Earning;
+}
+
+} // namespace leash

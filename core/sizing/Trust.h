@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/sizing/Forecast.h"
+
+namespace leash {
+
+/// Decides whether a kernel that nothing keeps brief may do without its resumable twin.
+///
+/// It earns a trial by many brief launches in a row. The trial, a few launches of the program's own kernel, shows what
+/// the twin costs. If that is little, the twin is used again, and the next trial takes longer to earn. A kernel that
+/// runs long on trust is never trusted again.
+class Trust {
+public:
+    explicit Trust(Duration slice);
+
+    bool covers(const Forecast& launch) const;
+
+    /// For a launch that it covers.
+    Duration expectedOf(const Forecast& launch) const;
+
+    void noteCut(const Forecast& launch, Duration took);
+    void noteTrusted(const Forecast& launch, Duration took, Duration longestDispatch);
+
+private:
+    enum class Stage { Earning, OnTrial, Earned, Lost };
+
+    void note(const Forecast& launch, Duration took);
+
+    Duration m_slice;
+    Stage m_stage = Stage::Earning;
+    unsigned m_needed = 8;   // brief launches in a row, for a trial
+    unsigned m_launches = 0; // at this stage
+    Duration m_mostAlone{};  // the worst case of one group, in the launches that earned it
+
+    // For each wave of groups.
+    Duration m_lastCut{};
+    Duration m_quickestTrusted{};
+
+    // A recent launch that was not much smaller than the others.
+    std::uint64_t m_groups = 1;
+    Duration m_took{};
+};
+
+} // namespace leash
