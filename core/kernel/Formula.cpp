@@ -73,13 +73,18 @@ Interval Formula::bounds(const LaunchFacts& facts) const
         return {number, number};
     if (kind == Kind::Argument) {
         const auto known = facts.arguments.find(static_cast<std::size_t>(number));
-        return known == facts.arguments.end() ? Interval{-huge, huge} : Interval{known->second, known->second};
+        const bool isKnown = known != facts.arguments.end() && std::abs(known->second) < huge;
+        return isKnown ? Interval{known->second, known->second} : Interval{-huge, huge};
     }
+    if (kind == Kind::Unknown)
+        return {-std::exp2(number), std::exp2(number)};
     if (kind <= Kind::Offset)
         return facts.geometry ? workItemBounds(kind, static_cast<std::size_t>(number), *facts.geometry)
                               : usualBounds(kind);
 
     const auto first = operands.at(0).bounds(facts);
+    if (kind == Kind::Named)
+        return first;
     if (kind != Kind::Unsigned)
         return combine(kind, first, operands.at(1).bounds(facts));
 

@@ -22,6 +22,7 @@ struct Formula {
     enum class Kind {
         Constant,
         Argument, // `number` is its position
+        Unknown,  // any value within 2 to the power of `number`
         GlobalId, // from here to Offset, `number` is the dimension
         LocalId,
         GroupId,
@@ -38,11 +39,17 @@ struct Formula {
         Greatest,
         Either,   // any value from one operand to the other
         Unsigned, // the operand, modulo `number`
+        Named,    // the operand, as one value that others with the same `number` share
     };
 
     Kind kind = Kind::Constant;
     double number = 0;
     std::vector<Formula> operands;
+
+    static Formula constant(double value) { return {.number = value}; }
+    static Formula of(Kind operation, Formula a, Formula b) { return {operation, 0, {std::move(a), std::move(b)}}; }
+
+    bool operator==(const Formula&) const = default;
 
     Interval bounds(const LaunchFacts& facts) const;
     std::size_t size() const;

@@ -6,8 +6,6 @@
 #include "core/layer/Session.h"
 #include "core/wrap/FatalTwins.h"
 
-#include <bit>
-
 namespace leash::layer {
 namespace {
 
@@ -54,7 +52,7 @@ private:
                 declare(*m_kernel, cut.report());
                 // A range is planned afresh for each launch's arguments. Fuel bounds a dispatch whatever those are.
                 if (!prepared->cutter || cut.cut() == Protection::Range)
-                    m_kernel->lane.cutters().equip(prepared, m_way, m_kernel->lesson);
+                    m_kernel->lane.cutters().equip(prepared, m_way, m_kernel->learner->lesson());
                 m_kernel->counts.runningTwin = twin;
                 const bool isFinished = dispatch(*prepared);
                 m_kernel->counts.runningTwin = 0;
@@ -124,18 +122,6 @@ private:
         return true;
     }
 
-    void learn(const PreparedCut& prepared, Duration took, Duration longest)
-    {
-        m_kernel->chooser->learn(m_forecast, m_way, took, longest);
-        const auto& cut = prepared.kernel.value();
-        auto& lesson = m_kernel->lesson;
-        lesson.speedRatio = m_kernel->chooser->speedRatio();
-        if (cut.isTwin())
-            lesson = {lesson.speedRatio, cut.cut(), m_launch.geometry.local, prepared.cutter->memory()};
-        if (std::has_single_bit(++m_kernel->cutLaunches))
-            m_kernel->twins->teach(lesson);
-    }
-
     bool dispatch(PreparedCut& prepared)
     {
         m_arguments.applyTo(prepared.kernel->kernel());
@@ -158,7 +144,8 @@ private:
                 m_first = events.first;
             last = events.kernel;
         };
-        const bool isWarm = prepared.kernel->isTwin() ? prepared.used != Instant{} : m_kernel->chooser->last() > 0ns;
+        const bool isWarm =
+            prepared.kernel->isTwin() ? prepared.used != Instant{} : m_kernel->learner->chooser().last() > 0ns;
         const auto stop = m_kernel->lane.dispatcher().run({.queue = m_kernel->twins->site().device().queue,
                                                            .cutter = *prepared.cutter,
                                                            .nextLaunch = [&] { return !std::exchange(isOpen, true); },
@@ -170,7 +157,9 @@ private:
                                                            .isWarm = isWarm});
         if (stop != Dispatcher::Stop::Finished)
             return false;
-        learn(prepared, took, longest);
+        if (prepared.kernel->isTwin())
+            m_kernel->learner->noteTwin(*prepared.kernel, *prepared.cutter);
+        m_kernel->learner->learn(m_forecast, m_way, took, longest);
         const auto first = profileOf(m_first).value_or(DispatchTimer::Profile{});
         const auto submitted = std::min(first.queued, first.start);
         m_times->queued = std::max(submitted - (m_firstSent - m_asked), std::min(submitted, 1ns)).count();
@@ -246,7 +235,7 @@ void sendCut(LaunchCall& call, WrappedQueue& queue, std::shared_ptr<KernelOnDevi
 {
     auto& lane = kernel->lane;
     // A launch that is likely to be brief is worth waiting for: drivers are slow to get past a user event.
-    const auto last = kernel->chooser->last();
+    const auto last = kernel->learner->chooser().last();
     const auto patience = lane.patience(call.queue, last > 0ns && last < lane.slice() ? 2 * lane.slice() : 0ns);
     const auto times = std::make_shared<CutTimes>();
     // Other drivers make a range of a task.

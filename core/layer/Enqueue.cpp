@@ -63,11 +63,11 @@ WrappedKernel::Outlook outlookOf(WrappedKernel& kernel, const LaunchCall& call, 
         return {};
     auto& outlook = kernel.last.outlook;
     const auto& onDevice = *outlook.onDevice;
-    if (!onDevice.chooser)
+    if (!onDevice.learner)
         return outlook;
-    if (const auto revision = onDevice.chooser->revision();
+    if (const auto revision = onDevice.learner->chooser().revision();
         std::exchange(kernel.last.choiceRevision, revision) != revision) {
-        outlook.way = onDevice.chooser->choose(outlook.forecast, briefSliceOf(onDevice.lane.slice()));
+        outlook.way = onDevice.learner->chooser().choose(outlook.forecast, briefSliceOf(onDevice.lane.slice()));
         outlook.isSettled = outlook.way.cut == Protection::Whole;
     }
     if (!outlook.isSettled)
@@ -139,7 +139,7 @@ void route(LaunchCall& call, WrappedQueue& queue, WrappedKernel& kernel)
     }
     if (lane.waitingRoom().holdsAny()) {
         const bool mayGoUncut = outlook.way.cut == Protection::Whole
-            || (!session().attachment().cut.finest && onDevice.chooser->last() < lane.slice());
+            || (!session().attachment().cut.finest && onDevice.learner->chooser().last() < lane.slice());
         lane.waitingRoom().awaitRoom(call.queue, mayGoUncut);
         outlook = outlookOf(kernel, call, queue.device);
     }
@@ -162,7 +162,7 @@ void route(LaunchCall& call, WrappedQueue& queue, WrappedKernel& kernel)
             obstacle = "the driver would not take its wait list for a marker";
         }
         outlook.way = {};
-    } else if (!onDevice.isDeclared && !onDevice.chooser) {
+    } else if (!onDevice.isDeclared && !onDevice.learner) {
         // The warning has to come first.
         declare(onDevice, onDevice.report);
     }

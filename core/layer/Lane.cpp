@@ -75,10 +75,10 @@ void Lane::send(LaunchCall& call, WrappedQueue& queue, const WrappedKernel::Outl
     if (place->isTimed) {
         const auto sent = Clock::now();
         auto end = stampOfLaunch(call.sendWithEvent(gate()),
-                                 [&counts = kernel.counts, chooser = kernel.chooser, outlook](Duration took) {
+                                 [&counts = kernel.counts, learner = kernel.learner, outlook](Duration took) {
                                      counts.addTime(took);
-                                     if (chooser)
-                                         chooser->learn(outlook.forecast, outlook.way, took, took);
+                                     if (learner)
+                                         learner->learn(outlook.forecast, outlook.way, took, took);
                                  });
         std::vector<std::shared_ptr<Stamp>> awaited(end && !gate() ? call.waitCount : 0);
         for (std::size_t i = 0; queue.isWatched() && i < awaited.size(); ++i)

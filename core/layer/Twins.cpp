@@ -27,7 +27,7 @@ Twins::Twins(std::shared_ptr<SurveyedSource> source, cl_program original, Signat
     , m_original(original)
     , m_signature(std::move(signature))
     , m_analysis(std::move(analysis))
-    , m_lesson(Lesson::recall(keyOf("lesson")))
+    , m_lesson(Lesson::recall(lessonKey()))
 {
 }
 
@@ -39,11 +39,6 @@ std::string Twins::keyOf(std::string_view what) const
 std::uint64_t Twins::numberOf(Protection cut) const
 {
     return std::hash<std::string>()(keyOf(nameOf(cut))) | 1;
-}
-
-void Twins::teach(const Lesson& lesson) const
-{
-    session().report({.lessons = {{keyOf("lesson"), lesson.bytes()}}});
 }
 
 void Twins::check(const Launch& launch) const

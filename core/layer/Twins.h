@@ -36,7 +36,7 @@ public:
 
     /// What earlier runs have learnt.
     const Lesson& lesson() const { return m_lesson; }
-    void teach(const Lesson& lesson) const;
+    std::string lessonKey() const { return keyOf("lesson"); }
 
     /// Has the supervisor check a launch, unless an earlier run has.
     void check(const Launch& launch) const;

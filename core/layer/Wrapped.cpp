@@ -10,22 +10,20 @@ KernelOnDevice::KernelOnDevice(WrappedProgram& program, const std::string& name,
     , report{.name = name}
     , counts(lane.counts().of(name))
 {
-    const auto& options = session().attachment().cut;
     try {
         twins = program.surveyOn(device)->twinsOf(name);
-        report = protectionOf(name, twins->analysis(), options);
-        lesson = twins->lesson();
+        report = protectionOf(name, twins->analysis(), session().attachment().cut);
     } catch (const std::exception&) {
         report.reason = describeFault();
     }
     if (report.protection != Protection::Whole)
-        chooser = std::make_shared<WayChooser>(twins->analysis(), options, lane.slice(), lesson.speedRatio);
+        learner = std::make_shared<Learner>(twins->analysis(), lane.slice(), twins->lessonKey(), twins->lesson());
     lane.announce();
 }
 
 Way KernelOnDevice::wayOf(const Forecast& forecast, const Size3& local) const
 {
-    auto way = chooser->choose(forecast, lane.sliceInForce());
+    auto way = learner->chooser().choose(forecast, lane.sliceInForce());
     if (!twins->prepare(std::min(way.cut, report.protection), local) && way.isBearableUncut)
         way.cut = Protection::Whole;
     return way;

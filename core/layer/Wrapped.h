@@ -4,6 +4,7 @@
 #include "core/kernel/BuildSteps.h"
 #include "core/layer/Arguments.h"
 #include "core/layer/CutterStore.h"
+#include "core/layer/Learner.h"
 #include "core/layer/Survey.h"
 #include "core/pacer/Batch.h"
 #include "core/queue/Report.h"
@@ -22,7 +23,7 @@ struct KernelOnDevice {
     std::shared_ptr<Twins> twins; // null if the source is unknown or unreadable
     KernelReport report;          // the protection that it can be given, as far as its source alone can say
     KernelCounts::Counts& counts;
-    std::shared_ptr<WayChooser> chooser; // null if it cannot be cut
+    std::shared_ptr<Learner> learner; // null if it cannot be cut
     std::shared_ptr<LaunchPrice> price = std::make_shared<LaunchPrice>();
     std::atomic<bool> isDeclared = false;
 
@@ -34,10 +35,7 @@ struct KernelOnDevice {
     /// The way of a launch now. One that is bearable as it is goes so while its twin is being built.
     Way wayOf(const Forecast& forecast, const Size3& local) const;
 
-    // For the Dispatcher's thread only.
-    std::vector<std::shared_ptr<PreparedCut>> prepared;
-    Lesson lesson;
-    std::uint64_t cutLaunches = 0;
+    std::vector<std::shared_ptr<PreparedCut>> prepared; // for the Dispatcher's thread only
 };
 
 struct WrappedProgram {

@@ -201,8 +201,12 @@ std::vector<std::string> summaryOf(const Report& report)
         if (report.message.value_or("").find(finding.remark.text) == std::string::npos)
             lines.push_back(finding.text());
     }
-    if (report.dispatches == 0)
+    if (report.dispatches == 0) {
+        // A wrapped program can die in its very first.
+        if (report.attached)
+            std::ranges::transform(report.kernels, std::back_inserter(lines), describeKernel);
         return lines;
+    }
     lines.push_back(fmt::format("share {:.1f} % of {} for {}, {}", report.share * 100, report.device,
                                 formatDuration(report.elapsed), describeCap(report)));
     if (const auto& inner = report.innerJobs; !inner.empty())

@@ -71,7 +71,9 @@ std::string BodyWriter::statementsOf(const CompoundStmt* block, const Restored& 
         }
         if (std::exchange(skipsCode, false)) {
             const auto label = freshLabel();
-            skipped = fmt::format("if (leash_at) goto {0}; {1} {0}:; ", label, skipped);
+            // For the barrier, see the frame in Resumer.cpp.
+            skipped = fmt::format("if (leash_at) goto {0}; {1} {2}{0}:; ", label, skipped,
+                                  m_plan.teamwork() == Teamwork::InStep ? "barrier(CLK_LOCAL_MEM_FENCE); " : "");
         }
         result += std::exchange(skipped, "");
         if (!stops) {
@@ -99,7 +101,7 @@ std::optional<std::string> BodyWriter::replacementFor(const Stmt* node)
     if (m_state.isLifted(node))
         return ";";
     if (isa<ReturnStmt>(node) && m_plan.teamwork() != Teamwork::None)
-        return "goto leash_stopped";
+        return m_plan.teamwork() == Teamwork::InStep ? "goto leash_finished" : "goto leash_stopped";
     if (const auto* jump = dyn_cast<GotoStmt>(node);
         jump && m_openBudget && !contains(m_openBudget->loop, jump->getLabel()->getStmt()))
         return fmt::format("{}goto {}", m_openBudget->payment, jump->getLabel()->getName().str());

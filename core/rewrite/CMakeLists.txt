@@ -6,10 +6,11 @@ configure_file(Prelude.cpp.in Prelude.cpp @ONLY)
 configure_file(${CLANG_OPENCL_HEADER} ${GPULEASH_SHARE}/clang/opencl-c-base.h COPYONLY)
 
 leash_library(rewrite
-    SOURCES Answer.cpp Bisection.cpp BodyWriter.cpp ClangVersions.cpp Costs.cpp CountedLoop.cpp CutPlan.cpp Flatten.cpp
-            Frontend.cpp Hazards.cpp Inliner.cpp InlinerExpressions.cpp Linker.cpp LockStep.cpp LoopBudget.cpp Origins.cpp
-            Outline.cpp PointerKeeper.cpp Pruner.cpp Renamer.cpp Resumer.cpp Rounding.cpp Source.cpp StateCode.cpp
-            Syntax.cpp Types.cpp Variables.cpp WorkItemFunctions.cpp ${CMAKE_CURRENT_BINARY_DIR}/Prelude.cpp
+    SOURCES Answer.cpp Bisection.cpp BodyWriter.cpp ClangVersions.cpp Costs.cpp CountedLoop.cpp CutPlan.cpp
+            Distance.cpp Flatten.cpp Frontend.cpp Hazards.cpp Inliner.cpp InlinerExpressions.cpp Linker.cpp
+            LockStep.cpp LoopBudget.cpp Origins.cpp Outline.cpp PointerKeeper.cpp Pruner.cpp Renamer.cpp Resumer.cpp
+            Rounding.cpp Source.cpp StateCode.cpp Syntax.cpp Types.cpp Values.cpp Variables.cpp WorkItemFunctions.cpp
+            ${CMAKE_CURRENT_BINARY_DIR}/Prelude.cpp
     USES leash_kernel clang
     PRECOMPILE Clang.h)
 

@@ -1,29 +1,21 @@
 #include "core/rewrite/Costs.h"
 
 #include "core/rewrite/Bisection.h"
+#include "core/rewrite/Distance.h"
 
 #include <cmath>
 
 namespace leash::rewrite {
 namespace {
 
-using Kind = Formula::Kind;
-
 /// A full compute unit does this much for each of its work-items in about 0.4 ms.
 constexpr double shortWork = 32768;
-constexpr std::size_t largestFormula = 2000;
+constexpr std::size_t largestFormula = 20000;
 
 const LaunchFacts anyLaunch;
 
-Formula constant(double number)
-{
-    return {.number = number};
-}
-
-Formula combine(Kind kind, Formula a, Formula b)
-{
-    return {.kind = kind, .operands = {std::move(a), std::move(b)}};
-}
+constexpr auto constant = Formula::constant;
+constexpr auto combine = Formula::of;
 
 double weightOfAccess(const Expr* lvalue)
 {
@@ -85,6 +77,58 @@ double overheadOfLoop(Costs::Unit unit)
     return unit == Costs::Unit::Operations ? 2 : 0;
 }
 
+unsigned bitsOf(const VarDecl* counter)
+{
+    return counter->getASTContext().getIntWidth(counter->getType());
+}
+
+std::optional<Formula> tripsOfGeometric(const Loop& loop, const CountedLoop& counted, Values& values)
+{
+    const auto start = values.atStartOf(loop, counted.counter);
+    const auto bound = values.of(counted.bound);
+    const auto reach = bound.bounds(anyLaunch);
+    const auto bits = bitsOf(counted.counter);
+    const auto doublings = [&](double ratio) {
+        return constant(std::log2(std::clamp(ratio, 1.0, std::exp2(bits))) + 2);
+    };
+    values.setCounter(loop, counted.counter, combine(Kind::Either, start, bound));
+    if (counted.motion == CountedLoop::Motion::Halves)
+        return reach.least < counted.includesBound() ? std::nullopt
+                                                     : std::optional(doublings(start.bounds(anyLaunch).most));
+    if (start.bounds(anyLaunch).least < 1)
+        return std::nullopt;
+    // Beyond this, the counter could overflow to zero and stay there.
+    const auto overflows =
+        combine(Kind::Quotient, combine(Kind::Greatest, bound, constant(0)), constant(std::exp2(bits - 9.0)));
+    return combine(Kind::Sum, doublings(reach.most), combine(Kind::Product, overflows, constant(0x1p64)));
+}
+
+std::optional<Formula> tripsOfLinear(const Loop& loop, const CountedLoop& counted, Values& values)
+{
+    // An unsigned counter never falls below zero, and one that starts beyond a bound of `!=` goes all the way round.
+    const auto bound = values.of(counted.bound);
+    const auto stride = counted.stride ? values.of(counted.stride) : constant(1);
+    if (!counted.rises() && counted.bound->getType()->isUnsignedIntegerType()
+        && ((bound.bounds(anyLaunch).least <= 0 && counted.includesBound()) || stride != constant(1)))
+        return std::nullopt;
+
+    auto start = values.atStartOf(loop, counted.counter);
+    if (counted.rises() && counted.relation != BO_NE
+        && !isBoundedByLaunch(combine(Kind::Difference, constant(0), start))) {
+        if (const auto least = values.leastOf(counted.counter))
+            start = combine(Kind::Greatest, start, *least);
+    }
+    auto distance = counted.rises() ? distanceBetween(start, bound) : distanceBetween(bound, start);
+    if (counted.relation == BO_NE)
+        distance = {Kind::Unsigned, std::exp2(bitsOf(counted.counter)), {distance}};
+    // Inside the loop it has not passed its bound, wherever it began.
+    const auto first = combine(counted.rises() ? Kind::Least : Kind::Greatest, start, bound);
+    values.setCounter(loop, counted.counter, combine(Kind::Either, isa<DoStmt>(loop.statement) ? start : first, bound));
+    const auto strides = combine(Kind::Quotient, combine(Kind::Greatest, distance, constant(0)),
+                                 combine(Kind::Greatest, stride, constant(0)));
+    return combine(Kind::Sum, strides, constant(isa<DoStmt>(loop.statement) ? 2 : 1));
+}
+
 } // namespace
 
 const Variables& Costs::variablesIn(const FunctionDecl* function)
@@ -128,12 +172,11 @@ double Costs::weightOfIteration(const Loop& loop, const FunctionDecl* owner, Uni
 
 Costs::Work Costs::workOf(const FunctionDecl* kernel, Unit unit)
 {
-    Frame frame{kernel};
-    for (const auto* parameter : kernel->parameters()) {
-        if (parameter->getType()->isIntegerType() && variablesIn(kernel).isFixed(parameter))
-            frame.values[parameter] = {Kind::Argument, static_cast<double>(parameter->getFunctionScopeIndex())};
-    }
-    auto work = longWorkOf(kernel->getBody(), frame, unit);
+    Values::Parameters arguments;
+    for (const auto* parameter : kernel->parameters())
+        arguments[parameter] = {Kind::Argument, static_cast<double>(parameter->getFunctionScopeIndex())};
+    Values values(kernel, variablesIn(kernel), std::move(arguments));
+    auto work = longWorkOf(kernel->getBody(), values, unit);
     if (work.formula)
         work.formula =
             combine(Kind::Sum, std::move(*work.formula), constant(weightOf(kernel->getBody(), kernel, unit)));
@@ -171,192 +214,36 @@ std::optional<double> Costs::fixedTrips(const Loop& loop, const FunctionDecl* ow
         if (const auto outer = Loop::of(around))
             nest.push_back(*outer);
     }
-    Frame frame{owner};
+    Values values(owner, variablesIn(owner));
     std::optional<Formula> trips;
     for (const auto& each : llvm::reverse(nest))
-        trips = tripsOf(each, frame);
+        trips = tripsOf(each, values);
     return m_fixedTrips[loop.statement] = trips ? std::optional(trips->bounds(anyLaunch).most) : std::nullopt;
 }
 
-std::optional<Formula> Costs::valueOf(const Expr* expression, const Frame& frame)
+/// Also tells `values` what the loop's counter can be.
+std::optional<Formula> Costs::tripsOf(const Loop& loop, Values& values)
 {
-    const auto& context = frame.function->getASTContext();
-    if (!expression || !expression->getType()->isIntegerType())
-        return std::nullopt;
-    expression = expression->IgnoreParens();
-    if (const auto number = constantValue(context, expression))
-        return constant(static_cast<double>(*number));
-
-    const auto wrapped = [&](std::optional<Formula> value) {
-        if (!value || value->size() > largestFormula)
-            return std::optional<Formula>();
-        if (!expression->getType()->isUnsignedIntegerType())
-            return value;
-        return std::optional(Formula{Kind::Unsigned, std::exp2(context.getIntWidth(expression->getType())), {*value}});
-    };
-    const auto of = [&](Kind kind, const Expr* left, const Expr* right) {
-        const auto a = valueOf(left, frame);
-        const auto b = a ? valueOf(right, frame) : std::nullopt;
-        return a && b ? std::optional(combine(kind, *a, *b)) : std::nullopt;
-    };
-
-    if (const auto* conversion = dyn_cast<CastExpr>(expression)) {
-        const auto value = valueOf(conversion->getSubExpr(), frame);
-        return conversion->getCastKind() == CK_IntegralCast ? wrapped(value) : value;
-    }
-    if (const auto* variable = namedVariable(expression)) {
-        if (const auto known = frame.values.find(variable); known != frame.values.end())
-            return known->second;
-        const bool hasOneValue = isPrivate(variable) && variablesIn(frame.function).isFixed(variable)
-            && variable->hasInit() && !findIn<DeclRefExpr>(variable->getInit(), [&](const DeclRefExpr* use) {
-                                     return use->getDecl() == variable;
-                                 });
-        return hasOneValue ? valueOf(variable->getInit(), frame) : std::nullopt;
-    }
-    if (const auto* choice = dyn_cast<ConditionalOperator>(expression))
-        return of(Kind::Either, choice->getTrueExpr(), choice->getFalseExpr());
-    if (const auto* call = dyn_cast<CallExpr>(expression))
-        return valueOfCall(call, frame);
-
-    const auto* binary = dyn_cast<BinaryOperator>(expression);
-    if (!binary)
-        return std::nullopt;
-    const auto left = valueOf(binary->getLHS(), frame);
-    const auto rightConstant = constantValue(context, binary->getRHS());
-    const auto power = constant(std::exp2(static_cast<double>(rightConstant.value_or(0))));
-    switch (binary->getOpcode()) {
-    case BO_Add: return wrapped(of(Kind::Sum, binary->getLHS(), binary->getRHS()));
-    case BO_Sub: return wrapped(of(Kind::Difference, binary->getLHS(), binary->getRHS()));
-    case BO_Mul: return wrapped(of(Kind::Product, binary->getLHS(), binary->getRHS()));
-    case BO_Div: return wrapped(of(Kind::Quotient, binary->getLHS(), binary->getRHS()));
-    case BO_Shl: return left && rightConstant ? wrapped(combine(Kind::Product, *left, power)) : std::nullopt;
-    case BO_Shr: return left && rightConstant ? wrapped(combine(Kind::Quotient, *left, power)) : std::nullopt;
-    case BO_Rem: {
-        const auto divisor = valueOf(binary->getRHS(), frame);
-        const auto anything = combine(Kind::Either, constant(-0x1p64), constant(0x1p64));
-        return divisor ? wrapped(combine(Kind::Remainder, left.value_or(anything), *divisor)) : std::nullopt;
-    }
-    case BO_And:
-        if (rightConstant && *rightConstant >= 0)
-            return combine(Kind::Either, constant(0), constant(static_cast<double>(*rightConstant)));
-        return std::nullopt;
-    default: return std::nullopt;
-    }
-}
-
-std::optional<Formula> Costs::valueOfCall(const CallExpr* call, const Frame& frame)
-{
-    static const std::map<StringRef, Kind> kinds{{"get_global_id", Kind::GlobalId},
-                                                 {"get_local_id", Kind::LocalId},
-                                                 {"get_group_id", Kind::GroupId},
-                                                 {"get_global_size", Kind::GlobalSize},
-                                                 {"get_local_size", Kind::LocalSize},
-                                                 {"get_num_groups", Kind::Groups},
-                                                 {"get_global_offset", Kind::Offset},
-                                                 {"min", Kind::Least},
-                                                 {"max", Kind::Greatest}};
-    const auto name = builtinName(call);
-    if (name == "get_work_dim")
-        return combine(Kind::Either, constant(1), constant(3));
-    const auto kind = kinds.find(name);
-    if (kind == kinds.end())
-        return std::nullopt;
-    if (call->getNumArgs() == 2) {
-        const auto a = valueOf(call->getArg(0), frame);
-        const auto b = valueOf(call->getArg(1), frame);
-        return a && b ? std::optional(combine(kind->second, *a, *b)) : std::nullopt;
-    }
-    const auto dimension = constantValue(frame.function->getASTContext(), call->getArg(0)).value_or(3);
-    return dimension < 3 ? std::optional(Formula{kind->second, static_cast<double>(dimension)}) : std::nullopt;
-}
-
-/// Also tells `frame` the values that the loop's counter takes.
-std::optional<Formula> Costs::tripsOf(const Loop& loop, Frame& frame)
-{
-    const auto& context = frame.function->getASTContext();
+    const auto& variables = variablesIn(values.function());
     bool continues = true;
-    if (loop.condition && loop.condition->EvaluateAsBooleanCondition(continues, context) && !continues)
+    if (loop.condition && loop.condition->EvaluateAsBooleanCondition(continues, variables.context()) && !continues)
         return constant(1);
 
-    const auto counted = CountedLoop::of(loop, variablesIn(frame.function));
-    const auto bound = counted ? valueOf(counted->bound, frame) : std::nullopt;
-    if (!counted) {
-        if (!m_bisections.contains(loop.statement))
-            m_bisections[loop.statement] = tripsOfBisection(loop, variablesIn(frame.function));
-        const auto trips = m_bisections[loop.statement];
-        return trips ? std::optional(constant(*trips)) : std::nullopt;
+    if (const auto counted = CountedLoop::of(loop, variables)) {
+        auto trips =
+            counted->isLinear() ? tripsOfLinear(loop, *counted, values) : tripsOfGeometric(loop, *counted, values);
+        return trips && isBoundedByLaunch(*trips) ? trips : std::nullopt;
     }
-    if (!bound)
-        return std::nullopt;
-    auto start = valueOf(counted->start, frame);
-    if (!start && counted->motion == CountedLoop::Motion::Adds && counted->relation != BO_NE) {
-        if (const auto least = leastValueOf(counted->counter, frame))
-            start = combine(Kind::Either, *least, *bound);
-    }
-    const auto counterBits = context.getIntWidth(counted->counter->getType());
-    const auto reach = bound->bounds(anyLaunch);
-    const auto doublings = [](double ratio) { return constant(std::log2(std::max(ratio, 1.0)) + 2); };
-
-    if (counted->motion == CountedLoop::Motion::Halves) {
-        if (reach.least < counted->includesBound())
-            return std::nullopt;
-        return doublings(std::min(start ? start->bounds(anyLaunch).most : 0x1p64, std::exp2(counterBits)));
-    }
-    if (!start)
-        return std::nullopt;
-    if (counted->motion == CountedLoop::Motion::Doubles) {
-        // Beyond this, the counter could overflow to zero and stay there.
-        const bool ends = start->bounds(anyLaunch).least >= 1 && reach.most < std::exp2(counterBits - 9);
-        return ends ? std::optional(doublings(reach.most)) : std::nullopt;
-    }
-
-    // An unsigned counter never falls below zero, and one that starts beyond a bound of `!=` goes all the way round.
-    const auto stride = counted->stride ? valueOf(counted->stride, frame) : constant(1);
-    const bool isUnsigned = counted->bound->getType()->isUnsignedIntegerType();
-    if (!stride || (!counted->rises() && isUnsigned && reach.least <= 0 && counted->includesBound()))
-        return std::nullopt;
-    if (!counted->rises() && isUnsigned && counted->stride && constantValue(context, counted->stride) != 1)
-        return std::nullopt;
-    auto distance =
-        counted->rises() ? combine(Kind::Difference, *bound, *start) : combine(Kind::Difference, *start, *bound);
-    if (counted->relation == BO_NE)
-        distance = {Kind::Unsigned, std::exp2(counterBits), {distance}};
-    frame.values[counted->counter] = combine(Kind::Either, *start, *bound);
-    const auto strides = combine(Kind::Quotient, combine(Kind::Greatest, distance, constant(0)),
-                                 combine(Kind::Greatest, *stride, constant(0)));
-    return combine(Kind::Sum, strides, constant(isa<DoStmt>(loop.statement) ? 2 : 1));
+    if (!m_bisections.contains(loop.statement))
+        m_bisections[loop.statement] = tripsOfBisection(loop, variables);
+    const auto trips = m_bisections[loop.statement];
+    return trips ? std::optional(constant(*trips)) : std::nullopt;
 }
 
-/// For a counter that is only ever set to known values, or raised.
-std::optional<Formula> Costs::leastValueOf(const VarDecl* counter, const Frame& frame)
-{
-    auto anywhere = frame;
-    std::erase_if(anywhere.values,
-                  [&](const auto& known) { return !variablesIn(frame.function).isFixed(known.first); });
-    std::optional<Formula> least;
-    bool isKnown = !isa<ParmVarDecl>(counter);
-    forEachAssignment(frame.function->getBody(), [&](const VarDecl* variable, const Expr* value) {
-        if (variable != counter)
-            return;
-        const auto* unary = dyn_cast<UnaryOperator>(value);
-        const auto* sum = dyn_cast<BinaryOperator>(value->IgnoreParenImpCasts());
-        if (sum && (sum->getOpcode() == BO_Add || sum->getOpcode() == BO_AddAssign)
-            && namedVariable(sum->getLHS()) == counter) {
-            const auto rise = valueOf(sum->getRHS(), anywhere);
-            isKnown &= rise && rise->bounds(anyLaunch).least >= 0;
-        } else if (const auto set = valueOf(value, anywhere)) {
-            least = least ? combine(Kind::Least, *least, *set) : *set;
-        } else {
-            isKnown &= unary && unary->isIncrementOp() && namedVariable(unary->getSubExpr()) == counter;
-        }
-    });
-    return isKnown ? least : std::nullopt;
-}
-
-Costs::Work Costs::longWorkOf(const Stmt* code, const Frame& frame, Unit unit)
+Costs::Work Costs::longWorkOf(const Stmt* code, Values& values, Unit unit)
 {
     Work total{constant(0)};
-    if (!longLoopIn(code, frame.function))
+    if (!longLoopIn(code, values.function()))
         return total;
     // Only code without long loops gives a constant, and that is zero.
     const auto add = [&](Work part) {
@@ -366,29 +253,28 @@ Costs::Work Costs::longWorkOf(const Stmt* code, const Frame& frame, Unit unit)
             total.formula = combine(Kind::Sum, std::move(*total.formula), std::move(*part.formula));
     };
 
-    auto inner = frame;
     const auto loop = Loop::of(code);
-    const auto trips = loop ? tripsOf(*loop, inner) : std::nullopt;
+    const auto trips = loop ? tripsOf(*loop, values) : std::nullopt;
     if (loop && !trips)
         return {.unboundedLoop = code};
     for (const auto* child : code->children())
-        add(longWorkOf(child, inner, unit));
+        add(longWorkOf(child, values, unit));
 
     if (const auto* call = dyn_cast<CallExpr>(code); call && definitionOf(call)) {
-        Frame called{definitionOf(call)};
-        for (const auto [parameter, argument] : llvm::zip(called.function->parameters(), call->arguments())) {
-            if (const auto value = valueOf(argument, frame); value && variablesIn(called.function).isFixed(parameter))
-                called.values[parameter] = *value;
-        }
-        add(longWorkOf(called.function->getBody(), called, unit));
+        const auto* callee = definitionOf(call);
+        Values::Parameters given;
+        for (const auto [parameter, argument] : llvm::zip(callee->parameters(), call->arguments()))
+            given[parameter] = values.of(argument);
+        Values called(callee, variablesIn(callee), std::move(given));
+        add(longWorkOf(callee->getBody(), called, unit));
     }
     if (loop && trips && total.formula) {
         const auto iteration =
-            combine(Kind::Sum, *total.formula, constant(weightOfIteration(*loop, frame.function, unit)));
+            combine(Kind::Sum, *total.formula, constant(weightOfIteration(*loop, values.function(), unit)));
         total.formula = combine(Kind::Product, *trips, iteration);
     }
-    if (total.formula && total.formula->size() > 10 * largestFormula)
-        return {.unboundedLoop = longLoopIn(code, frame.function)};
+    if (total.formula && total.formula->size() > largestFormula)
+        return {.unboundedLoop = longLoopIn(code, values.function())};
     return total;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/kernel/Formula.h"
 #include "core/rewrite/CountedLoop.h"
+#include "core/rewrite/Values.h"
 
 namespace leash::rewrite {
 
@@ -30,19 +30,10 @@ public:
     Work workOf(const FunctionDecl* kernel, Unit unit);
 
 private:
-    /// What is known of the variables while one call of a function runs.
-    struct Frame {
-        const FunctionDecl* function = nullptr;
-        std::map<const VarDecl*, Formula> values;
-    };
-
     double weightOf(const Stmt* code, const FunctionDecl* owner, Unit unit);
     std::optional<double> fixedTrips(const Loop& loop, const FunctionDecl* owner);
-    std::optional<Formula> valueOf(const Expr* expression, const Frame& frame);
-    std::optional<Formula> valueOfCall(const CallExpr* call, const Frame& frame);
-    std::optional<Formula> tripsOf(const Loop& loop, Frame& frame);
-    std::optional<Formula> leastValueOf(const VarDecl* counter, const Frame& frame);
-    Work longWorkOf(const Stmt* code, const Frame& frame, Unit unit);
+    std::optional<Formula> tripsOf(const Loop& loop, Values& values);
+    Work longWorkOf(const Stmt* code, Values& values, Unit unit);
 
     std::map<const FunctionDecl*, Variables> m_variables;
     std::map<const Stmt*, bool> m_isLong;

@@ -109,6 +109,15 @@ bool canReachBound(const CountedLoop& counted, const ASTContext& context)
         && counted.bound->getType()->isSignedIntegerType() && bound && stride && *bound <= largest - *stride;
 }
 
+/// Once the loop has begun, that is.
+bool holdsStill(const Expr* expression, const Loop& loop, const Variables& variables)
+{
+    return variables.isRepeatable(expression, [&](const VarDecl* variable) {
+        return !variables.escapes(variable)
+            && countWrites(loop.statement, variable) == countWrites(loop.init, variable);
+    });
+}
+
 std::optional<CountedLoop> countedBy(const BinaryOperator* test, bool counterIsLeft, const Loop& loop,
                                      const Variables& variables)
 {
@@ -119,7 +128,7 @@ std::optional<CountedLoop> countedBy(const BinaryOperator* test, bool counterIsL
                         .bound = counterIsLeft ? test->getRHS() : test->getLHS()};
     const auto* counter = counted.counter;
     if (!counter || !isPrivate(counter) || variables.escapes(counter) || !counter->getType()->isIntegerType()
-        || !counted.bound->getType()->isIntegerType() || !variables.isInvariant(counted.bound, loop.statement)
+        || !counted.bound->getType()->isIntegerType() || !holdsStill(counted.bound, loop, variables)
         || countWrites(loop.statement, counter) != 1 + countWrites(loop.init, counter))
         return std::nullopt;
 
@@ -129,8 +138,7 @@ std::optional<CountedLoop> countedBy(const BinaryOperator* test, bool counterIsL
     });
     const auto& context = variables.context();
     if (step == steps.end() || !readMotion(*step, context, counted) || !movesTowardsBound(counted, context)
-        || !canReachBound(counted, context)
-        || (counted.stride && !variables.isInvariant(counted.stride, loop.statement)))
+        || !canReachBound(counted, context) || (counted.stride && !holdsStill(counted.stride, loop, variables)))
         return std::nullopt;
     counted.start = startOf(loop, counter, variables);
     return counted;

@@ -41,11 +41,14 @@ leash_enlist(leash_control, leash_turn, leash_loop, leash_progress);
 
 /// Local variables have to stay in the kernel's outermost block, so the code that needs their names comes after the
 /// body and is reached by a jump. Kernels with barriers have one way out, through a last barrier: where PoCL finds
-/// several, it sends every work-item along the one that the first took.
+/// several, it sends every work-item along the one that the first took. It makes several, too, out of branches that run
+/// straight into a path which has skipped a barrier, so they are brought together at a barrier of their own first.
 constexpr std::string_view inStep = R"cl(
 goto leash_enter;
 leash_run:;
 {body}
+leash_finished:
+barrier(CLK_LOCAL_MEM_FENCE);
 goto leash_stopped;
 leash_enter:
 if (leash_task.resumes) {{ {restoreLocal} }}

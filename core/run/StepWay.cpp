@@ -20,7 +20,7 @@ StepWay::StepWay(const Launch& launch, const Analysis& analysis, const DeviceInf
                               cache::digest(analysis.rangeTwin.value_or("")), device.name, kernelToolStamp()))
     , m_lesson(Lesson::recall(m_lessonKey))
     , m_forecast(Forecast::of(launch, analysis, device))
-    , m_chooser(analysis, withoutTrust(options), options.slice.value_or(device.defaultSlice()), m_lesson.speedRatio)
+    , m_chooser(analysis, withoutTrust(options), options.slice.value_or(device.defaultSlice()), m_lesson)
     , m_way(m_chooser.choose(m_forecast, options.slice.value_or(device.defaultSlice())))
 {
 }
@@ -44,7 +44,8 @@ bool StepWay::refine(Duration slice)
 
 void StepWay::remember(const CutKernel& kernel, const Cutter& cutter)
 {
-    m_lesson = {m_chooser.speedRatio(), kernel.cut(), kernel.launch().geometry.local, cutter.memory()};
+    m_lesson = {.cut = kernel.cut(), .local = kernel.launch().geometry.local, .fuel = cutter.memory()};
+    m_chooser.revise(m_lesson);
     if (kernel.cut() != Protection::Whole)
         cache::store(m_lessonKey, m_lesson.bytes());
 }

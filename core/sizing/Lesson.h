@@ -8,7 +8,8 @@ namespace leash {
 
 /// What a run has learnt about one kernel on one device. It is kept in the cache, so that the next need not ramp up.
 struct Lesson {
-    std::optional<double> speedRatio; // see WayChooser
+    std::optional<double> speedRatio; // what launches take, as a multiple of their forecast
+    bool wasTrusted = false;
 
     /// Of its last launch that was cut.
     Protection cut = Protection::Whole;

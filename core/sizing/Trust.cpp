@@ -7,9 +7,13 @@
 namespace leash {
 namespace {
 
-constexpr double briefSlices = 2;
 constexpr double longSlices = 4;
 constexpr unsigned launchesOnTrial = 3;
+
+/// A launch of many dispatches has shown as many brief groups as several small launches would.
+constexpr int mostWeight = 3;
+constexpr int slicesForWeight = 16;
+
 constexpr double bearableCost = 1.1;
 
 /// Handing a launch to another thread and queue, and back.
@@ -22,8 +26,9 @@ Duration perWave(const Forecast& launch, Duration took)
 
 } // namespace
 
-Trust::Trust(Duration slice)
+Trust::Trust(Duration slice, bool wasEarnedBefore)
     : m_slice(slice)
+    , m_wasEarnedBefore(wasEarnedBefore)
 {
 }
 
@@ -53,15 +58,17 @@ void Trust::noteCut(const Forecast& launch, Duration took)
 {
     if (m_stage == Stage::Lost)
         return;
-    const bool wasBrief = perWave(launch, took) <= slices(briefSlices, m_slice);
+    const bool wasBrief = perWave(launch, took) <= slices(longSlices, m_slice);
     if (wasBrief)
         m_mostAlone = std::max(m_mostAlone, launch.worstCaseOf(1));
     if (m_stage != Stage::Earning)
         return;
     note(launch, took);
     m_lastCut = perWave(launch, took + handover);
-    m_launches = wasBrief ? m_launches + 1 : 0;
-    if (m_launches == m_needed) {
+    m_launches = wasBrief ? m_launches + std::clamp<unsigned>(took / (slicesForWeight * m_slice), 1, mostWeight) : 0;
+    if (std::exchange(m_wasEarnedBefore, false) && wasBrief) {
+        m_stage = Stage::Earned;
+    } else if (m_launches >= m_needed) {
         m_stage = Stage::OnTrial;
         m_launches = 0;
         m_quickestTrusted = Duration::max();

@@ -11,7 +11,10 @@ namespace leash {
 /// runs long on trust is never trusted again.
 class Trust {
 public:
-    explicit Trust(Duration slice);
+    /// One that an earlier run ended up trusting has been through all that, and needs only one brief launch.
+    Trust(Duration slice, bool wasEarnedBefore);
+
+    bool isEarned() const { return m_stage == Stage::Earned || (m_stage == Stage::Earning && m_wasEarnedBefore); }
 
     bool covers(const Forecast& launch) const;
 
@@ -27,6 +30,7 @@ private:
     void note(const Forecast& launch, Duration took);
 
     Duration m_slice;
+    bool m_wasEarnedBefore;
     Stage m_stage = Stage::Earning;
     unsigned m_needed = 8;   // brief launches in a row, for a trial
     unsigned m_launches = 0; // at this stage

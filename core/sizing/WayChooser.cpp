@@ -33,16 +33,15 @@ bool losesLittleByRange(const Forecast& launch, Duration slice)
 
 } // namespace
 
-WayChooser::WayChooser(const Analysis& analysis, const CutOptions& options, Duration slice,
-                       std::optional<double> speedRatio)
+WayChooser::WayChooser(const Analysis& analysis, const CutOptions& options, Duration slice, const Lesson& lesson)
     : m_needed(analysis.neededProtection())
     , m_waitsForOtherGroups(analysis.waitsForOtherGroups.has_value())
     , m_isFinest(options.finest)
     , m_mayTrust(!options.strict)
     , m_slice(slice)
-    , m_trust(slice)
-    , m_ratios{speedRatio.value_or(1), speedRatio.value_or(1)}
-    , m_isMeasured(speedRatio.has_value())
+    , m_trust(slice, m_mayTrust && lesson.wasTrusted)
+    , m_ratios{lesson.speedRatio.value_or(1), lesson.speedRatio.value_or(1)}
+    , m_isMeasured(lesson.speedRatio.has_value())
 {
 }
 
@@ -122,10 +121,11 @@ void WayChooser::learn(const Forecast& launch, const Way& way, Duration took, Du
     ++m_launches;
 }
 
-std::optional<double> WayChooser::speedRatio() const
+void WayChooser::revise(Lesson& lesson) const
 {
     const std::scoped_lock lock(m_mutex);
-    return m_isMeasured ? std::optional(ratio()) : std::nullopt;
+    lesson.speedRatio = m_isMeasured ? std::optional(ratio()) : std::nullopt;
+    lesson.wasTrusted = m_trust.isEarned();
 }
 
 } // namespace leash

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/sizing/CutOptions.h"
+#include "core/sizing/Lesson.h"
 #include "core/sizing/Trust.h"
 
 #include <array>
@@ -27,9 +28,7 @@ struct Way {
 /// Threads may share it.
 class WayChooser {
 public:
-    /// `speedRatio` is what an earlier run found.
-    WayChooser(const Analysis& analysis, const CutOptions& options, Duration slice,
-               std::optional<double> speedRatio = std::nullopt);
+    WayChooser(const Analysis& analysis, const CutOptions& options, Duration slice, const Lesson& lesson = {});
 
     /// `slice` is the one in force, which `auto` can shorten.
     Way choose(const Forecast& launch, Duration slice) const;
@@ -42,8 +41,8 @@ public:
     /// What its last launch took; zero before the first.
     Duration last() const { return m_last; }
 
-    /// What launches take, as a multiple of their forecast.
-    std::optional<double> speedRatio() const;
+    /// Brings its own part of a lesson up to date.
+    void revise(Lesson& lesson) const;
 
 private:
     double ratio() const { return std::ranges::min(m_ratios); }

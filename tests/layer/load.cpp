@@ -121,7 +121,7 @@ try {
         options.at(word.substr(0, word.find('='))) = word.substr(word.find('=') + 1);
     const cl::Context context(firstGpuOrOtherDevice());
     const cl::Program program(context, source);
-    program.build(options.at("bounded") == "yes" ? "-DMORE=0" : "-DMORE=(most>99)");
+    program.build(options.at("bounded") == "yes" ? "-DMORE=0" : "-DMORE=(uint)max(most-99,0.0f)");
 
     showProgress();
     std::vector<std::future<void>> queues;

@@ -96,11 +96,44 @@ TEST(Rewriter, BinarySearchesThatEndAreBounded)
 TEST(Rewriter, LoopsAreBoundedByTheCountersAroundThemAndByWhatACounterIsEverSetTo)
 {
     EXPECT_FALSE(analyse("for (int i = 0; i < 16; i++) for (int j = 0; j < i; j++) v[j]++;").longLoop);
-    const std::string twoPhases = "int i = get_local_id(0); while (i < 100) { s[i] = 0; i += 64; }"
-                                  "i = get_local_id(0); if (n) { while (i < 100) { v[i] = s[i]; i += 64; } }";
+    const std::string twoPhases =
+        "int i = get_local_id(0); for (int k = 0; k < 2; k++) { while (i < 100) { s[i] = 0; i += 64; }"
+        "i = get_local_id(0); }";
     EXPECT_FALSE(analyse(twoPhases).longLoop);
     EXPECT_TRUE(analyse(twoPhases + "i = v[0];").unboundedLoop);
     EXPECT_TRUE(analyse(twoPhases + "i -= 1000;").unboundedLoop);
+}
+
+TEST(Rewriter, TripsAreBoundedAsRealKernelsWriteThem)
+{
+    const LaunchFacts facts{Geometry{.global = {1 << 20, 1, 1}, .local = {64, 1, 1}}, {{2, 100'000}}};
+    const auto tripsOf = [&](const std::string& head) {
+        const auto analysis = analyse("int x = get_global_id(0); " + head + " v[1] = 0;");
+        return analysis.accesses ? analysis.accesses->bounds(facts).most : -1;
+    };
+    for (const auto& [head, trips] : std::vector<std::pair<std::string, double>>{
+             {"for (int i = x - (int)n; i <= x + (int)n; i++)", 200'001},
+             {"for (int i = -(int)n; i < 0; i++)", 100'000},
+             {"for (int y = x * 4, end = min((int)n, y + 4); y < end; y++)", 4},
+             {"int a = s[0]; for (int i = max(a - 3, 0); i < (a + 3 < x ? a + 3 : x); i++)", 6},
+             {"for (size_t i = x * n; i < (x + 1) * n; i++)", 100'000},
+             {"int i = mad24(x, 2, 1); i += 3; for (; i < n; i += 10)", 10'000},
+             {"n /= 2; for (uint i = 0; i < n; i++)", 50'000},
+             {"int r = n; if (s[0]) r = 3 * n; for (int i = 0; i < r; i++)", 300'000},
+             {"for (int i = 0; i < (int)ceil(n / 4.0f); i++)", 25'000},
+             {"int r = clamp((int)s[0], 0, (int)n); for (int i = 0; i < r; i++)", 100'000},
+             {"for (uint step = 1; step < n; step *= 2)", 34}})
+        EXPECT_NEAR(tripsOf(head), trips, 2) << head;
+    for (const auto* head :
+         {"int r = s[0]; for (int i = 0; i < r; i++)", "int r = n; while (s[0]) r++; for (int i = 0; i < r; i++)",
+          "int a = s[0], b = s[1]; for (int i = a; i < b; i++)",
+          "int a = s[0], i = a; a = s[1]; for (; i < a + 1; i++)",
+          "int r = 5; int *p = &r; *p = s[0]; for (int i = 0; i < r; i++)",
+          "int r = s[0]; if (n) goto past; r = 5; past:; for (int i = 0; i < r; i++)",
+          "int r = s[0]; switch (n) { case 0: r = 5; case 1: for (int i = 0; i < r; i++) v[0]++; }",
+          "int r = 5; for (int k = 0; k < 2; k++) { for (int i = 0; i < r; i++) v[0]++; r = s[0]; }",
+          "int r = 5; if ((r = s[0]) > 0) for (int i = 0; i < r; i++)"})
+        EXPECT_EQ(tripsOf(head), -1) << head;
 }
 
 TEST(Rewriter, KnowsWhatAnOffsetChanges)

@@ -147,6 +147,21 @@ TEST_F(Trusting, IsLostForGoodByOneLongLaunch)
     EXPECT_EQ(wayOf(4096, 0).cut, Protection::Resumable);
 }
 
+TEST_F(Trusting, ThatAnEarlierRunGaveComesBackAfterOneBriefLaunch)
+{
+    launch(20, 4096, 0, 100us);
+    Lesson lesson;
+    chooser.revise(lesson);
+    const auto forecast = forecastOf(kernel, 60, 0);
+    for (const Duration took : {100us, 50'000us}) {
+        WayChooser later(kernel, {}, 2ms, lesson);
+        const auto first = later.choose(forecast, 2ms);
+        EXPECT_EQ(first.cut, Protection::Resumable);
+        later.learn(forecast, first, took, took);
+        EXPECT_EQ(later.choose(forecast, 2ms).isTrusted, took < 2ms);
+    }
+}
+
 TEST_F(Trusting, IsNeverGivenWhenStrict)
 {
     WayChooser strict(kernel, {.strict = true}, 2ms);
