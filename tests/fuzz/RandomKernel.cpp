@@ -334,6 +334,15 @@ private:
         m_helpers.push_back({name, m_cost});
     }
 
+    /// As at the edges of an image: guards that few work-items pass, around a short loop that is the same for all.
+    std::string guardedTile(const Scope& scope)
+    {
+        return fill(
+            "if (l < size / 2) { if ($c) for (int $v = get_group_id(0), end = min((int)n + 3, $v + 2); $v < end; "
+            "$v++) row[$v % 8] += h + $v; }\n",
+            scope, fresh("t"));
+    }
+
     std::string teamBody(Scope scope)
     {
         std::string body = "local uchar marks[41];\nconst uint l = LOCAL_ITEM, size = GROUP_SIZE;\nmarks[l] = l;\n";
@@ -343,9 +352,11 @@ private:
                 "for (uint j = l; j < 128; j += size) cells[j] = j * in[1];\nif (l == 0) total = scale = 1;\nSYNC;\n";
         if (below(6) == 0)
             body += "if (get_group_id(0) % 3 == 1) return;\n";
+        if (below(3) == 0)
+            body += "SYNC;\n" + guardedTile(scope);
         body += teamStatements(scope);
         if (below(3) != 0)
-            return body;
+            return body + (below(2) == 0 ? guardedTile(scope) : "");
         scope.mayReturn = scope.mayLoopLong = true;
         body += fill("if ($c) return;\n", scope);
         return body + loop(scope);
