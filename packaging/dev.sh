@@ -10,8 +10,9 @@ product=(build-essential cmake ninja-build ccache mold pkgconf libfmt-dev nlohma
          libdrm-dev libudev-dev oclgrind libclang-19-dev libclang-common-19-dev llvm-19-dev zlib1g-dev libzstd-dev
          qt6-base-dev qt6-qpa-plugins libqt6svg6 libqcustomplot-dev libqscintilla2-qt6-dev libsqlite3-dev libgl-dev
          fonts-dejavu-core xdg-utils)
-testing=(libgtest-dev libgmock-dev librapidcheck-dev clang-19 llvm-19 piglit python3-pyopencl python3-mako
-         umockdev libumockdev-dev libegl-dev libgles-dev bash-completion zsh fish man-db desktop-file-utils appstream)
+testing=(libgtest-dev libgmock-dev librapidcheck-dev clang-19 llvm-19 piglit python3-pyopencl python3-mako clpeak
+         libopencv-imgproc-dev umockdev libumockdev-dev libegl-dev libgles-dev bash-completion zsh fish man-db
+         desktop-file-utils appstream)
 linting=(python3 clang-format-19 clang-tidy-22)
 packaging=(debhelper lintian)
 bundling=(patchelf xz-utils)

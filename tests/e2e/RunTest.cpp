@@ -9,8 +9,6 @@ namespace {
 
 using testing::Not;
 
-const fs::path piglit = "/usr/lib/x86_64-linux-gnu/piglit";
-
 struct Scenario : RunTest, testing::WithParamInterface<const char*> {};
 
 TEST_P(Scenario, LooksTheSameToTheProgram)
@@ -315,25 +313,6 @@ TEST_F(RunTest, FindingsAreReportedAndStopNothing)
         EXPECT_EQ(outcome.report.at("findings").at(0).at("kernel"), kernel);
         EXPECT_THAT(outcome.errors, testing::AllOf(HasSubstr(" in " + kernel + ": "), HasSubstr("[race]")));
     }
-}
-
-TEST_F(RunTest, PiglitPassesAsItDoesNatively)
-{
-    const auto tester = piglit / "bin/cl-program-tester";
-    const auto execute = piglit / "tests/cl/program/execute";
-    for (const auto& test :
-         {Words{piglit / "bin/cl-api-enqueue-copy-buffer"}, Words{piglit / "bin/cl-api-link-program"},
-          Words{piglit / "bin/cl-custom-run-simple-kernel"}, Words{tester, execute / "get-group-id.cl"},
-          Words{tester, execute / "local-memory.cl"}, Words{tester, execute / "for-loop.cl"}})
-        expectSame(test);
-}
-
-TEST_F(RunTest, PyopenclReducesScansAndSorts)
-{
-    // Its cache has binaries from a run without us. The last run takes those that the first under `run` has added.
-    const Words python{"/usr/bin/python3", fs::path(GPULEASH_SOURCE) / "tests/layer/pyopencl_client.py"};
-    const auto finest = expectSame(python);
-    expectFullyProtected(finest);
 }
 
 } // namespace
