@@ -34,10 +34,10 @@ void Learner::learn(const Forecast& launch, const Way& way, Duration took, Durat
     if (!wasCut && !way.isTrusted)
         return;
     const std::scoped_lock lock(m_mutex);
-    const bool wasTrusted = m_lesson.wasTrusted;
+    const auto credit = m_lesson.credit;
     m_chooser.revise(m_lesson);
     // The program may die at any time, so the supervisor hears of it as we go, though ever less often.
-    if (m_lesson.wasTrusted != wasTrusted || (wasCut && std::has_single_bit(++m_cutLaunches)))
+    if (m_lesson.credit != credit || (wasCut && std::has_single_bit(++m_cutLaunches)))
         session().report({.lessons = {{m_key, m_lesson.bytes()}}});
 }
 

@@ -8,7 +8,7 @@ namespace leash {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FuelSizer::Allowance, iterations, groups)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FuelSizer::Memory, slice, width, allowances)
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Lesson, speedRatio, wasTrusted, cut, local, fuel)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Lesson, speedRatio, credit, cut, local, fuel)
 
 Lesson Lesson::recall(std::string_view key)
 {

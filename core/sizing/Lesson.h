@@ -9,7 +9,7 @@ namespace leash {
 /// What a run has learnt about one kernel on one device. It is kept in the cache, so that the next need not ramp up.
 struct Lesson {
     std::optional<double> speedRatio; // what launches take, as a multiple of their forecast
-    bool wasTrusted = false;
+    unsigned credit = 0;              // towards Trust
 
     /// Of its last launch that was cut.
     Protection cut = Protection::Whole;

@@ -2,12 +2,11 @@
 
 #include "core/sizing/Growth.h"
 
-#include <utility>
-
 namespace leash {
 namespace {
 
 constexpr double longSlices = 4;
+constexpr unsigned launchesForFirstTrial = 8;
 constexpr unsigned launchesOnTrial = 3;
 
 /// A launch of many dispatches has shown as many brief groups as several small launches would.
@@ -26,10 +25,18 @@ Duration perWave(const Forecast& launch, Duration took)
 
 } // namespace
 
-Trust::Trust(Duration slice, bool wasEarnedBefore)
+Trust::Trust(Duration slice, unsigned credit)
     : m_slice(slice)
-    , m_wasEarnedBefore(wasEarnedBefore)
+    , m_needed(launchesForFirstTrial)
+    , m_launches(credit)
 {
+}
+
+unsigned Trust::credit() const
+{
+    if (m_stage == Stage::Earning)
+        return m_needed == launchesForFirstTrial ? m_launches : 0;
+    return m_stage == Stage::Lost ? 0 : launchesForFirstTrial;
 }
 
 bool Trust::covers(const Forecast& launch) const
@@ -58,7 +65,9 @@ void Trust::noteCut(const Forecast& launch, Duration took)
 {
     if (m_stage == Stage::Lost)
         return;
-    const bool wasBrief = perWave(launch, took) <= slices(longSlices, m_slice);
+    // Without some slack, a kernel near the limit would be trusted in every other run.
+    const bool hasFullCredit = m_stage == Stage::Earning && m_launches >= m_needed;
+    const bool wasBrief = perWave(launch, took) <= slices(hasFullCredit ? 2 * longSlices : longSlices, m_slice);
     if (wasBrief)
         m_mostAlone = std::max(m_mostAlone, launch.worstCaseOf(1));
     if (m_stage != Stage::Earning)
@@ -66,9 +75,7 @@ void Trust::noteCut(const Forecast& launch, Duration took)
     note(launch, took);
     m_lastCut = perWave(launch, took + handover);
     m_launches = wasBrief ? m_launches + std::clamp<unsigned>(took / (slicesForWeight * m_slice), 1, mostWeight) : 0;
-    if (std::exchange(m_wasEarnedBefore, false) && wasBrief) {
-        m_stage = Stage::Earned;
-    } else if (m_launches >= m_needed) {
+    if (m_launches >= m_needed) {
         m_stage = Stage::OnTrial;
         m_launches = 0;
         m_quickestTrusted = Duration::max();

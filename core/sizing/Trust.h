@@ -11,10 +11,11 @@ namespace leash {
 /// runs long on trust is never trusted again.
 class Trust {
 public:
-    /// One that an earlier run ended up trusting has been through all that, and needs only one brief launch.
-    Trust(Duration slice, bool wasEarnedBefore);
+    /// `credit` is from earlier runs. However much that is, this run's first launch is cut.
+    Trust(Duration slice, unsigned credit);
 
-    bool isEarned() const { return m_stage == Stage::Earned || (m_stage == Stage::Earning && m_wasEarnedBefore); }
+    /// The brief launches that count in its favour in the next run.
+    unsigned credit() const;
 
     bool covers(const Forecast& launch) const;
 
@@ -30,11 +31,10 @@ private:
     void note(const Forecast& launch, Duration took);
 
     Duration m_slice;
-    bool m_wasEarnedBefore;
     Stage m_stage = Stage::Earning;
-    unsigned m_needed = 8;   // brief launches in a row, for a trial
-    unsigned m_launches = 0; // at this stage
-    Duration m_mostAlone{};  // the worst case of one group, in the launches that earned it
+    unsigned m_needed;      // brief launches in a row, for a trial
+    unsigned m_launches;    // at this stage
+    Duration m_mostAlone{}; // the worst case of one group, in the launches that earned it
 
     // For each wave of groups.
     Duration m_lastCut{};

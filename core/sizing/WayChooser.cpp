@@ -39,7 +39,7 @@ WayChooser::WayChooser(const Analysis& analysis, const CutOptions& options, Dura
     , m_isFinest(options.finest)
     , m_mayTrust(!options.strict)
     , m_slice(slice)
-    , m_trust(slice, m_mayTrust && lesson.wasTrusted)
+    , m_trust(slice, m_mayTrust ? lesson.credit : 0)
     , m_ratios{lesson.speedRatio.value_or(1), lesson.speedRatio.value_or(1)}
     , m_isMeasured(lesson.speedRatio.has_value())
 {
@@ -125,7 +125,7 @@ void WayChooser::revise(Lesson& lesson) const
 {
     const std::scoped_lock lock(m_mutex);
     lesson.speedRatio = m_isMeasured ? std::optional(ratio()) : std::nullopt;
-    lesson.wasTrusted = m_trust.isEarned();
+    lesson.credit = m_trust.credit();
 }
 
 } // namespace leash

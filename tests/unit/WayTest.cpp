@@ -162,6 +162,23 @@ TEST_F(Trusting, ThatAnEarlierRunGaveComesBackAfterOneBriefLaunch)
     }
 }
 
+TEST_F(Trusting, IsEarnedOverSeveralShortRuns)
+{
+    Lesson lesson;
+    std::vector<bool> trusted;
+    const auto forecast = forecastOf(kernel, 60, 0);
+    for (int run = 0; run < 4; ++run) {
+        WayChooser later(kernel, {}, 2ms, lesson);
+        for (int i = 0; i < 3; ++i) {
+            const auto way = later.choose(forecast, 2ms);
+            later.learn(forecast, way, 100us, 100us);
+            trusted.push_back(way.isTrusted);
+        }
+        later.revise(lesson);
+    }
+    EXPECT_EQ(trusted, (std::vector{false, false, false, false, false, false, false, false, true, false, true, true}));
+}
+
 TEST_F(Trusting, IsNeverGivenWhenStrict)
 {
     WayChooser strict(kernel, {.strict = true}, 2ms);
