@@ -18,7 +18,7 @@ std::optional<TrialBuild::Result> resultOf(const TrialBuild& trial)
     bool hasTimedOutLately = false;
     if (const auto cached = cache::find(key)) {
         const auto memory = Json::from_msgpack(*cached);
-        const auto earlier = memory.at("result").get<TrialBuild::Result>();
+        auto earlier = memory.at("result").get<TrialBuild::Result>();
         hasTimedOutLately = now - memory.at("when").get<Duration>() < timeoutIsBelievedFor;
         if (earlier.report.outcome != BuildReport::Outcome::Timeout || (hasTimedOutLately && memory.at("isRepeated")))
             return earlier;

@@ -255,9 +255,10 @@ void Spool::pruneOutputs(const std::vector<JobId>& ended) const
     }
     std::uintmax_t bytes = 0;
     for (const auto& [written, output] : newestFirst) {
+        const auto size = output.file_size(gone);
+        bytes += gone ? 0 : size;
         // One that is locked is still being passed on to a terminal.
-        if (const auto size = output.file_size(gone);
-            !gone && (bytes += size) > mostBytesOfAllOutputs && !isLocked(output))
+        if (bytes > mostBytesOfAllOutputs && !isLocked(output))
             fs::remove(output, gone);
     }
 }

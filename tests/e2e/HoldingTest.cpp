@@ -33,10 +33,11 @@ TEST_F(HoldingTest, ADriverWithOneThreadIsNotDeadlockedThroughItsCallbacks)
 
 TEST_F(HoldingTest, AProgramMayClearItsEnvironment)
 {
-    const auto outcome = run({}, client("clearsEnvironment"));
+    // Without a PATH, PoCL can run only what it has compiled before, or what our helpers compile for it.
+    const auto native = natively(client("binaries"));
+    const auto outcome = run({"--slice", "min"}, client("clearsEnvironment"));
     EXPECT_EQ(outcome.status, 0) << outcome.errors;
-    // Without a PATH, PoCL can natively run only what it has compiled before.
-    EXPECT_EQ(outcome.output, natively(client("binaries")).output);
+    EXPECT_EQ(outcome.output, native.output);
     EXPECT_FALSE(fs::is_empty(folders::cache()));
     expectFullyProtected(outcome);
 }

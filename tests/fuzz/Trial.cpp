@@ -56,9 +56,10 @@ void Trial::add(const Sandbox& sandbox, std::uint64_t firstSeed, std::uint64_t c
         ? plain
         : sandbox.job("random.toml", limits + Sandbox::Words{"--slice", "min", "--out", "cut"});
 
-    // At its finest no dispatch has more than one iteration, which leaves unrolled loops untried.
+    // At its finest no dispatch has more than one iteration, which leaves unrolled loops untried. At the default
+    // slice, most of these kernels would not be cut at all.
     if (cut.status == 0)
-        cut = sandbox.job("random.toml", limits + Sandbox::Words{"--out", "usual"});
+        cut = sandbox.job("random.toml", limits + Sandbox::Words{"--slice", "20us", "--out", "coarser"});
 
     if (cut.status != 0 && count > 1) {
         add(sandbox, firstSeed, count / 2);
@@ -77,11 +78,14 @@ void Trial::add(const Sandbox& sandbox, std::uint64_t firstSeed, std::uint64_t c
         else
             ++(kernel.at("protection") == "resumable" ? resumable : withoutLongLoop);
         const auto from = [&](const char* folder) { return resultsIn(sandbox.path() / folder, seed); };
-        const bool cutsAgree = from("cut") == from("usual");
-        if (cutsAgree && from("cut") == from("plain"))
+        const auto cutsAgreeWith = [&](const char* folder) {
+            // The coarser run may have sent the kernel as it is.
+            return from("cut") == from(folder) && (from("coarser") == from(folder) || from("coarser") == from("plain"));
+        };
+        if (cutsAgreeWith("plain"))
             continue;
         // PoCL miscompiles a few kernels as they are, so a third opinion decides who is wrong.
-        if (cutsAgree && simulate(sandbox, "simulated") && from("cut") == from("simulated"))
+        if (simulate(sandbox, "simulated") && cutsAgreeWith("simulated"))
             driverFailures.push_back(fmt::format("seed {}: only the cut result agrees with Oclgrind", seed));
         else
             faults.push_back(fmt::format("seed {}: the results differ", seed));

@@ -84,8 +84,7 @@ TEST(Rewriter, BinarySearchesThatEndAreBounded)
 
     for (const auto* endless :
          {"int lo = 0, hi = n; while (lo < hi) { int m = (lo + hi) / 2; if (v[m] < 7) lo = m; else hi = m; }",
-          "uint lo = 0, hi = n; while (lo <= hi) { uint m = (lo + hi) / 2; if (v[m] < 7) lo = m + 1; else hi = m - 1; "
-          "}",
+          "uint l = 0, h = n; while (l <= h) { uint m = (l + h) / 2; if (v[m] < 7) l = m + 1; else h = m - 1; }",
           "int lo = 0, hi = n; while (lo < hi) { int m = (lo + hi) / 2; if (v[m] < 7) lo++; else hi = m; }",
           "int x = v[0]; while (x > 1) { if (v[1]) continue; x = x / 2; }",
           "int x = v[0]; while (x != 0) { if (v[1]) {} else x = 0; if (v[2]) x = 0; }",

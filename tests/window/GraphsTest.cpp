@@ -288,14 +288,14 @@ TEST_F(GraphsTest, ARecordingOfHoursHasTheSameTools)
 TEST_F(GraphsTest, ARealJobsDispatchesSayWhatTheyRanAndHowLongTheyWaited)
 {
     open();
-    // A new number keeps any cache from sparing the build.
-    sandbox.write("k.cl",
-                  fmt::format("kernel void spin(global uint *v) {{ uint h = {}u; for (int i = 0; i < 3000; ++i) "
-                              "h = h * h + i; v[get_global_id(0)] = h; }}",
-                              Clock::now().time_since_epoch().count() % 1000000));
     sandbox.write("k.toml", "source = 'k.cl'\nglobal = 65536\nlocal = 64\n[args]\nv = { count = 65536 }");
     const auto& timeline = window().monitor().watched()->timeline;
     for (const std::string protection : {"resumable", "range"}) {
+        // A new number keeps any cache from sparing the build.
+        sandbox.write("k.cl",
+                      fmt::format("kernel void spin(global uint *v) {{ uint h = {}u; for (int i = 0; i < 3000; ++i) "
+                                  "h = h * h + i; v[get_global_id(0)] = h; }}",
+                                  Clock::now().time_since_epoch().count() % 1000000));
         const auto start = Clock::now();
         const auto id = test::Sandbox::detach("k.toml", {"--cap", "25", "--slice", "2ms", "--protection", protection});
         ASSERT_TRUE(soon([&] { return listing().starts_with(id + " done"); })) << listing();
