@@ -1,11 +1,10 @@
-leash_program(gpuleash-kernel-tool ${GPULEASH_LIBEXEC} SOURCES kernel-tool/main.cpp USES leash_inspect)
-leash_program(gpuleash-checker ${GPULEASH_LIBEXEC} SOURCES checker/main.cpp USES leash_examine)
+leash_program(gpuleash-kernel-tool ${GPULEASH_LIBEXEC} SOURCES kernel-tool/main.cpp USES leash_checker)
+leash_program(gpuleash-checker ${GPULEASH_LIBEXEC} SOURCES checker/main.cpp USES leash_job_check)
 add_subdirectory(worker)
 
-file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 leash_program(gpuleash ${GPULEASH_BIN}
-    SOURCES ${commands}
-    USES leash_doctor leash_program_supervisor leash_sweep leash_telemetry CLI11::CLI11)
+    FOLDERS cli
+    USES leash_doctor leash_program_supervisor leash_sweep leash_sensors CLI11::CLI11)
 add_dependencies(gpuleash gpuleash-checker gpuleash-recorder)
 
 add_subdirectory(layer)

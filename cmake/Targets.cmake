@@ -19,8 +19,14 @@ endif()
 target_link_options(leash_options INTERFACE LINKER:--gc-sections LINKER:--as-needed)
 
 # Gives a target the project's options, its libraries, and a precompiled header for the slow ones among them.
+# Its sources are SOURCES, and all that are in FOLDERS but for EXCEPT.
 function(leash_configure target)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;PRECOMPILE")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;FOLDERS;EXCEPT;USES;PRECOMPILE")
+    foreach(folder ${arg_FOLDERS})
+        file(GLOB found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cpp)
+        list(REMOVE_ITEM found ${arg_EXCEPT})
+        list(APPEND arg_SOURCES ${found})
+    endforeach()
     target_sources(${target} PRIVATE ${arg_SOURCES})
     target_link_libraries(${target} PUBLIC leash_options ${arg_USES})
     if(arg_PRECOMPILE)

@@ -71,7 +71,7 @@ as_user source "$dev package"
 cp "$work/source$checkout"/build/gpuleash_*.deb "$work/binary/opt/gpuleash.deb"
 
 step "The package alone"
-as_user source 'cc -o workloads "$1/tests/layer/workloads.c" -lOpenCL' "$checkout"
+as_user source 'cc -o workloads "$1/tests/programs/clients/workloads.c" -lOpenCL' "$checkout"
 for system in source binary; do
     cp "$work/source/home/user/workloads" "$work/$system/opt/"
 done

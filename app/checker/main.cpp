@@ -3,9 +3,9 @@
 //   gpuleash-checker simulate    runs a few groups, for --deep; it is started under Oclgrind
 
 #include "core/base/Process.h"
-#include "core/examine/Examine.h"
-#include "core/examine/Simulation.h"
-#include "core/opencl/OpenCl.h"
+#include "core/cutting/driver/OpenCl.h"
+#include "core/jobs/check/Examine.h"
+#include "core/jobs/check/Simulation.h"
 
 #include <csignal>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 #include "app/cli/Commands.h"
 #include "app/cli/Terminal.h"
+#include "core/base/DeviceInfo.h"
 #include "core/base/Text.h"
-#include "core/board/CapJson.h"
-#include "core/device/DeviceInfo.h"
+#include "core/cap/board/CapJson.h"
 
 namespace leash::cli {
 namespace {

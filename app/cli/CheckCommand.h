@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/queue/JobRequest.h"
-#include "core/queue/Report.h"
+#include "core/jobs/queue/JobRequest.h"
+#include "core/jobs/report/Report.h"
 
 namespace leash::cli {
 

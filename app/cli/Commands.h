@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/queue/Jobs.h"
+#include "core/jobs/queue/Jobs.h"
 
 /// What each subcommand does, once main.cpp has read its options.
 namespace leash::cli {

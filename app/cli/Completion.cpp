@@ -5,8 +5,8 @@
 #include "app/cli/Completion.h"
 
 #include "core/base/Text.h"
-#include "core/job/Examples.h"
-#include "core/queue/Jobs.h"
+#include "core/jobs/file/Examples.h"
+#include "core/jobs/queue/Jobs.h"
 
 namespace leash::cli {
 namespace {

@@ -1,10 +1,10 @@
 #include "app/cli/Commands.h"
 #include "app/cli/Terminal.h"
+#include "core/base/DeviceInfo.h"
 #include "core/base/Text.h"
-#include "core/board/CapJson.h"
-#include "core/device/DeviceInfo.h"
-#include "core/job/Examples.h"
-#include "core/telemetry/Telemetry.h"
+#include "core/cap/board/CapJson.h"
+#include "core/jobs/file/Examples.h"
+#include "core/monitor/sensors/Telemetry.h"
 
 namespace leash::cli {
 

@@ -1,7 +1,7 @@
 #include "app/cli/Commands.h"
 #include "app/cli/Terminal.h"
-#include "core/doctor/Diagnosis.h"
-#include "core/telemetry/Telemetry.h"
+#include "core/monitor/doctor/Diagnosis.h"
+#include "core/monitor/sensors/Telemetry.h"
 
 namespace leash::cli {
 namespace {

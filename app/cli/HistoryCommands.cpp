@@ -1,10 +1,10 @@
 #include "app/cli/JobCommand.h"
 #include "app/cli/Terminal.h"
 #include "core/base/Text.h"
-#include "core/history/Comparison.h"
-#include "core/history/Export.h"
-#include "core/history/History.h"
-#include "core/history/Rerun.h"
+#include "core/history/store/Comparison.h"
+#include "core/history/store/Export.h"
+#include "core/history/store/History.h"
+#include "core/history/store/Rerun.h"
 
 namespace leash::cli {
 namespace {

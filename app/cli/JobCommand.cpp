@@ -2,8 +2,8 @@
 
 #include "app/cli/CheckCommand.h"
 #include "app/cli/Terminal.h"
-#include "core/job/Examples.h"
-#include "core/wrap/ChildProgram.h"
+#include "core/jobs/file/Examples.h"
+#include "core/programs/supervisor/ChildProgram.h"
 
 #include <csignal>
 #include <thread>

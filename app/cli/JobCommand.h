@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/Arguments.h"
-#include "core/queue/Jobs.h"
+#include "core/jobs/queue/Jobs.h"
 
 /// What `job` shares with the other commands that run a job file.
 namespace leash::cli {

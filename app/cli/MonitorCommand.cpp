@@ -1,6 +1,6 @@
 #include "app/cli/Commands.h"
 #include "app/cli/MonitorFormats.h"
-#include "core/board/DispatchFeed.h"
+#include "core/cap/board/DispatchFeed.h"
 
 #include <cmath>
 #include <thread>

@@ -2,7 +2,7 @@
 
 #include "app/cli/Terminal.h"
 #include "core/base/CsvText.h"
-#include "core/board/CapJson.h"
+#include "core/cap/board/CapJson.h"
 
 namespace leash::cli {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/telemetry/Telemetry.h"
+#include "core/monitor/sensors/Telemetry.h"
 
 /// The ways in which `gpuleash monitor` prints a sample.
 namespace leash::cli {

@@ -1,8 +1,8 @@
 #include "app/cli/Arguments.h"
 #include "app/cli/Terminal.h"
 #include "core/base/Text.h"
-#include "core/wrap/ChildProgram.h"
-#include "core/wrap/ProgramSupervisor.h"
+#include "core/programs/supervisor/ChildProgram.h"
+#include "core/programs/supervisor/ProgramSupervisor.h"
 
 namespace leash::cli {
 namespace {

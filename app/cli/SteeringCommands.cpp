@@ -1,6 +1,6 @@
 #include "app/cli/Commands.h"
 #include "app/cli/Terminal.h"
-#include "core/board/CapJson.h"
+#include "core/cap/board/CapJson.h"
 
 #include <fmt/ranges.h>
 

@@ -1,6 +1,6 @@
 #include "app/cli/JobCommand.h"
 #include "app/cli/Terminal.h"
-#include "core/sweep/Sweep.h"
+#include "core/history/sweep/Sweep.h"
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "app/cli/Terminal.h"
 
-#include "core/check/EarlyFindings.h"
+#include "core/kernel/findings/EarlyFindings.h"
 
 #include <cmath>
 #include <unistd.h>

@@ -4,7 +4,7 @@
 #include "app/cli/Completion.h"
 #include "app/cli/JobCommand.h"
 #include "core/base/Folders.h"
-#include "core/job/Examples.h"
+#include "core/jobs/file/Examples.h"
 
 namespace leash::cli {
 namespace {

@@ -3,9 +3,9 @@
 //   gpuleash-kernel-tool check    findings
 
 #include "core/base/Files.h"
-#include "core/inspect/Inspect.h"
-#include "core/kernel/KernelTool.h"
-#include "core/rewrite/Answer.h"
+#include "core/kernel/checker/Inspect.h"
+#include "core/kernel/model/KernelTool.h"
+#include "core/kernel/rewriter/Answer.h"
 
 #include <csignal>
 #include <iostream>

@@ -13,5 +13,5 @@ foreach(name libOpenCL.so libOpenCL.so.1)
     file(CREATE_LINK ${loader_folder}/libOpenCL.so.1 ${GPULEASH_LIBEXEC}/loader/${name} SYMBOLIC)
 endforeach()
 
-leash_program(gpuleash-builder ${GPULEASH_LIBEXEC} SOURCES builder.cpp USES leash_wrap leash_opencl)
+leash_program(gpuleash-builder ${GPULEASH_LIBEXEC} SOURCES builder.cpp USES leash_program_link leash_driver)
 leash_program(gpuleash-wrapper ${GPULEASH_LIBEXEC} SOURCES wrapper.cpp USES leash_program_supervisor)

@@ -2,9 +2,9 @@
 
 #include "core/base/Files.h"
 #include "core/base/Process.h"
-#include "core/kernel/BuildSteps.h"
-#include "core/opencl/Compiler.h"
-#include "core/wrap/TrialBuild.h"
+#include "core/cutting/driver/Compiler.h"
+#include "core/kernel/model/BuildSteps.h"
+#include "core/programs/link/TrialBuild.h"
 
 #include <csignal>
 #include <sys/prctl.h>

@@ -1,10 +1,10 @@
 // libgpuleash-layer.so: the OpenCL loader layer that `gpuleash run` puts into a program.
 
-#include "core/layer/Exit.h"
-#include "core/layer/Guest.h"
-#include "core/layer/Hooks.h"
-#include "core/layer/Session.h"
-#include "core/layer/Trial.h"
+#include "core/programs/opencl/Exit.h"
+#include "core/programs/opencl/Guest.h"
+#include "core/programs/opencl/Hooks.h"
+#include "core/programs/opencl/Session.h"
+#include "core/programs/opencl/Trial.h"
 
 #include <CL/cl_layer.h>
 

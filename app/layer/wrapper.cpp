@@ -1,6 +1,6 @@
 // gpuleash-wrapper job ID SEAT: supervises a program that the window or the queue has started, as `gpuleash run` does.
 
-#include "core/wrap/ProgramSupervisor.h"
+#include "core/programs/supervisor/ProgramSupervisor.h"
 
 #include <iostream>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 // gpuleash-keeper SEAT: reads sensors for a job's cap until the job's supervisor ends, which kills it. It is a program
 // of its own so that libdrm, udev and NVML stay out of the worker, whose drivers bring their own.
 
-#include "core/keeper/CapKeeper.h"
+#include "core/monitor/keeper/CapKeeper.h"
 
 #include <iostream>
 #include <unistd.h>

@@ -5,11 +5,11 @@
 
 #include "core/base/Folders.h"
 #include "core/base/Process.h"
-#include "core/board/Board.h"
-#include "core/doctor/SelfTest.h"
-#include "core/history/RecorderLink.h"
-#include "core/opencl/Device.h"
-#include "core/run/Supervisor.h"
+#include "core/cap/board/Board.h"
+#include "core/cutting/driver/Device.h"
+#include "core/history/store/RecorderLink.h"
+#include "core/jobs/runner/Supervisor.h"
+#include "core/monitor/doctor/SelfTest.h"
 
 #include <csignal>
 #include <iostream>

@@ -1,7 +1,7 @@
 // gpuleash-recorder ID SEAT START: writes a job to the history while it runs, and ends when the job has.
 
-#include "core/history/Recorder.h"
-#include "core/history/RecorderLink.h"
+#include "core/history/store/Recorder.h"
+#include "core/history/store/RecorderLink.h"
 
 #include <csignal>
 #include <iostream>

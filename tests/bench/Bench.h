@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/board/DispatchFeed.h"
-#include "core/device/DeviceInfo.h"
-#include "core/telemetry/Telemetry.h"
+#include "core/base/DeviceInfo.h"
+#include "core/cap/board/DispatchFeed.h"
+#include "core/monitor/sensors/Telemetry.h"
 #include "tests/support/Sandbox.h"
 
 namespace leash::bench {

@@ -1,7 +1,7 @@
 #include "core/base/Folders.h"
 #include "core/base/Process.h"
 #include "core/base/Text.h"
-#include "core/queue/Jobs.h"
+#include "core/jobs/queue/Jobs.h"
 #include "tests/bench/Bench.h"
 
 #include <thread>

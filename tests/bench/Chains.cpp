@@ -1,6 +1,6 @@
 #include "tests/bench/Chains.h"
 
-#include "core/queue/Jobs.h"
+#include "core/jobs/queue/Jobs.h"
 
 namespace leash::bench {
 namespace {

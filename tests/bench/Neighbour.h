@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/throttle/BusyTime.h"
+#include "core/cap/ledger/BusyTime.h"
 
 #include <random>
 #include <string>

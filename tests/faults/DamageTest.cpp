@@ -1,4 +1,4 @@
-#include "core/board/Board.h"
+#include "core/cap/board/Board.h"
 #include "tests/faults/Family.h"
 #include "tests/faults/FaultTest.h"
 

@@ -6,7 +6,7 @@
 namespace leash::test {
 namespace {
 
-/// Under the layer of tests/checks/FaultyCompiler.cpp.
+/// Under the layer of tests/support/FaultyCompiler.cpp.
 class Driver : public FaultTest {
 protected:
     struct Fault {

@@ -1,7 +1,7 @@
 // gpuleash-endurance [DISPATCHES]: the memory that each process of a job holds as it makes ten million dispatches.
 
-#include "core/board/Board.h"
-#include "core/kernel/BuildSteps.h"
+#include "core/cap/board/Board.h"
+#include "core/kernel/model/BuildSteps.h"
 #include "tests/faults/Family.h"
 #include "tests/support/Sandbox.h"
 

@@ -3,7 +3,7 @@
 #include "core/base/Error.h"
 #include "core/base/Folders.h"
 #include "core/base/Text.h"
-#include "tests/e2e/JobTest.h"
+#include "tests/support/JobTest.h"
 
 #include <fstream>
 #include <random>

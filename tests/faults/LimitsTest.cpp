@@ -1,6 +1,6 @@
-#include "core/board/DispatchFeed.h"
-#include "core/kernel/Nesting.h"
-#include "core/queue/Jobs.h"
+#include "core/cap/board/DispatchFeed.h"
+#include "core/jobs/queue/Jobs.h"
+#include "core/kernel/model/Nesting.h"
 #include "tests/faults/FaultTest.h"
 
 #include <set>

@@ -1,4 +1,4 @@
-#include "core/job/DataFile.h"
+#include "core/jobs/file/DataFile.h"
 #include "tests/faults/FaultTest.h"
 
 namespace leash::test {

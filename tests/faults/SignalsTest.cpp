@@ -1,7 +1,7 @@
 #include "core/base/Lease.h"
-#include "core/board/DispatchFeed.h"
-#include "core/board/Throttle.h"
-#include "core/queue/Jobs.h"
+#include "core/cap/board/DispatchFeed.h"
+#include "core/cap/board/Throttle.h"
+#include "core/jobs/queue/Jobs.h"
 #include "tests/faults/Family.h"
 #include "tests/faults/FaultTest.h"
 

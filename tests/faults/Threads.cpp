@@ -1,9 +1,9 @@
 // gpuleash-thread-tests: the board, the Dispatcher and the pacer under many threads. The driver is pretended, so that
 // ThreadSanitizer sees all the code that runs.
 
-#include "core/board/DispatchFeed.h"
-#include "core/dispatch/Dispatcher.h"
-#include "core/pacer/Pacer.h"
+#include "core/cap/board/DispatchFeed.h"
+#include "core/cap/pacer/Pacer.h"
+#include "core/cutting/dispatch/Dispatcher.h"
 
 #include <gtest/gtest.h>
 

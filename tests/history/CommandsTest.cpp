@@ -1,10 +1,10 @@
 #include "core/base/Folders.h"
 #include "core/base/Text.h"
-#include "core/history/Database.h"
-#include "core/history/History.h"
-#include "core/history/RecorderLink.h"
-#include "core/queue/Jobs.h"
-#include "tests/e2e/JobTest.h"
+#include "core/history/store/Database.h"
+#include "core/history/store/History.h"
+#include "core/history/store/RecorderLink.h"
+#include "core/jobs/queue/Jobs.h"
+#include "tests/support/JobTest.h"
 
 #include <csignal>
 

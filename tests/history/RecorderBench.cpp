@@ -1,9 +1,9 @@
 // gpuleash-history-bench: what a real recorder costs, for a job whose dispatches are made up here.
 
 #include "core/base/Text.h"
-#include "core/history/History.h"
-#include "core/history/RecorderLink.h"
-#include "core/queue/Jobs.h"
+#include "core/history/store/History.h"
+#include "core/history/store/RecorderLink.h"
+#include "core/jobs/queue/Jobs.h"
 #include "tests/support/Sandbox.h"
 
 #include <sys/prctl.h>

@@ -1,8 +1,8 @@
 #include "core/base/Folders.h"
-#include "core/history/Database.h"
-#include "core/history/Diff.h"
-#include "core/history/Export.h"
-#include "core/history/History.h"
+#include "core/history/store/Database.h"
+#include "core/history/store/Diff.h"
+#include "core/history/store/Export.h"
+#include "core/history/store/History.h"
 #include "tests/support/Sandbox.h"
 
 #include <gmock/gmock.h>

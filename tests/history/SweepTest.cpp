@@ -1,8 +1,8 @@
-#include "core/sweep/Sweep.h"
+#include "core/history/sweep/Sweep.h"
 
 #include "core/base/Text.h"
-#include "core/sweep/Values.h"
-#include "tests/e2e/JobTest.h"
+#include "core/history/sweep/Values.h"
+#include "tests/support/JobTest.h"
 
 #include <csignal>
 #include <unistd.h>

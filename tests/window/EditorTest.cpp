@@ -1,4 +1,4 @@
-#include "core/job/Examples.h"
+#include "core/jobs/file/Examples.h"
 #include "tests/window/Window.h"
 #include "ui/editor/CodeView.h"
 #include "ui/editor/OpenFiles.h"

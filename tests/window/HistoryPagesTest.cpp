@@ -1,5 +1,5 @@
 #include "core/base/Text.h"
-#include "core/history/History.h"
+#include "core/history/store/History.h"
 #include "tests/window/Window.h"
 #include "ui/graphs/RecordedGraphs.h"
 #include "ui/history/HistoryPage.h"

@@ -1,5 +1,5 @@
-#include "core/timeline/Timeline.h"
-#include "core/timeline/Shares.h"
+#include "core/monitor/timeline/Timeline.h"
+#include "core/monitor/timeline/Shares.h"
 
 #include <gtest/gtest.h>
 

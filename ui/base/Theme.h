@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/board/Seat.h"
+#include "core/cap/board/Seat.h"
 
 #include <QFont>
 #include <QPalette>

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/board/DispatchFeed.h"
-#include "core/device/DeviceInfo.h"
-#include "core/timeline/SensorThread.h"
-#include "core/timeline/Timeline.h"
+#include "core/base/DeviceInfo.h"
+#include "core/cap/board/DispatchFeed.h"
+#include "core/monitor/timeline/SensorThread.h"
+#include "core/monitor/timeline/Timeline.h"
 
 #include <QObject>
 

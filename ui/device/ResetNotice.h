@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/telemetry/Card.h"
+#include "core/monitor/sensors/Card.h"
 #include "ui/jobs/JobModel.h"
 
 namespace leash::ui {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/kernel/Finding.h"
+#include "core/kernel/model/Finding.h"
 
 #include <QListWidget>
 

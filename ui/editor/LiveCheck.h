@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/examine/Order.h"
+#include "core/jobs/check/Order.h"
 
 #include <QObject>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/timeline/Shares.h"
-#include "core/timeline/Timeline.h"
+#include "core/monitor/timeline/Shares.h"
+#include "core/monitor/timeline/Timeline.h"
 
 #include <QString>
 

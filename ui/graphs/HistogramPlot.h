@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/timeline/LatencyBins.h"
+#include "core/monitor/timeline/LatencyBins.h"
 #include "ui/graphs/Plot.h"
 
 namespace leash::ui {

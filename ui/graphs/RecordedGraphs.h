@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/timeline/Timeline.h"
+#include "core/monitor/timeline/Timeline.h"
 
 #include <QWidget>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/history/Comparison.h"
+#include "core/history/store/Comparison.h"
 #include "ui/base/Widgets.h"
 #include "ui/history/OverlayPlot.h"
 

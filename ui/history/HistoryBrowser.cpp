@@ -1,6 +1,6 @@
 #include "ui/history/HistoryBrowser.h"
 
-#include "core/history/Export.h"
+#include "core/history/store/Export.h"
 #include "ui/base/Dialogs.h"
 #include "ui/base/Widgets.h"
 #include "ui/history/HistoryList.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/history/Recording.h"
+#include "core/history/store/Recording.h"
 #include "ui/base/Background.h"
 #include "ui/base/Widgets.h"
 

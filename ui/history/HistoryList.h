@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/history/History.h"
+#include "core/history/store/History.h"
 #include "ui/base/Widgets.h"
 
 class QComboBox;

@@ -1,6 +1,6 @@
 #include "ui/history/HistoryPage.h"
 
-#include "core/history/Rerun.h"
+#include "core/history/store/Rerun.h"
 #include "ui/base/Background.h"
 #include "ui/base/Widgets.h"
 #include "ui/graphs/RecordedGraphs.h"

@@ -1,6 +1,6 @@
 #include "ui/history/OverlayPlot.h"
 
-#include "core/timeline/Shares.h"
+#include "core/monitor/timeline/Shares.h"
 #include "ui/base/Widgets.h"
 
 namespace leash::ui {

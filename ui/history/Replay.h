@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/history/Recording.h"
-#include "core/timeline/Timeline.h"
+#include "core/history/store/Recording.h"
+#include "core/monitor/timeline/Timeline.h"
 
 namespace leash::ui {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/queue/Jobs.h"
+#include "core/jobs/queue/Jobs.h"
 
 #include <QTabWidget>
 

@@ -1,6 +1,6 @@
 #include "ui/launch/JobChooser.h"
 
-#include "core/job/Examples.h"
+#include "core/jobs/file/Examples.h"
 #include "ui/base/Widgets.h"
 
 #include <QtWidgets>

@@ -1,7 +1,7 @@
 #include "ui/launch/JobDraft.h"
 
 #include "core/base/Text.h"
-#include "core/kernel/KernelTool.h"
+#include "core/kernel/model/KernelTool.h"
 
 #include <QRegularExpression>
 

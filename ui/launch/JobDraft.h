@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/examine/Order.h"
-#include "core/queue/JobRequest.h"
+#include "core/jobs/check/Order.h"
+#include "core/jobs/queue/JobRequest.h"
 
 namespace leash::ui {
 

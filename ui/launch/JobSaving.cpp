@@ -1,7 +1,7 @@
 #include "ui/launch/JobSaving.h"
 
 #include "core/base/Text.h"
-#include "core/job/JobText.h"
+#include "core/jobs/file/JobText.h"
 #include "ui/launch/OwnKernels.h"
 
 namespace leash::ui {

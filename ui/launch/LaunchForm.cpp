@@ -1,6 +1,6 @@
 #include "ui/launch/LaunchForm.h"
 
-#include "core/job/Examples.h"
+#include "core/jobs/file/Examples.h"
 #include "ui/base/Dialogs.h"
 #include "ui/launch/JobSaving.h"
 #include "ui/launch/OwnKernels.h"

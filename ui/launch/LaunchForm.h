@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/queue/JobRequest.h"
+#include "core/jobs/queue/JobRequest.h"
 #include "ui/base/Background.h"
 #include "ui/base/Widgets.h"
 #include "ui/device/Monitor.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/queue/JobRequest.h"
+#include "core/jobs/queue/JobRequest.h"
 
 #include <QWidget>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results/KeptResults.h"
+#include "core/jobs/results/KeptResults.h"
 
 namespace leash::ui {
 

@@ -1,7 +1,7 @@
 #include "ui/results/BufferViews.h"
 
 #include "core/base/Text.h"
-#include "core/results/ResultKeeper.h"
+#include "core/jobs/results/ResultKeeper.h"
 #include "ui/base/Widgets.h"
 #include "ui/results/LinePlot.h"
 #include "ui/results/NumberTable.h"

@@ -2,7 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/base/Text.h"
-#include "core/job/DataFile.h"
+#include "core/jobs/file/DataFile.h"
 
 #include <QBuffer>
 #include <QImage>

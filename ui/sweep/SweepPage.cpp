@@ -1,7 +1,7 @@
 #include "ui/sweep/SweepPage.h"
 
 #include "core/base/Text.h"
-#include "core/sweep/Values.h"
+#include "core/history/sweep/Values.h"
 #include "ui/base/Background.h"
 #include "ui/base/ToneTable.h"
 #include "ui/base/Widgets.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/sweep/Axis.h"
+#include "core/history/sweep/Axis.h"
 #include "ui/base/Widgets.h"
 #include "ui/jobs/JobModel.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/sweep/Sweep.h"
+#include "core/history/sweep/Sweep.h"
 #include "ui/graphs/Plot.h"
 
 namespace leash::ui {

@@ -1,0 +1,23 @@
+# Fails if a file includes one from a wing that comes after its own. The window, the programs and the tests come last.
+# usage: cmake -Droot=CHECKOUT -Dwings=base,cap,… -P CheckWings.cmake
+string(REPLACE "," ";" order ${wings})
+list(TRANSFORM order PREPEND core/)
+list(APPEND order ui app tests)
+
+file(GLOB_RECURSE files RELATIVE ${root} ${root}/core/*.h ${root}/core/*.cpp ${root}/ui/*.h ${root}/ui/*.cpp)
+foreach(file ${files})
+    string(REGEX MATCH "^(core/)?[^/]+" wing ${file})
+    list(FIND order ${wing} place)
+    if(place LESS 0)
+        message(SEND_ERROR "${file} is in no wing; see core/CMakeLists.txt")
+        continue()
+    endif()
+    file(STRINGS ${root}/${file} includes REGEX "^#include (\"|<(core|ui|app|tests)/)")
+    foreach(include ${includes})
+        string(REGEX MATCH "[\"<]((core/)?[^/]+)" ignored ${include})
+        list(FIND order ${CMAKE_MATCH_1} used)
+        if(used LESS 0 OR used GREATER place)
+            message(SEND_ERROR "${file} has `${include}`, but ${wing} may use only itself and the wings before it")
+        endif()
+    endforeach()
+endforeach()

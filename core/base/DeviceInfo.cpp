@@ -1,0 +1,109 @@
+#include "core/base/DeviceInfo.h"
+
+#include "core/base/Error.h"
+#include "core/base/Folders.h"
+#include "core/base/Process.h"
+#include "core/base/Text.h"
+
+#include <algorithm>
+
+namespace leash {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(DeviceType,
+                             {{DeviceType::Other, "other"}, {DeviceType::Gpu, "gpu"}, {DeviceType::Cpu, "cpu"}})
+
+namespace {
+
+template <class Device, class Visit>
+void forEachField(Device& device, const Visit& visit)
+{
+    visit("index", device.index);
+    visit("name", device.name);
+    visit("platform", device.platform);
+    visit("driver_version", device.driverVersion);
+    visit("type", device.type);
+    visit("pci", device.pci);
+    visit("vendor_id", device.vendorId);
+    visit("compute_units", device.computeUnits);
+    visit("clock_mhz", device.clockMhz);
+    visit("memory_bytes", device.memoryBytes);
+    visit("largest_buffer_bytes", device.largestBuffer);
+    visit("local_bytes", device.localBytes);
+    visit("largest_group", device.largestGroup);
+    visit("largest_group_sides", device.largestGroupSides);
+    visit("address_bits", device.addressBits);
+    visit("has_doubles", device.hasDoubles);
+}
+
+double lanesOf(const DeviceInfo& device)
+{
+
+    if (device.type == DeviceType::Cpu)
+        return 1;
+    return device.isNvidia() ? 128 : device.isAmd() ? 64 : 8;
+}
+
+} // namespace
+
+std::string DeviceInfo::key() const
+{
+    return type == DeviceType::Cpu ? "cpu" : pci.value_or(name);
+}
+
+double DeviceInfo::speed() const
+{
+    const double gigahertz = clockMhz >= 100 ? static_cast<double>(clockMhz) / 1000 : 1;
+    return static_cast<double>(computeUnits) * lanesOf(*this) * gigahertz;
+}
+
+void to_json(Json& json, const DeviceInfo& device)
+{
+    forEachField(device, [&](const char* key, const auto& field) { json[key] = field; });
+}
+
+void from_json(const Json& json, DeviceInfo& device)
+{
+    forEachField(device, [&](const char* key, auto& field) { json.at(key).get_to(field); });
+}
+
+const DeviceInfo& chooseDevice(const std::vector<DeviceInfo>& devices, const std::optional<std::string>& wanted)
+{
+    if (devices.empty())
+        throw Error(ExitStatus::RunFailed,
+                    "there is no OpenCL device; install your GPU's OpenCL driver, or PoCL to use the CPU");
+
+    const auto index = parseNumber<std::size_t>(wanted.value_or(""));
+    if (index && *index < devices.size())
+        return devices[*index];
+    // A small number that is not an index is a mistake, but "7800" is part of a name.
+    const auto found = std::ranges::find_if(devices, [&](const DeviceInfo& device) {
+        if (!wanted)
+            return device.type == DeviceType::Gpu;
+        return index.value_or(100) >= 100
+            && (lowercase(device.name).find(lowercase(*wanted)) != std::string::npos || device.key() == *wanted);
+    });
+    if (found != devices.end() || !wanted)
+        return found == devices.end() ? devices.front() : *found;
+
+    std::vector<std::string> choices;
+    choices.reserve(devices.size());
+    for (const auto& device : devices)
+        choices.push_back(fmt::format("{} ({})", device.index, device.name));
+    throw badInput("no device matches '{}'; choose among {}", *wanted, fmt::join(choices, ", "));
+}
+
+std::vector<DeviceInfo> listDevices()
+{
+    constexpr Duration patience = 20s;
+    const auto result =
+        capture({.program = folders::helper("gpuleash-worker"), .arguments = {"devices"}}, "", patience);
+    if (!result.ending)
+        throw Error(ExitStatus::RunFailed, "an OpenCL driver did not list its devices within {}",
+                    formatDuration(patience));
+    if (!result.ending->succeeded())
+        throw Error(ExitStatus::RunFailed, "OpenCL devices could not be listed ({}) {}", result.ending->describe(),
+                    trimmed(result.errors));
+    return Json::parse(result.output).get<std::vector<DeviceInfo>>();
+}
+
+} // namespace leash

@@ -1,3 +1,0 @@
-leash_library(device
-    SOURCES DeviceInfo.cpp PciAddress.cpp
-    USES leash_base)

@@ -1,0 +1,6 @@
+leash_library(job_file FOLDERS file USES leash_findings tomlplusplus::tomlplusplus PkgConfig::muparser)
+leash_library(report FOLDERS report USES leash_board leash_sizing)
+leash_library(queue FOLDERS queue USES leash_job_file leash_report)
+leash_library(results FOLDERS results USES leash_queue)
+leash_library(runner FOLDERS runner USES leash_dispatch leash_results)
+leash_library(job_check FOLDERS check USES leash_runner)

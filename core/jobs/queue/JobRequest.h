@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/cap/ledger/Cap.h"
+#include "core/cutting/sizing/CutOptions.h"
+#include "core/jobs/file/JobFile.h"
+
+namespace leash {
+
+/// All that the user said about a job. Paths are absolute, since another process may start it from elsewhere.
+struct JobRequest {
+    fs::path file;
+    Overrides overrides;
+    std::optional<std::string> device;
+    Cap cap;
+    CutOptions cut;
+    std::optional<Duration> timeout;
+    Duration buildTimeout = 30s;
+    fs::path outFolder;
+    std::optional<fs::path> reportFile;
+    bool keepsResults = false; // every buffer, for the window to show
+
+    /// For `run`, in place of `file`: a program and its arguments. It starts in `outFolder`.
+    std::vector<std::string> program;
+    bool guardsBuilds = false;
+    bool keepsDriverVersion = false;
+
+    std::string name() const { return program.empty() ? file.stem() : fs::path(program.front()).filename(); }
+
+    /// The `gpuleash job` or `gpuleash run` command that makes the same request.
+    std::string commandLine() const;
+};
+
+} // namespace leash

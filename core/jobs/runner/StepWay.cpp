@@ -1,0 +1,53 @@
+#include "core/jobs/runner/StepWay.h"
+
+#include "core/base/Cache.h"
+#include "core/kernel/model/KernelTool.h"
+
+namespace leash {
+namespace {
+
+/// Trust is for programs that their authors have tested.
+CutOptions withoutTrust(CutOptions options)
+{
+    options.strict = true;
+    return options;
+}
+
+} // namespace
+
+StepWay::StepWay(const Launch& launch, const Analysis& analysis, const DeviceInfo& device, CutOptions options)
+    : m_lessonKey(fmt::format("lesson of {} in {} on {} by {}", launch.kernel.name,
+                              cache::digest(analysis.rangeTwin.value_or("")), device.name, kernelToolStamp()))
+    , m_lesson(Lesson::recall(m_lessonKey))
+    , m_forecast(Forecast::of(launch, analysis, device))
+    , m_chooser(analysis, withoutTrust(options), options.slice.value_or(device.defaultSlice()), m_lesson)
+    , m_way(m_chooser.choose(m_forecast, options.slice.value_or(device.defaultSlice())))
+{
+}
+
+void StepWay::noteDispatch(const CutKernel& kernel, const DispatchRecord& record)
+{
+    m_took += record.span.length();
+    const auto& piece = record.piece;
+    if (kernel.cut() != Protection::Resumable && piece.firstGroup + piece.groups == piece.launchGroups)
+        m_chooser.learn(m_forecast, m_way, std::exchange(m_took, 0ns), record.span.length());
+}
+
+bool StepWay::refine(Duration slice)
+{
+    const auto way = m_chooser.choose(m_forecast, slice);
+    if (way.cut <= m_way.cut)
+        return false;
+    m_way = way;
+    return true;
+}
+
+void StepWay::remember(const CutKernel& kernel, const Cutter& cutter)
+{
+    m_lesson = {.cut = kernel.cut(), .local = kernel.launch().geometry.local, .fuel = cutter.memory()};
+    m_chooser.revise(m_lesson);
+    if (kernel.cut() != Protection::Whole)
+        cache::store(m_lessonKey, m_lesson.bytes());
+}
+
+} // namespace leash

@@ -1,3 +1,0 @@
-leash_library(keeper
-    SOURCES CapKeeper.cpp
-    USES leash_telemetry)

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "core/kernel/checker/Cell.h"
+#include "core/kernel/findings/KnownLaunch.h"
+
+namespace leash::inspect {
+
+enum class Space { Private, Constant, Local, Global };
+
+/// A variable or a buffer, as one work-item sees it: what that has stored, over what was there before.
+class Object {
+public:
+    struct Description {
+        std::string name;
+        Space space = Space::Private;
+        std::optional<std::int64_t> size;
+        std::int64_t elementSize = 1;
+        const Contents* contents = nullptr;
+        bool mayBeStoredTo = true;
+    };
+
+    explicit Object(Description description)
+        : about(std::move(description))
+    {
+    }
+
+    bool isShared() const { return about.space >= Space::Local; }
+
+    Cell read(std::int64_t offset, Scalar type) const;
+    void write(std::int64_t offset, Scalar type, const Cell& cell);
+    bool holdsOwnStoreAt(std::int64_t offset) const;
+
+    /// As it was before the launch.
+    void reset(std::uint64_t symbol);
+    void zero();
+
+    /// Changed in an unknown way, from what this work-item had left there.
+    void forget(std::uint64_t symbol, Marks marks);
+
+    /// Changed by other work-items, all of whom now see the same.
+    void share(std::uint64_t symbol);
+
+    Description about;
+    std::int64_t assignedAt = 0; // the step of the last store that did not add to what was there
+    bool isPointedTo = false;
+
+private:
+    struct Stored {
+        std::int64_t offset = 0;
+        Scalar type = Scalar::UChar;
+        Cell cell;
+
+        std::int64_t end() const { return offset + widthOf(type) / 8; }
+    };
+    enum class Rest { Initial, Zero, Unknown };
+
+    const Stored* firstEndingAfter(std::int64_t offset) const;
+    Cell readRest(std::int64_t offset, Scalar type) const;
+
+    llvm::SmallVector<Stored, 1> m_stored; // in order, without overlaps
+    Rest m_rest = Rest::Initial;
+    std::uint64_t m_symbol = 0;
+    Marks m_marks = 0;
+};
+
+} // namespace leash::inspect

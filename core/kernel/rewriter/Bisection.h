@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/kernel/rewriter/Variables.h"
+
+namespace leash::rewrite {
+
+/// The most iterations of a loop that halves a range, as a binary search does; nothing for any other loop.
+std::optional<double> tripsOfBisection(const Loop& loop, const Variables& variables);
+
+} // namespace leash::rewrite

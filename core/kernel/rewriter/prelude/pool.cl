@@ -1,0 +1,192 @@
+// The device's side of core/kernel/model/Pool.h, whose constants the rewriter declares before this text.
+
+typedef struct {
+    ulong started;
+    uint active, suspended, dry_classes, dry_loop, progress, dry_samples, padding[24];
+} leash_Tally;
+
+// A suspended group, and the slot in which its state lies.
+typedef struct {
+    ulong group;
+    uint slot, unused;
+} leash_Entry;
+
+typedef struct {
+    ulong group;
+    uint from, behind; // the latter is the number of groups that start after it
+    bool runs, resumes;
+} leash_Task;
+
+leash_inline uint leash_slot(void)
+{
+    return get_group_id(0);
+}
+
+leash_inline uint leash_item(void)
+{
+    return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
+}
+
+leash_inline uint leash_items(void)
+{
+    return get_local_size(0) * get_local_size(1) * get_local_size(2);
+}
+
+// `turn` is a pool::Round: x is its number, y the width, z the capacity, and w says that the launch opens.
+leash_inline __global leash_Entry* leash_entries(__global leash_Tally* control, uint4 turn, uint bank)
+{
+    return (__global leash_Entry*)(control + 3) + bank * turn.z;
+}
+
+leash_inline leash_Task leash_take_task(__global leash_Tally* control, uint4 turn, ulong4 groups)
+{
+    __global const leash_Tally* before = control + (turn.x + 2) % 3;
+    uint waiting = turn.w ? 0 : before->suspended;
+    ulong started = turn.w ? 0 : before->started;
+    ulong left = groups.x * groups.y * groups.z - started;
+    uint room = turn.y > waiting ? turn.y - waiting : 0;
+    uint fresh = left < room ? (uint)left : room;
+    uint slot = leash_slot();
+
+    if (slot == 0 && leash_item() == 0) {
+        __global leash_Tally* now = control + turn.x % 3;
+        __global leash_Tally* next = control + (turn.x + 1) % 3;
+        now->started = started + fresh;
+        now->active = waiting + fresh;
+        next->suspended = next->dry_classes = next->progress = next->dry_samples = 0;
+    }
+
+    leash_Task task;
+    task.runs = slot < waiting + fresh;
+    task.resumes = slot < waiting;
+    task.group = started + (slot - waiting);
+    task.from = 0;
+    task.behind = waiting + fresh - 1 - slot;
+    if (task.resumes) {
+        __global const leash_Entry* entry = leash_entries(control, turn, ~turn.x & 1) + (waiting - 1 - slot);
+        task.group = entry->group;
+        task.from = entry->slot;
+    }
+    return task;
+}
+
+leash_inline uint leash_tapered(uint fuel, uint behind, uint taper)
+{
+    return behind < taper ? fuel / 8 + fuel / 8 * 7 / taper * behind : fuel;
+}
+
+leash_inline ulong4 leash_group_numbered(ulong number, ulong4 groups)
+{
+    if (groups.y * groups.z == 1)
+        return (ulong4)(number, 0, 0, 0);
+    // 64-bit division is many times slower.
+    if ((number | groups.x | groups.y) >> 32 == 0) {
+        uint row = (uint)number / (uint)groups.x;
+        return (ulong4)((uint)number % (uint)groups.x, row % (uint)groups.y, row / (uint)groups.y, 0);
+    }
+    ulong row = number / groups.x;
+    return (ulong4)(number % groups.x, row % groups.y, row / groups.y, 0);
+}
+
+// A slot holds the words of its work-items, interleaved, and then its local memory.
+leash_inline uint leash_private_words(uint words_per_item)
+{
+    return (leash_items() + leash_lanes - 1) / leash_lanes * leash_lanes * words_per_item;
+}
+
+leash_inline __global uint* leash_slot_state(__global uint* state, uint4 turn, uint bank, uint slot, uint words_per_slot)
+{
+    return state + (size_t)(bank * turn.z + slot) * words_per_slot;
+}
+
+leash_inline uint leash_own_word(uint words_per_item)
+{
+    return leash_item() / leash_lanes * leash_lanes * words_per_item + leash_item() % leash_lanes;
+}
+
+// Reads the group's number again, through volatile, so that no register has to hold it while the user's loops run.
+leash_inline ulong leash_own_group(__global leash_Tally* control, uint4 turn)
+{
+    volatile __global const leash_Tally* before = control + (turn.x + 2) % 3;
+    volatile __global const leash_Entry* entries = leash_entries(control, turn, ~turn.x & 1);
+    uint waiting = turn.w ? 0 : before->suspended;
+    if (leash_slot() < waiting)
+        return entries[waiting - 1 - leash_slot()].group;
+    return (turn.w ? 0 : before->started) + (leash_slot() - waiting);
+}
+
+// Called by every work-item that runs dry. The first of its group puts the group on the list for the next dispatch.
+leash_inline void leash_enlist(__global leash_Tally* control, uint4 turn, uint loop, float progress)
+{
+    volatile __global leash_Tally* now = control + turn.x % 3;
+    uint slot = leash_slot();
+    volatile __global uint* mark = (__global uint*)leash_entries(control, turn, 2) + slot;
+
+    // Atomics on one tally are served one after another, so all but the list itself goes by samples.
+    if (slot % leash_sampling == 0 && leash_item() == (slot * 2654435761u >> 8) % leash_items())
+        atomic_inc(&now->dry_samples);
+    if (*mark == turn.x || atomic_xchg(mark, turn.x) == turn.x)
+        return;
+    uint place = atomic_inc(&now->suspended);
+    __global leash_Entry* entry = leash_entries(control, turn, turn.x & 1) + place;
+    entry->group = leash_own_group(control, turn);
+    entry->slot = slot;
+    if (place % leash_sampling != 0)
+        return;
+    atomic_or(&now->dry_classes, 1u << loop % leash_loop_classes);
+    atomic_add(&now->progress, progress > 0 && progress <= 1 ? (uint)(progress * leash_progress_unit) : 0);
+    now->dry_loop = loop;
+}
+
+// How many iterations the fuel pays for, and never none, so that every dispatch gets somewhere.
+leash_inline uint leash_affordable(uint fuel, uint2 tariff)
+{
+    return (uint)((ulong)fuel * tariff.y >> 32) + 1;
+}
+
+leash_inline uint leash_spend(uint fuel, uint iterations, uint2 tariff)
+{
+    uint cost = iterations * tariff.x;
+    return cost < fuel ? fuel - cost : 0;
+}
+
+leash_inline uint leash_pack(__private const uchar* bytes, uint count)
+{
+    return bytes[0] | (count > 1 ? bytes[1] << 8 : 0) | (count > 2 ? bytes[2] << 16 : 0) | (count > 3 ? (uint)bytes[3] << 24 : 0);
+}
+
+leash_inline void leash_unpack(__private uchar* bytes, uint count, uint word)
+{
+    bytes[0] = (uchar)word;
+    if (count > 1)
+        bytes[1] = (uchar)(word >> 8);
+    if (count > 2)
+        bytes[2] = (uchar)(word >> 16);
+    if (count > 3)
+        bytes[3] = (uchar)(word >> 24);
+}
+
+// The stride of a loop that a group shares out. If it could be 0, the optimiser would split off an endless loop for that
+// case, and PoCL takes every barrier of a kernel with such a dead end to be conditional, and miscompiles it.
+leash_inline uint leash_stride(void)
+{
+    return leash_items() ? leash_items() : 1;
+}
+
+leash_inline void leash_save_local(__global uint* words, __local const uchar* memory, uint bytes, bool aligned)
+{
+    uint whole = aligned ? bytes / 4 : 0;
+    for (uint i = leash_item(); i < whole; i += leash_stride())
+        words[i] = ((__local const uint*)memory)[i];
+    for (uint i = 4 * whole + leash_item(); i < bytes; i += leash_stride())
+        ((__global uchar*)words)[i] = memory[i];
+}
+
+leash_inline void leash_restore_local(__global const uint* words, __local uchar* memory, uint bytes, bool aligned)
+{
+    uint whole = aligned ? bytes / 4 : 0;
+    for (uint i = leash_item(); i < whole; i += leash_stride())
+        ((__local uint*)memory)[i] = words[i];
+    for (uint i = 4 * whole + leash_item(); i < bytes; i += leash_stride())
+        memory[i] = ((__global const uchar*)words)[i];
+}

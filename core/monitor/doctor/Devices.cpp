@@ -1,0 +1,74 @@
+#include "core/base/Folders.h"
+#include "core/base/Process.h"
+#include "core/monitor/doctor/Diagnosis.h"
+#include "core/monitor/doctor/SelfTest.h"
+
+#include <fmt/format.h>
+
+#include <unistd.h>
+
+namespace leash {
+namespace {
+
+constexpr Duration selfTestPatience = 60s;
+
+std::string failureOf(const Capture& result)
+{
+    if (!result.ending)
+        return "it did not end within " + formatDuration(selfTestPatience);
+    const auto lastWords = split(trimmed(result.errors), '\n').back();
+    return lastWords.empty() ? result.ending->describe() : std::string(lastWords);
+}
+
+} // namespace
+
+Diagnoses examineDevice(const DeviceInfo& device)
+{
+    const auto name = fmt::format("{} {} ({} {})", device.index, device.name, device.platform, device.driverVersion);
+    const auto result = capture(
+        {.program = folders::helper("gpuleash-worker"), .arguments = {"selftest", std::to_string(device.index)}}, "",
+        selfTestPatience);
+    if (!result.ending || !result.ending->succeeded())
+        return {{Diagnosis::Fault, fmt::format("{}: cannot run a kernel: {}", name, failureOf(result)),
+                 "update this driver, or use another device"}};
+
+    const auto test = Json::parse(result.output).get<SelfTest>();
+    Diagnoses found;
+    if (test.counted != SelfTest::iterations) {
+        found.push_back({Diagnosis::Fault,
+                         fmt::format("{}: wrong loop count: a loop of {} iterations ended after {}", name,
+                                     formatCount(SelfTest::iterations), formatCount(test.counted)),
+                         "results of long loops are silently wrong; update this driver, or use another device"});
+    } else if (!test.isResultRight) {
+        found.push_back({Diagnosis::Fault, name + ": integer arithmetic gave a wrong result",
+                         "update this driver, or use another device"});
+    }
+    if (!test.areTimesPlausible) {
+        found.push_back({Diagnosis::Warning,
+                         fmt::format("{}: false profiling times: {} for a kernel that took {}", name,
+                                     formatDuration(test.profiled), formatDuration(test.onHostClock)),
+                         "jobs are timed by the host's clock instead, which costs some speed and precision"});
+    }
+    if (found.empty())
+        found.push_back({Diagnosis::Ok, name + ": loop count, result and profiling times are right"});
+    return found;
+}
+
+Diagnoses examineLayer(const fs::path& gpuleash, const DeviceInfo& device)
+{
+    const auto file = folders::runtime() / fmt::format("doctor-{}.json", getpid());
+    const auto result = capture({.program = gpuleash,
+                                 .arguments = {"run", "--report", file, "--", folders::helper("gpuleash-worker"),
+                                               "selftest", std::to_string(device.index)}},
+                                "", selfTestPatience);
+    const auto report = Json::parse(tryReadFile(file).value_or(""), nullptr, false);
+    fs::remove(file);
+    if (!report.is_object() || !result.ending || !result.ending->succeeded())
+        return {{Diagnosis::Fault, "`gpuleash run` failed on the self-test: " + failureOf(result)}};
+    if (!report.contains("attached") || report["attached"] != true)
+        return {{Diagnosis::Fault, "the layer does not attach, so `gpuleash run` cannot cap programs",
+                 "install ocl-icd 2.3 or later (ocl-icd-libopencl1)"}};
+    return {{Diagnosis::Ok, "the layer attaches under `gpuleash run`"}};
+}
+
+} // namespace leash

@@ -1,0 +1,36 @@
+#include "core/programs/link/TrialBuild.h"
+
+#include "core/base/Folders.h"
+#include "core/kernel/model/BuildOptions.h"
+#include "core/programs/link/Attachment.h"
+
+#include <csignal>
+
+namespace leash {
+
+std::optional<TrialBuild::Result> TrialBuild::run(Duration limit) const
+{
+    const auto start = Clock::now();
+    const auto [ending, output, errors] = capture({.program = folders::helper("gpuleash-builder"),
+                                                   .environment = withoutLayer(currentEnvironment()),
+                                                   .ownSession = true},
+                                                  pack(*this), limit);
+    if (ending && ending->succeeded())
+        return Json::from_msgpack(output).get<Result>();
+    if (ending && ending->code == cannotReachDevice)
+        return std::nullopt;
+
+    if (ending && (ending->signal == SIGTERM || ending->signal == SIGKILL))
+        throw Error(ExitStatus::BuildFailed, "its compiler was stopped");
+
+    const auto failure = [&](BuildReport::Outcome outcome, std::string log) {
+        return Result{{optionLine(options), outcome, Clock::now() - start}, std::move(log)};
+    };
+    if (!ending)
+        return failure(BuildReport::Outcome::Timeout, "its compiler did not finish within " + formatDuration(limit));
+    if (ending->code == outOfMemory)
+        return failure(BuildReport::Outcome::Memory, "its compiler took too much memory");
+    return failure(BuildReport::Outcome::Crash, fmt::format("its compiler crashed ({})", ending->describe()));
+}
+
+} // namespace leash

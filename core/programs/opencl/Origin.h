@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/base/Error.h"
+#include "core/kernel/model/Analysis.h"
+#include "core/programs/opencl/Site.h"
+
+namespace leash::layer {
+
+/// What a program was built from for one device, in a form that no longer depends on files.
+struct Origin {
+    struct Unit {
+        std::string source;
+        std::vector<std::string> options;
+        std::string written; // where `source` has been preprocessed
+    };
+
+    std::vector<Unit> units;
+    std::optional<std::string> unknownBecause;
+
+    static Origin unknown(std::string because) { return {.unknownBecause = std::move(because)}; }
+
+    /// Reads what the source includes at once, since files can change or go before its first launch.
+    static Origin ofSource(const std::function<std::shared_ptr<Site>()>& site, const std::string& source,
+                           std::string_view options, const std::map<std::string, std::string>& headers = {});
+    static Origin ofLink(const std::vector<Origin>& parts, std::string_view options);
+
+    /// Known if the binary was once handed out under the leash.
+    static Origin ofBinary(std::string_view binary);
+    void rememberAs(std::string_view binary) const;
+
+    /// Equal for equal origins.
+    std::string identity() const;
+
+    Unit asOneUnit(const Site& site) const;
+
+    /// The request for the kernel tool that stands for this. It throws if there is none.
+    ToolRequest request(const Site& site) const;
+};
+
+/// Why a source that the driver has built cannot be cut.
+Error unreadable(const Remark& error);
+
+/// Asks the kernel tool, and the device's compiler about the macros that the tool needs, which go into the request.
+ToolReply askWithMacros(const Site& site, ToolRequest& request);
+
+} // namespace leash::layer

@@ -1,0 +1,105 @@
+#pragma once
+
+#include "core/programs/link/Attachment.h"
+#include "core/programs/link/Journal.h"
+#include "core/programs/opencl/Registry.h"
+#include "core/programs/opencl/Site.h"
+#include "core/programs/opencl/Workshop.h"
+
+#include <set>
+
+namespace leash::layer {
+
+class Lane;
+class Survey;
+class WrappedQueue;
+struct CutTimes;
+struct WrappedKernel;
+struct WrappedProgram;
+
+/// All that the layer holds in one process. It is never destroyed: its threads run until the process is gone.
+class Session {
+public:
+    /// Again after a fork, which leaves the child none of our threads.
+    static void begin(Attachment attachment);
+    static Session& current() { return *instance; }
+
+    const Attachment& attachment() const { return m_attachment; }
+
+    void report(const JournalEntry& entry) const { Journal::append(m_attachment.journal, entry); }
+
+    /// Adds a line to the closing summary, once.
+    void note(const std::string& text);
+
+    /// Does work of our own, in which a fault must not reach the program. Returns whether there was none.
+    template <class Work>
+    bool attempt(const Work& work) noexcept
+    {
+        try {
+            work();
+            return true;
+        } catch (...) {
+            noteFault();
+            return false;
+        }
+    }
+
+    Lane& laneOf(cl_device_id device);
+    std::shared_ptr<Site> siteOf(cl_context context, cl_device_id device);
+
+    void beginSurvey(const std::shared_ptr<Survey>& survey);
+
+    /// For when the driver has answered questions that may have held some up.
+    void resumeSurveys();
+
+    /// Lets go of the events of launches that have ended.
+    void settle();
+
+    /// Pays for all that has been sent.
+    void flush();
+
+    Workshop workshop;
+    Registry<cl_program, WrappedProgram> programs;
+    Registry<cl_kernel, WrappedKernel> kernels;
+    Registry<cl_command_queue, WrappedQueue> queues;
+    Registry<cl_event, CutTimes> cutEvents;
+
+    /// What the program asked for, for each queue to which we have added profiling. An entry outlasts its queue, since
+    /// events do, and goes when the handle is used again.
+    Registry<cl_command_queue, std::vector<cl_queue_properties>> askedProperties;
+
+    /// Those that the program has yet to complete, and still can. While it has any, it must not be kept waiting.
+    Registry<cl_event, void> openUserEvents;
+    bool hasOpenUserEvents() const { return !openUserEvents.isEmpty(); }
+
+    /// Nor must a callback, whose thread may be the one on which the driver would run what it waits for.
+    static inline thread_local bool isInCallback = false;
+
+    /// Whether the program has asked for an extension's call that sets arguments behind our back.
+    std::atomic<bool> missesArguments = false;
+
+private:
+    explicit Session(Attachment attachment);
+    void noteFault() noexcept;
+    std::vector<Lane*> lanes();
+
+    static inline Session* instance = nullptr;
+
+    Attachment m_attachment;
+    std::mutex m_notesMutex;
+    std::set<std::string> m_notes;
+    std::mutex m_mutex;
+    std::map<cl_device_id, std::unique_ptr<Lane>> m_lanes;
+    std::map<std::pair<cl_context, cl_device_id>, std::weak_ptr<Site>> m_sites;
+    std::vector<std::weak_ptr<Survey>> m_surveys;
+};
+
+inline Session& session()
+{
+    return Session::current();
+}
+
+/// What the exception that is being handled says.
+std::string describeFault();
+
+} // namespace leash::layer
