@@ -144,8 +144,8 @@ void MainWindow::makeTray()
 {
     m_tray = std::make_unique<Tray>(m_monitor, m_jobs, m_topBar->pauseAllAction());
     m_tray->setParent(this);
-    connect(m_tray.get(), &Tray::windowWanted, &m_departure, &Departure::comeBack);
-    connect(m_tray.get(), &Tray::quitWanted, &m_departure, &Departure::quit);
+    connect(m_tray.get(), &Tray::windowWanted, &m_closeHandler, &CloseHandler::comeBack);
+    connect(m_tray.get(), &Tray::quitWanted, &m_closeHandler, &CloseHandler::quit);
     m_tray->show();
 }
 
@@ -155,7 +155,7 @@ void MainWindow::makeMenus()
     file->addActions(m_form->actions());
     file->insertAction(m_form->findChild<QAction*>("saveJob"), m_editor->saveAction());
     file->addSeparator();
-    file->addAction(tr("&Quit"), tr("Ctrl+Q"), &m_departure, &Departure::quit);
+    file->addAction(tr("&Quit"), tr("Ctrl+Q"), &m_closeHandler, &CloseHandler::quit);
 
     menuBar()->addMenu(tr("&Edit"))->addActions(m_editor->actions());
 
@@ -221,7 +221,7 @@ void MainWindow::save()
 void MainWindow::closeEvent(QCloseEvent* event)
 {
     save();
-    event->setAccepted(m_departure.mayClose());
+    event->setAccepted(m_closeHandler.mayClose());
     if (event->isAccepted())
         emit closed();
 }

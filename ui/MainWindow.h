@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/base/ThemeChooser.h"
-#include "ui/desktop/Departure.h"
+#include "ui/desktop/CloseHandler.h"
 #include "ui/desktop/EndNotifier.h"
 #include "ui/device/Monitor.h"
 #include "ui/jobs/JobModel.h"
@@ -56,7 +56,7 @@ private:
     Monitor m_monitor;
     JobModel m_jobs;
     ThemeChooser m_themes{this};
-    Departure m_departure{*this, m_jobs};
+    CloseHandler m_closeHandler{*this, m_jobs};
     EndNotifier m_notifier{m_jobs, this};
     std::unique_ptr<Tray> m_tray;
     TopBar* m_topBar = nullptr;

@@ -4,7 +4,7 @@
 
 #include "core/base/Process.h"
 #include "core/cutting/driver/OpenCl.h"
-#include "core/jobs/check/Examine.h"
+#include "core/jobs/check/JobCheck.h"
 #include "core/jobs/check/Simulation.h"
 
 #include <csignal>
@@ -22,7 +22,7 @@ try {
     if (argc > 1)
         task.get<Simulation>().run();
     // Drivers can hang or crash as they unload.
-    _exit(argc > 1 || answer.write(pack(examine(task.get<CheckOrder>()))) ? 0 : 1);
+    _exit(argc > 1 || answer.write(pack(checkJob(task.get<CheckOrder>()))) ? 0 : 1);
 } catch (const cl::Error& error) {
     fmt::print(stderr, "{}\n", leash::describe(error));
     return 1;

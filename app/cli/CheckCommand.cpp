@@ -3,7 +3,7 @@
 #include "app/cli/Terminal.h"
 #include "core/base/Folders.h"
 #include "core/base/Text.h"
-#include "core/jobs/check/Order.h"
+#include "core/jobs/check/CheckOrder.h"
 
 namespace leash::cli {
 namespace {

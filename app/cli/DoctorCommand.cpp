@@ -15,7 +15,7 @@ public:
     }
 
     /// A check that cannot be made is a finding, and no reason to leave out the rest.
-    void examine(std::string_view topic, const std::function<Diagnoses()>& check)
+    void checkJob(std::string_view topic, const std::function<Diagnoses()>& check)
     {
         Diagnoses found;
         try {
@@ -69,19 +69,19 @@ private:
 ExitStatus doctor(bool asJson)
 {
     Consultation consultation(asJson);
-    consultation.examine("Loaders", examineLoaders);
-    consultation.examine("Drivers", examineDrivers);
+    consultation.checkJob("Loaders", examineLoaders);
+    consultation.checkJob("Drivers", examineDrivers);
 
     std::vector<DeviceInfo> devices;
     std::vector<DeviceInfo> working;
-    consultation.examine("Devices", [&] {
+    consultation.checkJob("Devices", [&] {
         devices = listDevices();
         // With none, this throws the advice that a job would get.
         chooseDevice(devices, std::nullopt);
         return Diagnoses{};
     });
     for (const auto& device : devices) {
-        consultation.examine("Devices", [&] {
+        consultation.checkJob("Devices", [&] {
             auto found = examineDevice(device);
             if (found.front().verdict != Diagnosis::Fault)
                 working.push_back(device);
@@ -89,12 +89,12 @@ ExitStatus doctor(bool asJson)
         });
     }
     if (!working.empty())
-        consultation.examine("Layer", [&] { return examineLayer(fs::canonical("/proc/self/exe"), working.front()); });
-    consultation.examine("Cards", [&] {
+        consultation.checkJob("Layer", [&] { return examineLayer(fs::canonical("/proc/self/exe"), working.front()); });
+    consultation.checkJob("Cards", [&] {
         const Board board;
         return examineCards(Telemetry(board).cards(), devices);
     });
-    consultation.examine("Resets", examineKernelLog);
+    consultation.checkJob("Resets", examineKernelLog);
     return consultation.conclude();
 }
 

@@ -72,9 +72,9 @@ void addDeviceCommands(CLI::App& app, Action& action)
         ->type_name("FILE");
     watch.add_flag("--wide", options.wide, "In CSV, add columns for others' use, state, throttling and resets");
 
-    auto [examine, findingsAsJson] =
+    auto [checkJob, findingsAsJson] =
         addCommand<bool>(app, action, "doctor", "Say what works on this machine, and how to mend the rest", doctor);
-    examine.add_flag("--json", findingsAsJson, "As JSON");
+    checkJob.add_flag("--json", findingsAsJson, "As JSON");
 
     app.add_subcommand("examples", "List the example jobs")->callback([&action] { action = showExamples; });
 }

@@ -3,9 +3,9 @@
 //   gpuleash-kernel-tool check    findings
 
 #include "core/base/Files.h"
-#include "core/kernel/checker/Inspect.h"
+#include "core/kernel/checker/Checker.h"
 #include "core/kernel/model/KernelTool.h"
-#include "core/kernel/rewriter/Answer.h"
+#include "core/kernel/rewriter/Rewriter.h"
 
 #include <csignal>
 #include <iostream>
@@ -21,8 +21,8 @@ try {
 
     using namespace leash;
     const auto request = FileDescriptor(STDIN_FILENO).readRest().value_or("");
-    const auto reply = argc > 1 ? encode(inspect::answer(decodeCheckRequest(request)))
-                                : encode(rewrite::answer(decodeRequest(request)));
+    const auto reply = argc > 1 ? encode(checker::answer(decodeCheckRequest(request)))
+                                : encode(rewriter::answer(decodeRequest(request)));
     return FileDescriptor(STDOUT_FILENO).write(reply) ? 0 : 1;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

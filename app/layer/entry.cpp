@@ -1,10 +1,10 @@
 // libgpuleash-layer.so: the OpenCL loader layer that `gpuleash run` puts into a program.
 
 #include "core/programs/opencl/Exit.h"
-#include "core/programs/opencl/Guest.h"
 #include "core/programs/opencl/Hooks.h"
+#include "core/programs/opencl/Isolation.h"
 #include "core/programs/opencl/Session.h"
-#include "core/programs/opencl/Trial.h"
+#include "core/programs/opencl/TrialCache.h"
 
 #include <CL/cl_layer.h>
 
@@ -23,19 +23,19 @@ cl_icd_dispatch table{};
 
 void attach()
 {
-    const auto attachment = Attachment::ofThisProcess();
-    if (!attachment)
+    const auto layerSettings = LayerSettings::ofThisProcess();
+    if (!layerSettings)
         return;
     mendLayerList();
     // Our helpers must find the same driver and folders if the program clears its environment, and build as it does.
     auto variables = currentEnvironment();
     std::erase_if(variables, changesBuilds);
     keepVariables(std::move(variables));
-    Session::begin(*attachment);
+    Session::begin(*layerSettings);
     session().report({});
     pthread_atfork(nullptr, nullptr, [] {
         forgetOurThreads();
-        Session::begin(session().attachment());
+        Session::begin(session().layerSettings());
     });
 
     hookPrograms(table);

@@ -8,7 +8,7 @@
 #include "core/cap/board/Board.h"
 #include "core/cutting/driver/Device.h"
 #include "core/history/store/RecorderLink.h"
-#include "core/jobs/runner/Supervisor.h"
+#include "core/jobs/runner/JobSupervisor.h"
 #include "core/monitor/doctor/SelfTest.h"
 
 #include <csignal>
@@ -32,9 +32,10 @@ void forkKeeper(std::size_t seat)
     closefrom(STDERR_FILENO + 1);
 
     const leash::Board board;
-    const auto& bell = board.seat(seat).bell;
-    for (auto rings = bell.rings(); !board.needsKeeper(seat); rings = bell.rings())
-        bell.sleep(rings, leash::Instant::max());
+    const auto& wakeSignal = board.seat(seat).wakeSignal;
+    for (auto notifications = wakeSignal.notifications(); !board.needsKeeper(seat);
+         notifications = wakeSignal.notifications())
+        wakeSignal.sleep(notifications, leash::Instant::max());
     leash::replaceProcess({leash::folders::helper("gpuleash-keeper"), std::to_string(seat)});
 }
 

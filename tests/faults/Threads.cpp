@@ -62,7 +62,7 @@ public:
     void open() override { m_sent = 0; }
     bool isSent() const override { return m_sent == dispatches; }
     std::optional<Duration> peek() const override { return 200us; }
-    Piece piece() const override { return {.firstGroup = m_learnt, .groups = m_learnt + 1}; }
+    LaunchPiece piece() const override { return {.firstGroup = m_learnt, .groups = m_learnt + 1}; }
     void learn(Duration /*took*/) override { ++m_learnt; }
     double progress() const override { return 0; }
 
@@ -206,7 +206,7 @@ TEST_F(Threads, DispatchersThatAreSteeredAndWatchedLoseNoDispatch)
                 seat->paused = true;
                 std::this_thread::sleep_for(1ms);
                 seat->paused = false;
-                seat->bell.ring();
+                seat->wakeSignal.notify();
             }
         });
         onEveryThread([&](std::size_t thread) {
@@ -231,7 +231,7 @@ TEST_F(Threads, DispatchersThatAreSteeredAndWatchedLoseNoDispatch)
 
             auto endless = run([] { return true; });
             throttle.seat().cancelled = true;
-            throttle.seat().bell.ring();
+            throttle.seat().wakeSignal.notify();
             EXPECT_EQ(endless.get(), Dispatcher::Stop::Cancelled);
         });
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/jobs/check/Order.h"
+#include "core/jobs/check/CheckOrder.h"
 
 #include <QObject>
 

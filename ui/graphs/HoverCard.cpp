@@ -15,7 +15,7 @@ QString fineText(Duration time)
                                          : qtText(formatDuration(time));
 }
 
-QString rangeText(const Piece& piece)
+QString rangeText(const LaunchPiece& piece)
 {
     const auto count = [](std::uint64_t number) { return qtText(formatCount(number)); };
     if (piece.launches > 1)

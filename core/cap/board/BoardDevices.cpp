@@ -126,7 +126,7 @@ void Board::ringAll() const
 {
     for (auto& place : m_layout->seats) {
         if (place.job != JobId{})
-            place.bell.ring();
+            place.wakeSignal.notify();
     }
 }
 

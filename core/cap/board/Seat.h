@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/base/Protection.h"
-#include "core/cap/board/Bell.h"
 #include "core/cap/board/FixedText.h"
 #include "core/cap/board/SharedValue.h"
+#include "core/cap/board/WakeSignal.h"
 #include "core/cap/ledger/Ledger.h"
 
 #include <optional>
@@ -55,7 +55,7 @@ struct JobStatus {
 };
 
 /// The part of a launch that a dispatch ran.
-struct Piece {
+struct LaunchPiece {
     FixedText<44> kernel;       // of a batch, its first
     std::uint32_t launches = 1; // more for a batch of short ones
 
@@ -64,7 +64,7 @@ struct Piece {
     std::uint64_t groups = 0; // zero if it is not known
     std::uint64_t launchGroups = 0;
 
-    bool operator==(const Piece&) const = default;
+    bool operator==(const LaunchPiece&) const = default;
 };
 
 struct DispatchRecord {
@@ -73,7 +73,7 @@ struct DispatchRecord {
     Span span;              // of a batch, as if its launches had come without gaps up to its end
     Duration charged{};     // to the device: less what overlapped other dispatches, and with the change of jobs
     Duration waited{};      // for the cap and the device, since the job's previous dispatch
-    Piece piece;
+    LaunchPiece piece;
     Duration gaps{};          // between the launches of a batch
     std::uint64_t payers = 0; // a bit for the job's seat, and for that of each job that it runs inside
 
@@ -106,7 +106,7 @@ struct Seat {
     std::atomic<Cap> cap;
     std::atomic<bool> paused;
     std::atomic<bool> cancelled;
-    Bell bell; // rung after any of the above, or a device's cap or limits, has changed
+    WakeSignal wakeSignal; // notified after any of the above, or a device's cap or limits, has changed
 
     SharedValue<JobStatus> status;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/cap/board/Board.h"
-#include "core/cap/board/Nest.h"
+#include "core/cap/board/JobNesting.h"
 #include "core/cap/board/StopFilter.h"
 
 #include <mutex>
@@ -28,7 +28,7 @@ public:
     struct Bill {
         Usage usage;
         Duration presumed{}; // the part of that which was not measured, and may have been another job's
-        Piece piece;
+        LaunchPiece piece;
         Duration heldUp{};                  // how long it waited for the device once it was sent
         std::optional<Ledger::Delay> delay; // for `auto`
     };

@@ -51,7 +51,7 @@ struct Batch {
     Duration soonest{};                     // that it can be expected to take
     Duration exposure{};                    // the sum of the worst cases of its launches that may not have ended
     bool isUnknown = false;                 // it has a launch unlike any that was measured
-    Piece piece{.launches = 0};
+    LaunchPiece piece{.launches = 0};
     Instant opened;
     Untimed untimed;
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/cap/pacer/Batch.h"
-#include "core/cap/pacer/Sampler.h"
+#include "core/cap/pacer/TimingSampler.h"
 
 #include <deque>
 #include <functional>
@@ -91,7 +91,7 @@ private:
     std::shared_ptr<Batch> m_open;
     unsigned m_closing = 0; // batches whose last command is on its way to the driver
     std::deque<std::shared_ptr<Batch>> m_closed;
-    Sampler m_sampler;
+    TimingSampler m_sampler;
     std::optional<LastBatch> m_lastBatch; // until the program comes with the next one's first launch
     Duration m_usualCharge{};             // of a batch with untimed launches
     Instant m_lastEnd;

@@ -32,14 +32,14 @@ Pacer::Turn Pacer::tryTurn(PacedQueue& queue, const UncutLaunch& launch)
 
 Pacer::Turn Pacer::awaitTurn(PacedQueue& queue, const UncutLaunch& launch, Duration patience)
 {
-    const auto& bell = m_throttle.seat().bell;
+    const auto& wakeSignal = m_throttle.seat().wakeSignal;
     for (const auto limit = m_now() + patience;;) {
-        const auto rings = bell.rings();
+        const auto notifications = wakeSignal.notifications();
         auto turn = tryTurn(queue, launch);
         if (turn.ticket || turn.askAgain >= limit)
             return turn;
         if (turn.askAgain > m_now())
-            bell.sleep(rings, turn.askAgain);
+            wakeSignal.sleep(notifications, turn.askAgain);
         else
             std::this_thread::yield();
     }

@@ -178,7 +178,7 @@ std::optional<double> CutKernel::work() const
     return perItem ? std::optional(std::max(perItem->most, 1.0) * items) : std::nullopt;
 }
 
-std::unique_ptr<Cutter> CutKernel::makeCutter(const Way& way, const Lesson& lesson) const
+std::unique_ptr<Cutter> CutKernel::makeCutter(const Way& way, const KernelProfile& profile) const
 {
     const auto& geometry = m_launch.geometry;
     const auto firstHidden = static_cast<cl_uint>(m_launch.kernel.parameters.size());
@@ -194,7 +194,7 @@ std::unique_ptr<Cutter> CutKernel::makeCutter(const Way& way, const Lesson& less
         m_device, m_kernel,
         ResumableCutter::Setup{firstHidden, geometry, m_resumable->loops, localArgumentBytes(), stateBytesPerSlot(),
                                poolLimits().value(), m_options.finest,
-                               lesson.local == geometry.local ? lesson.fuel : std::nullopt});
+                               profile.local == geometry.local ? profile.fuel : std::nullopt});
 }
 
 std::uint64_t CutKernel::stateBytes() const

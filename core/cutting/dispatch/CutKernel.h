@@ -5,7 +5,7 @@
 #include "core/cutting/dispatch/Cutter.h"
 #include "core/cutting/dispatch/KernelReport.h"
 #include "core/cutting/driver/Device.h"
-#include "core/cutting/sizing/Lesson.h"
+#include "core/cutting/sizing/KernelProfile.h"
 #include "core/cutting/sizing/WayChooser.h"
 #include "core/kernel/model/Launch.h"
 
@@ -38,7 +38,7 @@ public:
     /// Rough operations in the launch, if the arguments bound them.
     std::optional<double> work() const;
 
-    std::unique_ptr<Cutter> makeCutter(const Way& way, const Lesson& lesson) const;
+    std::unique_ptr<Cutter> makeCutter(const Way& way, const KernelProfile& profile) const;
 
     /// For when its cutter has changed to another shape.
     void reshape(const Geometry& geometry) { m_launch.geometry = geometry; }

@@ -34,7 +34,7 @@ public:
     virtual Events send(const cl::CommandQueue& queue) = 0;
 
     /// What the oldest dispatch in flight ran, once it has ended.
-    virtual Piece piece() const = 0;
+    virtual LaunchPiece piece() const = 0;
 
     /// Called for each dispatch, in the order in which they were sent.
     virtual void learn(Duration took) = 0;
@@ -55,9 +55,9 @@ public:
     virtual std::vector<SourceLine> position() const { return {}; }
 };
 
-inline Piece wholeLaunchOf(const cl::Kernel& kernel, const Geometry& geometry)
+inline LaunchPiece wholeLaunchOf(const cl::Kernel& kernel, const Geometry& geometry)
 {
-    Piece piece{.groups = geometry.groupCount(), .launchGroups = geometry.groupCount()};
+    LaunchPiece piece{.groups = geometry.groupCount(), .launchGroups = geometry.groupCount()};
     piece.kernel = kernel.getInfo<CL_KERNEL_FUNCTION_NAME>();
     return piece;
 }

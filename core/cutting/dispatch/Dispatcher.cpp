@@ -14,7 +14,7 @@ constexpr Duration worthSpinning = 100us;
 /// Dispatches that have the device to themselves last no more than this many times what they were sized for.
 constexpr double usualScatter = 1.25;
 
-/// No bell rings for a pause that ends with the death of the job's supervisor.
+/// Nobody notifies us of a pause that ends with the death of the job's supervisor.
 constexpr Duration pauseCheckPeriod = 250ms;
 
 cl_int statusOf(const cl::Event& event)
@@ -94,7 +94,7 @@ Dispatcher::Stop Dispatcher::run(const Work& work)
 
     std::optional<Stop> stop;
     while (!stop || !m_inFlight.empty()) {
-        const auto rings = seat.bell.rings();
+        const auto notifications = seat.wakeSignal.notifications();
         auto wake = Instant::max();
         if (!m_inFlight.empty()) {
             const auto lookAgain = trySettle(work);
@@ -125,7 +125,8 @@ Dispatcher::Stop Dispatcher::run(const Work& work)
             // Waking is costly, so when the next turn comes soon after a dispatch ends, one waking serves for both.
             if (expected && m_hasSettled && *askAgain > wake && *askAgain - wake < m_pace.slice / 4)
                 wake = *askAgain;
-            seat.bell.sleep(rings, std::min({wake, *askAgain, stop ? wake : work.deadline().value_or(wake)}));
+            seat.wakeSignal.sleep(notifications,
+                                  std::min({wake, *askAgain, stop ? wake : work.deadline().value_or(wake)}));
         }
     }
     m_throttle.withdraw();

@@ -55,7 +55,7 @@ Cutter::Events RangeCutter::send(const cl::CommandQueue& queue)
     return {event, event, event};
 }
 
-Piece RangeCutter::piece() const
+LaunchPiece RangeCutter::piece() const
 {
     auto piece = m_whole;
     piece.firstGroup = m_inFlight.front().first;

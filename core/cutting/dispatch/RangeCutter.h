@@ -17,7 +17,7 @@ public:
     bool isSent() const override { return m_sent == m_geometry.groupCount(); }
     std::optional<Duration> peek() const override;
     Events send(const cl::CommandQueue& queue) override;
-    Piece piece() const override;
+    LaunchPiece piece() const override;
     void learn(Duration took) override;
     void setSlice(Duration slice) override { m_sizer.setSlice(slice); }
     double progress() const override;
@@ -34,7 +34,7 @@ private:
     cl::Kernel m_kernel;
     std::optional<cl_uint> m_firstHiddenArgument;
     Geometry m_geometry;
-    Piece m_whole;
+    LaunchPiece m_whole;
     RangeSizer m_sizer;
     std::uint64_t m_sent;
     std::deque<Flight> m_inFlight;

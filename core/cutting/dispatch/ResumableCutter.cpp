@@ -133,7 +133,7 @@ Cutter::Events ResumableCutter::send(const cl::CommandQueue& queue)
     return events;
 }
 
-Piece ResumableCutter::piece() const
+LaunchPiece ResumableCutter::piece() const
 {
     const auto& tally = m_tallies[m_inFlight.front().tally];
     auto piece = m_whole;

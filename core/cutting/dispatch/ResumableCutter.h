@@ -30,7 +30,7 @@ public:
     bool isSent() const override { return m_isFinished; }
     std::optional<Duration> peek() const override;
     Events send(const cl::CommandQueue& queue) override;
-    Piece piece() const override;
+    LaunchPiece piece() const override;
     void learn(Duration took) override;
     void setSlice(Duration slice) override { m_sizer.setSlice(slice); }
     bool boundsItsTime() const override { return !m_setup.finest; }
@@ -55,7 +55,7 @@ private:
 
     cl::Kernel m_twin;
     Setup m_setup;
-    Piece m_whole;
+    LaunchPiece m_whole;
     FuelSizer m_sizer;
     cl::Buffer m_control;
     cl::Buffer m_state;

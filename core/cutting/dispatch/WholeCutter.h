@@ -16,7 +16,7 @@ public:
 
     void open() override { m_isSent = false; }
     bool isSent() const override { return m_isSent; }
-    Piece piece() const override { return m_whole; }
+    LaunchPiece piece() const override { return m_whole; }
     double progress() const override { return 0; }
 
     /// The first launch has to be measured before a second may join it.
@@ -45,7 +45,7 @@ public:
 private:
     cl::Kernel m_kernel;
     Geometry m_geometry;
-    Piece m_whole;
+    LaunchPiece m_whole;
     bool m_isSent = true;
     unsigned m_inFlight = 0;
     Duration m_last{};

@@ -33,15 +33,16 @@ bool losesLittleByRange(const Forecast& launch, Duration slice)
 
 } // namespace
 
-WayChooser::WayChooser(const Analysis& analysis, const CutOptions& options, Duration slice, const Lesson& lesson)
+WayChooser::WayChooser(const Analysis& analysis, const CutOptions& options, Duration slice,
+                       const KernelProfile& profile)
     : m_needed(analysis.neededProtection())
     , m_waitsForOtherGroups(analysis.waitsForOtherGroups.has_value())
     , m_isFinest(options.finest)
     , m_mayTrust(!options.strict)
     , m_slice(slice)
-    , m_trust(slice, m_mayTrust ? lesson.credit : 0)
-    , m_ratios{lesson.speedRatio.value_or(1), lesson.speedRatio.value_or(1)}
-    , m_isMeasured(lesson.speedRatio.has_value())
+    , m_trust(slice, m_mayTrust ? profile.credit : 0)
+    , m_ratios{profile.speedRatio.value_or(1), profile.speedRatio.value_or(1)}
+    , m_isMeasured(profile.speedRatio.has_value())
 {
 }
 
@@ -121,11 +122,11 @@ void WayChooser::learn(const Forecast& launch, const Way& way, Duration took, Du
     ++m_launches;
 }
 
-void WayChooser::revise(Lesson& lesson) const
+void WayChooser::revise(KernelProfile& profile) const
 {
     const std::scoped_lock lock(m_mutex);
-    lesson.speedRatio = m_isMeasured ? std::optional(ratio()) : std::nullopt;
-    lesson.credit = m_trust.credit();
+    profile.speedRatio = m_isMeasured ? std::optional(ratio()) : std::nullopt;
+    profile.credit = m_trust.credit();
 }
 
 } // namespace leash

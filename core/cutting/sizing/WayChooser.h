@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/cutting/sizing/CutOptions.h"
-#include "core/cutting/sizing/Lesson.h"
+#include "core/cutting/sizing/KernelProfile.h"
 #include "core/cutting/sizing/Trust.h"
 
 #include <array>
@@ -28,7 +28,7 @@ struct Way {
 /// Threads may share it.
 class WayChooser {
 public:
-    WayChooser(const Analysis& analysis, const CutOptions& options, Duration slice, const Lesson& lesson = {});
+    WayChooser(const Analysis& analysis, const CutOptions& options, Duration slice, const KernelProfile& profile = {});
 
     /// `slice` is the one in force, which `auto` can shorten.
     Way choose(const Forecast& launch, Duration slice) const;
@@ -41,8 +41,8 @@ public:
     /// What its last launch took; zero before the first.
     Duration last() const { return m_last; }
 
-    /// Brings its own part of a lesson up to date.
-    void revise(Lesson& lesson) const;
+    /// Brings its own part of a profile up to date.
+    void revise(KernelProfile& profile) const;
 
 private:
     double ratio() const { return std::ranges::min(m_ratios); }

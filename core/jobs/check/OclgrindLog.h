@@ -5,7 +5,7 @@
 namespace leash {
 
 /// One of Oclgrind's messages.
-struct Complaint {
+struct OclgrindMessage {
     struct Party {
         Size3 local{};
         std::size_t group = 0; // among those that were run
@@ -20,7 +20,7 @@ struct Complaint {
 struct OclgrindLog {
     explicit OclgrindLog(std::string_view text);
 
-    std::vector<Complaint> complaints;
+    std::vector<OclgrindMessage> complaints;
     std::size_t lastStep = 0; // that was begun
     bool isCutShort = false;  // Oclgrind had more to say
 };

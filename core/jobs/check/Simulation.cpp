@@ -1,8 +1,8 @@
 #include "core/jobs/check/Simulation.h"
 
 #include "core/cutting/dispatch/Cutter.h"
+#include "core/jobs/runner/DeviceBuffers.h"
 #include "core/jobs/runner/JobSource.h"
-#include "core/jobs/runner/Memories.h"
 #include "core/kernel/model/BuildOptions.h"
 #include "core/kernel/model/KernelTool.h"
 
@@ -68,7 +68,7 @@ void Simulation::run() const
     setrlimit(RLIMIT_DATA, &limit);
     const auto simulator = Device::open(std::nullopt);
     const Compiler compiler(simulator);
-    Memories memories(plan, simulator);
+    DeviceBuffers buffers(plan, simulator);
 
     // An optimiser would move accesses to other lines, and make some that the source does not.
     auto flags = BuildOptions(job.options).compilerFlags;
@@ -83,14 +83,14 @@ void Simulation::run() const
             throw Error(ExitStatus::BuildFailed, "it cannot build the source: {}", firstErrorIn(built.log));
 
         cl::Kernel kernel(*built.program, step.kernel.name.c_str());
-        memories.setArguments(kernel, step);
+        buffers.setArguments(kernel, step);
         auto range = geometry.local;
         range[0] *= groups.size();
         simulator.queue.enqueueNDRangeKernel(kernel, cl::NullRange, toRange(geometry.dimensions, range),
                                              toRange(geometry.dimensions, geometry.local));
         simulator.queue.finish();
         if (step.swap && step.repeat % 2 == 1)
-            memories.swap(step.swap->first, step.swap->second);
+            buffers.swap(step.swap->first, step.swap->second);
     }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/DeviceInfo.h"
-#include "core/jobs/check/Order.h"
+#include "core/jobs/check/CheckOrder.h"
 #include "core/jobs/file/Plan.h"
 #include "core/kernel/model/Analysis.h"
 

@@ -65,12 +65,12 @@ Jobs::Jobs(Board& board)
 JobRecord Jobs::recordFor(const JobRequest& request) const
 {
     JobRecord record{.request = request};
-    const auto nest = Nest::ofThisProcess();
-    if (std::error_code gone; fs::equivalent(nest.boardFolder, folders::runtime(), gone)) {
-        record.outerJobs = nest.jobs;
+    const auto nesting = JobNesting::ofThisProcess();
+    if (std::error_code gone; fs::equivalent(nesting.boardFolder, folders::runtime(), gone)) {
+        record.outerJobs = nesting.jobs;
     } else {
         // Their seats are on another board, so their caps can only be copied.
-        for (const auto& outer : nest.jobs)
+        for (const auto& outer : nesting.jobs)
             record.request.cap = std::min(record.request.cap, outer.cap);
     }
     return record;
@@ -360,7 +360,7 @@ JobRecord Jobs::end(JobRecord record, Report report)
     // A wrapped program can leave processes behind, which nobody could resume.
     if (auto* left = m_board.seatOf(record.id)) {
         left->paused = false;
-        left->bell.ring();
+        left->wakeSignal.notify();
     }
     fs::remove(journalOf(record.id));
     earlyFindings::withdraw(numberOf(record.id));

@@ -3,7 +3,7 @@
 #include "core/base/Error.h"
 #include "core/base/Json.h"
 #include "core/cap/board/Board.h"
-#include "core/cap/board/Nest.h"
+#include "core/cap/board/JobNesting.h"
 #include "core/cap/ledger/Cap.h"
 #include "core/cap/ledger/DispatchStatistics.h"
 #include "core/cutting/dispatch/KernelReport.h"

@@ -4,8 +4,8 @@
 #include "core/cutting/dispatch/Dispatcher.h"
 #include "core/jobs/file/KnownLaunches.h"
 #include "core/jobs/runner/CrashBlame.h"
-#include "core/jobs/runner/Memories.h"
-#include "core/jobs/runner/Program.h"
+#include "core/jobs/runner/DeviceBuffers.h"
+#include "core/jobs/runner/JobProgram.h"
 #include "core/jobs/runner/StepWay.h"
 #include "core/kernel/findings/Check.h"
 #include "core/kernel/model/FoundFault.h"
@@ -65,7 +65,7 @@ struct Step {
 
 class Runner {
 public:
-    Runner(const JobRecord& job, Board& board, std::size_t seat, Reporter& reporter)
+    Runner(const JobRecord& job, Board& board, std::size_t seat, JobReporter& reporter)
         : m_request(job.request)
         , m_reporter(reporter)
         , m_job(JobFile::load(m_request.file, m_request.overrides))
@@ -83,14 +83,14 @@ public:
 
         // Everything is built first, so that a late step's fault does not waste the early ones.
         std::deque<Step> steps;
-        m_program.climb([&] {
+        m_program.buildWithRetries([&] {
             steps.clear();
             for (const auto& plan : m_plan.steps)
                 build(steps.emplace_back(plan, m_program.analysisOf(plan.kernel.name), m_device.info, m_request.cut));
         });
         for (const auto& step : steps)
             m_reporter.report().add(step.kernel->report());
-        m_program.ladder().announce(m_plan.steps.front().kernel.where);
+        m_program.retries().announce(m_plan.steps.front().kernel.where);
         const bool allAreKnown =
             std::ranges::all_of(steps, [](const Step& step) { return step.kernel->work().has_value(); });
         const auto weightOf = [&](std::size_t step) {
@@ -101,19 +101,19 @@ public:
         for (std::size_t step = 0; step < steps.size(); ++step)
             total += weightOf(step);
 
-        Memories memories(m_plan, m_device);
+        DeviceBuffers buffers(m_plan, m_device);
         for (std::size_t step = 0; step < steps.size(); ++step) {
             m_progress = {m_progress.most, m_progress.most + weightOf(step) / total};
-            auto& stepsDone = m_reporter.logbook().stepsDone;
+            auto& stepsDone = m_reporter.checkpoint().stepsDone;
             const Muffler muffler(step < stepsDone);
-            runStep(steps[step], memories);
+            runStep(steps[step], buffers);
             stepsDone = std::max(stepsDone, step + 1);
         }
         m_reporter.status().progress = 1;
         m_reporter.status().timeLeft.reset();
         m_reporter.setPhase(Phase::Finishing);
-        memories.collect(m_reporter.report(),
-                         m_request.keepsResults ? std::optional(m_throttle.seat().job.load()) : std::nullopt);
+        buffers.collect(m_reporter.report(),
+                        m_request.keepsResults ? std::optional(m_throttle.seat().job.load()) : std::nullopt);
     }
 
 private:
@@ -148,12 +148,12 @@ private:
         step.kernel = std::make_unique<CutKernel>(step.plan, step.way.way().cut, m_program, m_device, m_request.cut);
     }
 
-    void runStep(Step& step, Memories& memories)
+    void runStep(Step& step, DeviceBuffers& buffers)
     {
         for (;;) {
             const auto earlierLaunches = step.launches;
             try {
-                dispatch(step, memories);
+                dispatch(step, buffers);
                 if (step.launches == step.plan.repeat)
                     return;
                 build(step);
@@ -168,7 +168,7 @@ private:
     }
 
     /// Until the step is done, or its launches need a finer cut.
-    void dispatch(Step& running, Memories& memories)
+    void dispatch(Step& running, DeviceBuffers& buffers)
     {
         const auto& step = running.plan;
         auto& kernel = *running.kernel;
@@ -182,20 +182,20 @@ private:
         // Only a resumable twin can say where it is. For the others, this is where they are likeliest to be.
         const auto& analysis = m_program.analysisOf(step.kernel.name);
         const auto loop = analysis.unboundedLoop ? analysis.unboundedLoop : analysis.longLoop;
-        m_reporter.logbook().loop = loop ? ", probably in the loop at " + loop->text() : "";
+        m_reporter.checkpoint().loop = loop ? ", probably in the loop at " + loop->text() : "";
 
-        const auto cutter = kernel.makeCutter(running.way.way(), running.way.lesson());
+        const auto cutter = kernel.makeCutter(running.way.way(), running.way.profile());
         auto& launches = running.launches;
         const auto firstLaunch = launches;
         const auto otherLaunches = report.launches - launches;
         const auto nextLaunch = [&] {
             const bool isFirst = launches == firstLaunch;
             if (!isFirst && step.swap)
-                memories.swap(step.swap->first, step.swap->second);
+                buffers.swap(step.swap->first, step.swap->second);
             if (launches == step.repeat || (!isFirst && running.way.refine(m_throttle.pace(Clock::now()).slice)))
                 return false;
             if (isFirst || step.swap)
-                memories.setArguments(kernel.kernel(), step);
+                buffers.setArguments(kernel.kernel(), step);
             ++launches;
             return true;
         };
@@ -209,8 +209,8 @@ private:
             crashBlame::stop();
             status.reason = protection.reason.value_or("");
             m_reporter.endFirstDispatch();
-            if (&step == &m_plan.steps.back() || !m_reporter.logbook().failures.empty())
-                m_program.ladder().remember();
+            if (&step == &m_plan.steps.back() || !m_reporter.checkpoint().failures.empty())
+                m_program.retries().remember();
         };
         const auto onDispatch = [&](const DispatchRecord& dispatched) {
             report.launches = otherLaunches + launches;
@@ -230,7 +230,7 @@ private:
                               .get();
         m_reporter.report().usedHostClock = m_dispatcher.usesHostClock();
 
-        const auto where = cutter->position().empty() ? m_reporter.logbook().loop : describeNest(cutter->position());
+        const auto where = cutter->position().empty() ? m_reporter.checkpoint().loop : describeNest(cutter->position());
         if (stop == Dispatcher::Stop::Cancelled)
             throw Error(ExitStatus::Cancelled, "cancelled{}", where);
         if (stop == Dispatcher::Stop::TimedOut)
@@ -243,11 +243,11 @@ private:
     }
 
     const JobRequest& m_request;
-    Reporter& m_reporter;
+    JobReporter& m_reporter;
     JobFile m_job;
     Device m_device;
     Throttle m_throttle;
-    Program m_program;
+    JobProgram m_program;
     Plan m_plan;
     Dispatcher m_dispatcher;
     Interval m_progress; // the part of the job that the current step is
@@ -255,7 +255,7 @@ private:
 
 } // namespace
 
-void runJob(const JobRecord& record, Board& board, std::size_t seat, Reporter& reporter)
+void runJob(const JobRecord& record, Board& board, std::size_t seat, JobReporter& reporter)
 {
     auto& report = reporter.report();
     const auto fail = [&](ExitStatus status, const std::string& message) {

@@ -16,11 +16,11 @@ CutOptions withoutTrust(CutOptions options)
 } // namespace
 
 StepWay::StepWay(const Launch& launch, const Analysis& analysis, const DeviceInfo& device, CutOptions options)
-    : m_lessonKey(fmt::format("lesson of {} in {} on {} by {}", launch.kernel.name,
-                              cache::digest(analysis.rangeTwin.value_or("")), device.name, kernelToolStamp()))
-    , m_lesson(Lesson::recall(m_lessonKey))
+    : m_profileKey(fmt::format("profile of {} in {} on {} by {}", launch.kernel.name,
+                               cache::digest(analysis.rangeTwin.value_or("")), device.name, kernelToolStamp()))
+    , m_profile(KernelProfile::recall(m_profileKey))
     , m_forecast(Forecast::of(launch, analysis, device))
-    , m_chooser(analysis, withoutTrust(options), options.slice.value_or(device.defaultSlice()), m_lesson)
+    , m_chooser(analysis, withoutTrust(options), options.slice.value_or(device.defaultSlice()), m_profile)
     , m_way(m_chooser.choose(m_forecast, options.slice.value_or(device.defaultSlice())))
 {
 }
@@ -44,10 +44,10 @@ bool StepWay::refine(Duration slice)
 
 void StepWay::remember(const CutKernel& kernel, const Cutter& cutter)
 {
-    m_lesson = {.cut = kernel.cut(), .local = kernel.launch().geometry.local, .fuel = cutter.memory()};
-    m_chooser.revise(m_lesson);
+    m_profile = {.cut = kernel.cut(), .local = kernel.launch().geometry.local, .fuel = cutter.memory()};
+    m_chooser.revise(m_profile);
     if (kernel.cut() != Protection::Whole)
-        cache::store(m_lessonKey, m_lesson.bytes());
+        cache::store(m_profileKey, m_profile.bytes());
 }
 
 } // namespace leash

@@ -11,7 +11,7 @@ public:
     StepWay(const Launch& launch, const Analysis& analysis, const DeviceInfo& device, CutOptions options);
 
     const Way& way() const { return m_way; }
-    const Lesson& lesson() const { return m_lesson; }
+    const KernelProfile& profile() const { return m_profile; }
 
     void noteDispatch(const CutKernel& kernel, const DispatchRecord& record);
 
@@ -22,8 +22,8 @@ public:
     void remember(const CutKernel& kernel, const Cutter& cutter);
 
 private:
-    std::string m_lessonKey;
-    Lesson m_lesson;
+    std::string m_profileKey;
+    KernelProfile m_profile;
     Forecast m_forecast;
     WayChooser m_chooser;
     Way m_way;

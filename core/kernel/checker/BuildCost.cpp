@@ -6,7 +6,7 @@
 
 #include <cmath>
 
-namespace leash::inspect {
+namespace leash::checker {
 namespace {
 
 /// Operations, once calls have been inlined and loops unrolled as asked.
@@ -150,4 +150,4 @@ BuildCost buildCostOf(const FunctionDecl* kernel)
     return Weigher(kernel->getASTContext()).costOf(kernel);
 }
 
-} // namespace leash::inspect
+} // namespace leash::checker

@@ -2,7 +2,7 @@
 
 #include "core/kernel/checker/Cell.h"
 
-namespace leash::inspect {
+namespace leash::checker {
 
 /// The place in a kernel that gives a compiler the most to do.
 struct BuildCost {
@@ -14,4 +14,4 @@ struct BuildCost {
 /// For a kernel without recursion.
 BuildCost buildCostOf(const FunctionDecl* kernel);
 
-} // namespace leash::inspect
+} // namespace leash::checker

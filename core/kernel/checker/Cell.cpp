@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace leash::inspect {
+namespace leash::checker {
 namespace {
 
 template <class Number>
@@ -152,4 +152,4 @@ std::string toText(const Cell& cell, Scalar type)
     return isReal(type) ? fmt::format("{}", cell.real()) : fmt::format("{}", cell.integer(type));
 }
 
-} // namespace leash::inspect
+} // namespace leash::checker

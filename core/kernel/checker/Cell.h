@@ -5,9 +5,9 @@
 
 /// The checks' side of the kernel tool. It walks chosen work-items through a kernel, with the launch's real
 /// arguments, and compares what they do.
-namespace leash::inspect {
+namespace leash::checker {
 
-using namespace rewrite;
+using namespace rewriter;
 
 /// Where a value has come from.
 using Marks = std::uint16_t;
@@ -90,4 +90,4 @@ Cell applied(BinaryOperatorKind operation, Scalar type, const Cell& a, const Cel
 
 std::string toText(const Cell& cell, Scalar type);
 
-} // namespace leash::inspect
+} // namespace leash::checker

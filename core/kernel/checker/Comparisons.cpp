@@ -2,16 +2,17 @@
 
 #include "core/base/Text.h"
 
-namespace leash::inspect {
+namespace leash::checker {
 namespace {
 
 /// Compares two work-items of one group.
 bool diverge(const Evidence& evidence, const Walk& a, const Walk& b, Findings& findings)
 {
-    const auto [first, second] = std::ranges::mismatch(a.meetings, b.meetings, [](const Meeting& x, const Meeting& y) {
-        return x.identity == y.identity
-            && (!x.barrier || x.path.symbol == y.path.symbol || !(x.path.varies || y.path.varies));
-    });
+    const auto [first, second] =
+        std::ranges::mismatch(a.meetings, b.meetings, [](const BarrierArrival& x, const BarrierArrival& y) {
+            return x.identity == y.identity
+                && (!x.barrier || x.path.symbol == y.path.symbol || !(x.path.varies || y.path.varies));
+        });
     if (first == a.meetings.end() || second == b.meetings.end())
         return false;
     const bool isProven = first->path.certainty == Certainty::Certain && second->path.certainty == Certainty::Certain;
@@ -136,4 +137,4 @@ void findIdleRange(const Evidence& evidence, Findings& findings)
     });
 }
 
-} // namespace leash::inspect
+} // namespace leash::checker

@@ -3,7 +3,7 @@
 #include "core/kernel/checker/Walker.h"
 
 /// The faults that show only when the walks of several work-items are laid side by side.
-namespace leash::inspect {
+namespace leash::checker {
 
 struct Evidence {
     const FunctionDecl* kernel = nullptr;
@@ -23,4 +23,4 @@ void findIdleRange(const Evidence& evidence, Findings& findings);
 /// "bins[7]", or "total" for a single value.
 std::string elementName(const Evidence& evidence, const Access& access);
 
-} // namespace leash::inspect
+} // namespace leash::checker

@@ -1,6 +1,6 @@
 #include "core/kernel/checker/Findings.h"
 
-namespace leash::inspect {
+namespace leash::checker {
 
 void Findings::add(const Instance& instance, llvm::function_ref<std::string()> describe)
 {
@@ -43,4 +43,4 @@ std::string Findings::quote(const Expr* expression) const
     return fmt::format("`{}{}`", text.substr(0, longest), text.size() > longest ? "…" : "");
 }
 
-} // namespace leash::inspect
+} // namespace leash::checker

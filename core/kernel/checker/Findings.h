@@ -4,7 +4,7 @@
 #include "core/kernel/model/Finding.h"
 #include "core/kernel/rewriter/Source.h"
 
-namespace leash::inspect {
+namespace leash::checker {
 
 /// Keeps one instance of each cause: the surest, then the earliest in the source, then that of the lowest work-item.
 class Findings {
@@ -37,4 +37,4 @@ private:
     std::map<std::pair<std::string_view, std::uint64_t>, std::pair<Instance, std::string>> m_kept;
 };
 
-} // namespace leash::inspect
+} // namespace leash::checker

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace leash::inspect {
+namespace leash::checker {
 namespace {
 
 std::optional<double> ofReals(StringRef name, double a, double b, double c)
@@ -76,4 +76,4 @@ std::optional<Cell> evaluated(StringRef name, llvm::ArrayRef<Cell> operands, Sca
     return number ? std::optional(Cell::ofInteger(result.scalar(), *number, marks)) : std::nullopt;
 }
 
-} // namespace leash::inspect
+} // namespace leash::checker

@@ -2,10 +2,10 @@
 
 #include "core/kernel/checker/Shapes.h"
 
-namespace leash::inspect {
+namespace leash::checker {
 
 /// One lane of a built-in function of the kind that indices and bounds are made with. `type` is that of its first
 /// operand. Nothing, for other functions and for unknown operands.
 std::optional<Cell> evaluated(StringRef name, llvm::ArrayRef<Cell> operands, Scalar type, const Shape& result);
 
-} // namespace leash::inspect
+} // namespace leash::checker

@@ -2,7 +2,7 @@
 
 #include "core/kernel/checker/Stores.h"
 
-namespace leash::inspect {
+namespace leash::checker {
 namespace {
 
 /// As forEach, but into the functions that are called too.
@@ -230,4 +230,4 @@ void LoopFacts::findWatched(const Loop& loop)
     onlyWaits = !storesToShared && llvm::all_of(changed, [&](const VarDecl* one) { return closed.contains(one); });
 }
 
-} // namespace leash::inspect
+} // namespace leash::checker

@@ -3,7 +3,7 @@
 #include "core/kernel/checker/Cell.h"
 #include "core/kernel/rewriter/Syntax.h"
 
-namespace leash::inspect {
+namespace leash::checker {
 
 /// What the text of a loop says about all of its turns, which lets a walk leave most of them out.
 struct LoopFacts {
@@ -46,4 +46,4 @@ private:
     std::multimap<const VarDecl*, const Expr*> m_updates;
 };
 
-} // namespace leash::inspect
+} // namespace leash::checker

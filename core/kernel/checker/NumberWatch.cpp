@@ -2,7 +2,7 @@
 
 #include "core/kernel/rewriter/Syntax.h"
 
-namespace leash::inspect {
+namespace leash::checker {
 namespace {
 
 /// Hashes and random numbers multiply by a large odd constant, and mean to lose the upper bits.
@@ -29,7 +29,7 @@ void NumberWatch::begin(const WorkItem& item)
     m_hasOverflowed = m_hasHashOverflowed = false;
 }
 
-void NumberWatch::report(std::string_view id, const Moment& moment, bool isProven,
+void NumberWatch::report(std::string_view id, const WalkPosition& moment, bool isProven,
                          llvm::function_ref<std::string()> describe)
 {
     if (moment.certainty != Certainty::Doubtful)
@@ -38,7 +38,8 @@ void NumberWatch::report(std::string_view id, const Moment& moment, bool isProve
                        describe);
 }
 
-Cell NumberWatch::apply(const Moment& moment, BinaryOperatorKind operation, Scalar type, const Cell& a, const Cell& b)
+Cell NumberWatch::apply(const WalkPosition& moment, BinaryOperatorKind operation, Scalar type, const Cell& a,
+                        const Cell& b)
 {
     auto result = applied(operation, type, a, b);
     if (operation == BO_Shl && widthOf(type) == 32 && result.isKnown && result.isIndex() && b.bits < 64)
@@ -88,7 +89,7 @@ Cell NumberWatch::apply(const Moment& moment, BinaryOperatorKind operation, Scal
     return Cell::unknown(result.bits, result.marks | mark::opaque);
 }
 
-void NumberWatch::noteWrap(const Moment& moment, Wide exact, Scalar type, Cell& result)
+void NumberWatch::noteWrap(const WalkPosition& moment, Wide exact, Scalar type, Cell& result)
 {
     if (exact == result.integer(type))
         return;
@@ -96,7 +97,7 @@ void NumberWatch::noteWrap(const Moment& moment, Wide exact, Scalar type, Cell& 
     result.marks |= mark::wrapped | mark::scrambled;
 }
 
-Cell NumberWatch::convert(const Moment& moment, const Cell& cell, Scalar from, Scalar to)
+Cell NumberWatch::convert(const WalkPosition& moment, const Cell& cell, Scalar from, Scalar to)
 {
     auto result = converted(cell, from, to);
     if (cell.has(mark::rounded) && !isReal(to))
@@ -129,7 +130,7 @@ Cell NumberWatch::convert(const Moment& moment, const Cell& cell, Scalar from, S
     return result;
 }
 
-Cell NumberWatch::asIndex(const Moment& moment, const Cell& cell)
+Cell NumberWatch::asIndex(const WalkPosition& moment, const Cell& cell)
 {
     if (!cell.has(mark::wrapped) || !cell.isKnown || moment.certainty == Certainty::Doubtful)
         return cell;
@@ -142,14 +143,14 @@ Cell NumberWatch::asIndex(const Moment& moment, const Cell& cell)
     return Cell::unknown(cell.bits, (cell.marks & ~mark::wrapped) | mark::opaque);
 }
 
-void NumberWatch::stored(const Moment& moment, const Cell& cell)
+void NumberWatch::stored(const WalkPosition& moment, const Cell& cell)
 {
     if (cell.has(mark::rounded))
         reportRounding(moment, true);
 }
 
 /// As a factor in a formula, an index can bear rounding. As a result, or as an index again, it cannot.
-void NumberWatch::reportRounding(const Moment& moment, bool isKept)
+void NumberWatch::reportRounding(const WalkPosition& moment, bool isKept)
 {
     report("float-precision", {m_rounding.site, moment.certainty}, isKept, [&] {
         const auto id = m_item.name(m_geometry);
@@ -162,7 +163,7 @@ void NumberWatch::reportRounding(const Moment& moment, bool isKept)
     });
 }
 
-void NumberWatch::counterWraps(const Moment& moment, const VarDecl* counter, Scalar type, std::int64_t stride,
+void NumberWatch::counterWraps(const WalkPosition& moment, const VarDecl* counter, Scalar type, std::int64_t stride,
                                const Expr* condition)
 {
     report("int-overflow", moment, isSigned(type) && widthOf(type) >= 32, [&] {
@@ -176,4 +177,4 @@ void NumberWatch::counterWraps(const Moment& moment, const VarDecl* counter, Sca
     });
 }
 
-} // namespace leash::inspect
+} // namespace leash::checker

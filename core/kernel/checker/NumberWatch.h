@@ -3,10 +3,10 @@
 #include "core/kernel/checker/Findings.h"
 #include "core/kernel/checker/Walk.h"
 
-namespace leash::inspect {
+namespace leash::checker {
 
 /// Where a walk is.
-struct Moment {
+struct WalkPosition {
     const Expr* site = nullptr;
     Certainty certainty = Certainty::Certain;
     std::int64_t step = 0;
@@ -26,7 +26,7 @@ public:
 
     /// The additions that one expression has made to one place, those of turns that were left out included.
     struct Sum {
-        Moment moment;
+        WalkPosition moment;
         Total total;
         double count = 0;
         double pending = 0; // left out, and to be counted if the next goes to the same place
@@ -48,17 +48,17 @@ public:
     void end();
     bool hasOverflowed() const { return m_hasOverflowed; }
 
-    Cell apply(const Moment& moment, BinaryOperatorKind operation, Scalar type, const Cell& a, const Cell& b);
-    Cell convert(const Moment& moment, const Cell& cell, Scalar from, Scalar to);
-    Cell asIndex(const Moment& moment, const Cell& cell);
-    void stored(const Moment& moment, const Cell& cell);
+    Cell apply(const WalkPosition& moment, BinaryOperatorKind operation, Scalar type, const Cell& a, const Cell& b);
+    Cell convert(const WalkPosition& moment, const Cell& cell, Scalar from, Scalar to);
+    Cell asIndex(const WalkPosition& moment, const Cell& cell);
+    void stored(const WalkPosition& moment, const Cell& cell);
 
     /// `condition` is given if the counter wraps before that has become false.
-    void counterWraps(const Moment& moment, const VarDecl* counter, Scalar type, std::int64_t stride,
+    void counterWraps(const WalkPosition& moment, const VarDecl* counter, Scalar type, std::int64_t stride,
                       const Expr* condition);
 
     // Sums.cpp
-    void add(const Moment& moment, const Total& total, const Cell& addend);
+    void add(const WalkPosition& moment, const Total& total, const Cell& addend);
     Counts sums() const;
 
     /// A loop that began at `firstStep`, when the sums had these counts, leaves out `times` as many turns as it has
@@ -67,7 +67,7 @@ public:
 
     /// The value at which a float variable that has been growing evenly will stop.
     std::optional<Cell> stallOf(ObjectId variable) const;
-    void counterStalls(const Moment& moment, const VarDecl* counter, const Cell& stall);
+    void counterStalls(const WalkPosition& moment, const VarDecl* counter, const Cell& stall);
 
 private:
     /// An index that has lost bits, which matters once it is used as one.
@@ -78,9 +78,10 @@ private:
         Scalar type = Scalar::UInt;
     };
 
-    void report(std::string_view id, const Moment& moment, bool isProven, llvm::function_ref<std::string()> describe);
-    void noteWrap(const Moment& moment, Wide exact, Scalar type, Cell& result);
-    void reportRounding(const Moment& moment, bool isKept);
+    void report(std::string_view id, const WalkPosition& moment, bool isProven,
+                llvm::function_ref<std::string()> describe);
+    void noteWrap(const WalkPosition& moment, Wide exact, Scalar type, Cell& result);
+    void reportRounding(const WalkPosition& moment, bool isKept);
     void judge(const Sum& sum);
 
     const Geometry& m_geometry;
@@ -94,4 +95,4 @@ private:
     bool m_hasHashOverflowed = false;
 };
 
-} // namespace leash::inspect
+} // namespace leash::checker

@@ -1,6 +1,6 @@
 #include "core/kernel/checker/Object.h"
 
-namespace leash::inspect {
+namespace leash::checker {
 namespace {
 
 std::optional<std::uint64_t> bytesAt(const Contents& contents, std::uint64_t offset, std::size_t count)
@@ -125,4 +125,4 @@ void Object::share(std::uint64_t symbol)
     m_marks = mark::opaque;
 }
 
-} // namespace leash::inspect
+} // namespace leash::checker

@@ -3,7 +3,7 @@
 #include "core/kernel/checker/Cell.h"
 #include "core/kernel/findings/KnownLaunch.h"
 
-namespace leash::inspect {
+namespace leash::checker {
 
 enum class Space { Private, Constant, Local, Global };
 
@@ -63,4 +63,4 @@ private:
     Marks m_marks = 0;
 };
 
-} // namespace leash::inspect
+} // namespace leash::checker

@@ -1,6 +1,6 @@
 #include "core/kernel/checker/Comparisons.h"
 
-namespace leash::inspect {
+namespace leash::checker {
 namespace {
 
 /// Where many work-items write to one place, a few of them show all that there is to see.
@@ -139,4 +139,4 @@ void findRaces(const Evidence& evidence, bool trustsBarriers, Findings& findings
     }
 }
 
-} // namespace leash::inspect
+} // namespace leash::checker

@@ -2,7 +2,7 @@
 
 #include "core/kernel/rewriter/Types.h"
 
-namespace leash::inspect {
+namespace leash::checker {
 
 const Shape& Shapes::of(QualType type)
 {
@@ -52,4 +52,4 @@ Shape Shapes::make(QualType type)
     return shape;
 }
 
-} // namespace leash::inspect
+} // namespace leash::checker

@@ -4,7 +4,7 @@
 
 #include <deque>
 
-namespace leash::inspect {
+namespace leash::checker {
 
 /// How a type's numbers lie in memory. A pointer counts as one, and a union as its bytes.
 struct Shape {
@@ -34,4 +34,4 @@ private:
     llvm::DenseMap<const Type*, const Shape*> m_known;
 };
 
-} // namespace leash::inspect
+} // namespace leash::checker

@@ -2,7 +2,7 @@
 
 #include "core/kernel/rewriter/Syntax.h"
 
-namespace leash::inspect {
+namespace leash::checker {
 namespace {
 
 /// The pointer that an lvalue is reached through; null for a part of a variable.
@@ -117,4 +117,4 @@ void Stores::addSourcesOf(const Expr* pointer, std::vector<const VarDecl*>& sour
     }
 }
 
-} // namespace leash::inspect
+} // namespace leash::checker

@@ -2,7 +2,7 @@
 
 #include "core/kernel/checker/Cell.h"
 
-namespace leash::inspect {
+namespace leash::checker {
 
 /// Whether an atomic call leaves its object as it was, as `atomic_add(p, 0)` does.
 bool onlyReads(const ASTContext& context, const CallExpr* atomic);
@@ -28,4 +28,4 @@ private:
     bool m_hasEffect = false;
 };
 
-} // namespace leash::inspect
+} // namespace leash::checker

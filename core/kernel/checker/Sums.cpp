@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-namespace leash::inspect {
+namespace leash::checker {
 namespace {
 
 /// Past this many, a float has no bits left for an addend of the usual size.
@@ -36,7 +36,7 @@ double numberIn(const Cell& cell, Scalar type)
 
 } // namespace
 
-void NumberWatch::add(const Moment& moment, const Total& total, const Cell& addend)
+void NumberWatch::add(const WalkPosition& moment, const Total& total, const Cell& addend)
 {
     if ((total.type != Scalar::Float && total.type != Scalar::Int) || (total.type == Scalar::Int && !total.addend))
         return;
@@ -134,7 +134,7 @@ std::optional<Cell> NumberWatch::stallOf(ObjectId variable) const
     return Cell::ofReal(Scalar::Float, repeatedSum(static_cast<float>(sum->last.real()), 4 * mostAdditions));
 }
 
-void NumberWatch::counterStalls(const Moment& moment, const VarDecl* counter, const Cell& stall)
+void NumberWatch::counterStalls(const WalkPosition& moment, const VarDecl* counter, const Cell& stall)
 {
     report("float-precision", moment, false, [&] {
         return fmt::format(
@@ -143,4 +143,4 @@ void NumberWatch::counterStalls(const Moment& moment, const VarDecl* counter, co
     });
 }
 
-} // namespace leash::inspect
+} // namespace leash::checker

@@ -3,7 +3,7 @@
 #include "core/kernel/checker/Cell.h"
 #include "core/kernel/model/Geometry.h"
 
-namespace leash::inspect {
+namespace leash::checker {
 
 /// Whether a work-item really gets to where its walk is.
 enum class Certainty : std::uint8_t {
@@ -65,7 +65,7 @@ struct Access {
 };
 
 /// A barrier that a work-item has reached, or many turns of a loop that has one.
-struct Meeting {
+struct BarrierArrival {
     const Stmt* barrier = nullptr;
     std::uint64_t identity = 0; // of the calls that led here, and of the number of turns
     Path path;
@@ -84,7 +84,7 @@ struct Wait {
 struct Walk {
     WorkItem item;
     std::vector<Access> accesses;
-    std::vector<Meeting> meetings; // the last has no barrier if the work-item got to its end
+    std::vector<BarrierArrival> meetings; // the last has no barrier if the work-item got to its end
     std::vector<Wait> waits;
     const Stmt* returnedAt = nullptr;
     std::uint64_t footprint = 0; // stands for the places in the source at which it used memory or went wrong
@@ -94,4 +94,4 @@ struct Walk {
     bool isUniform = true; // it ran to its end, and every other work-item takes the same branches
 };
 
-} // namespace leash::inspect
+} // namespace leash::checker

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace leash::inspect {
+namespace leash::checker {
 namespace {
 
 Space spaceOf(const ASTContext& context, QualType type)
@@ -129,7 +129,7 @@ void Walker::step()
         throw Stop();
 }
 
-Moment Walker::now(const Expr* site) const
+WalkPosition Walker::now(const Expr* site) const
 {
     return {site, m_isTrying ? Certainty::Doubtful : path().certainty, m_walk.steps};
 }
@@ -357,4 +357,4 @@ void Walker::forgetPointedTo(std::uint64_t symbol)
     }
 }
 
-} // namespace leash::inspect
+} // namespace leash::checker

@@ -9,7 +9,7 @@
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/Support/SaveAndRestore.h>
 
-namespace leash::inspect {
+namespace leash::checker {
 
 /// Runs one work-item at a time over a kernel's syntax tree, as if it were the first to run.
 ///
@@ -76,7 +76,7 @@ private:
     void forgetShared(std::uint64_t symbol);
     void forgetPointedTo(std::uint64_t symbol);
     void step();
-    Moment now(const Expr* site) const;
+    WalkPosition now(const Expr* site) const;
 
     // WalkerExpressions.cpp
     Value valueOf(const Expr* expression);
@@ -158,4 +158,4 @@ private:
     bool m_hasTestedIndex = false; // in the last branch that can differ between work-items
 };
 
-} // namespace leash::inspect
+} // namespace leash::checker

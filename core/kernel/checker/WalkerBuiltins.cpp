@@ -1,7 +1,7 @@
 #include "core/kernel/checker/Functions.h"
 #include "core/kernel/checker/Walker.h"
 
-namespace leash::inspect {
+namespace leash::checker {
 namespace {
 
 constexpr std::uint64_t localFence = 1;
@@ -164,4 +164,4 @@ Value Walker::transferVector(const CallExpr* expression, llvm::ArrayRef<Value> a
     return value;
 }
 
-} // namespace leash::inspect
+} // namespace leash::checker

@@ -1,6 +1,6 @@
 #include "core/kernel/checker/Walker.h"
 
-namespace leash::inspect {
+namespace leash::checker {
 namespace {
 
 const Cell& laneOf(const Value& value, std::size_t lane)
@@ -426,4 +426,4 @@ Value Walker::choose(const AbstractConditionalOperator* expression)
     return value;
 }
 
-} // namespace leash::inspect
+} // namespace leash::checker

@@ -1,6 +1,6 @@
 #include "core/kernel/checker/Walker.h"
 
-namespace leash::inspect {
+namespace leash::checker {
 namespace {
 
 /// A group's work-items can be compared only if all of them run the same turns of a loop with a barrier.
@@ -273,4 +273,4 @@ bool Walker::noteWait(const Loop& loop, const LoopFacts& facts, std::size_t firs
     return true;
 }
 
-} // namespace leash::inspect
+} // namespace leash::checker

@@ -1,6 +1,6 @@
 #include "core/kernel/checker/Walker.h"
 
-namespace leash::inspect {
+namespace leash::checker {
 namespace {
 
 /// Whether `wanted` is one of the labels that a statement starts with.
@@ -241,4 +241,4 @@ Path Walker::path() const
     return all;
 }
 
-} // namespace leash::inspect
+} // namespace leash::checker

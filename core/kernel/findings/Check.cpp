@@ -2,9 +2,9 @@
 
 #include "core/base/Folders.h"
 #include "core/base/Process.h"
-#include "core/kernel/findings/Conversation.h"
+#include "core/kernel/findings/AllowComments.h"
+#include "core/kernel/findings/CheckRequest.h"
 #include "core/kernel/findings/LaunchSize.h"
-#include "core/kernel/findings/Silence.h"
 
 namespace leash {
 namespace {

@@ -5,7 +5,7 @@
 #include <bit>
 #include <random>
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 /// Binary searches are written in dozens of ways, and some of those never end. So the loop's arithmetic on its limits
@@ -239,4 +239,4 @@ std::optional<double> tripsOfBisection(const Loop& loop, const Variables& variab
     return std::nullopt;
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

@@ -3,7 +3,7 @@
 #include "core/kernel/model/Pool.h"
 #include "core/kernel/rewriter/Flatten.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 /// On Mandelbrot's loop, four are no faster than one.
@@ -268,4 +268,4 @@ std::string BodyWriter::freshLabel()
     return fmt::format("leash_route{}", ++m_labels);
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

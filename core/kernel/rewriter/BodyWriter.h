@@ -3,7 +3,7 @@
 #include "core/kernel/rewriter/LoopBudget.h"
 #include "core/kernel/rewriter/StateCode.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 /// Writes the statements of a kernel in normal form so that they can be left at any stop and entered again.
 ///
@@ -53,4 +53,4 @@ private:
 /// The hidden parameter that prices a long loop.
 std::string tariffName(unsigned loop);
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

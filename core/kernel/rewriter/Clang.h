@@ -17,9 +17,9 @@
 #include <string>
 #include <vector>
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 // Nearly every line of the rewriter names a node of Clang's.
 using namespace clang;
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

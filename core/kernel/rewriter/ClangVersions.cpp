@@ -2,7 +2,7 @@
 
 #include <clang/Basic/Version.h>
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 std::shared_ptr<CompilerInvocation> invocationFromArguments(llvm::ArrayRef<const char*> arguments)
 {
@@ -75,4 +75,4 @@ std::optional<std::array<std::uint64_t, 3>> requiredLocalSizeOf(const FunctionDe
     return std::array{size(required->getXDim()), size(required->getYDim()), size(required->getZDim())};
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

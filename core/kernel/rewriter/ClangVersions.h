@@ -6,7 +6,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 
 /// All that Clang 19 and Clang 22 spell differently.
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 /// Arguments that Clang does not understand are ignored.
 std::shared_ptr<CompilerInvocation> invocationFromArguments(llvm::ArrayRef<const char*> arguments);
@@ -22,4 +22,4 @@ std::unique_ptr<CompilerInstance> compilerFor(const std::shared_ptr<CompilerInvo
 bool hasKernelAttribute(const FunctionDecl* function);
 std::optional<std::array<std::uint64_t, 3>> requiredLocalSizeOf(const FunctionDecl* kernel);
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

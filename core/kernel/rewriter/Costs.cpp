@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 /// A full compute unit does this much for each of its work-items in about 0.4 ms.
@@ -278,4 +278,4 @@ Costs::Work Costs::longWorkOf(const Stmt* code, Values& values, Unit unit)
     return total;
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

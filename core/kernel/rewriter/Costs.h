@@ -3,7 +3,7 @@
 #include "core/kernel/rewriter/CountedLoop.h"
 #include "core/kernel/rewriter/Values.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 /// How much work the code of a source without recursion does, in rough operations of one work-item.
 class Costs {
@@ -43,4 +43,4 @@ private:
     std::map<const FunctionDecl*, const Stmt*> m_longLoops;
 };
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

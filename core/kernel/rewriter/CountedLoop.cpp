@@ -1,6 +1,6 @@
 #include "core/kernel/rewriter/CountedLoop.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 using Motion = CountedLoop::Motion;
@@ -185,4 +185,4 @@ std::optional<CountedLoop> CountedLoop::of(const Loop& loop, const Variables& va
     return std::nullopt;
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

@@ -2,7 +2,7 @@
 
 #include "core/kernel/rewriter/Variables.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 /// A loop that moves an integer, once an iteration, towards a bound that holds still. It may also leave early.
 struct CountedLoop {
@@ -30,4 +30,4 @@ std::vector<const Expr*> operandsOf(const Expr* expression, BinaryOperatorKind j
 /// The value that a variable has when the loop begins; null where that is not plain to see.
 const Expr* startOf(const Loop& loop, const VarDecl* counter, const Variables& variables);
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

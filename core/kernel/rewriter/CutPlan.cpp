@@ -4,7 +4,7 @@
 #include <clang/Analysis/AnalysisDeclContext.h>
 #include <clang/Analysis/CFG.h>
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 bool jumpsOut(const Stmt* statement)
@@ -169,4 +169,4 @@ void CutPlan::addReplayed(const VarDecl* variable)
     });
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

@@ -2,7 +2,7 @@
 
 #include "core/kernel/rewriter/Costs.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 /// How the work-items of a group come to stop.
 enum class Teamwork {
@@ -65,4 +65,4 @@ private:
 /// Whether a loop's body can be left other than through its end.
 bool hasEarlyExit(const Loop& loop);
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 /// A sum of products of parts that are not themselves sums or products.
@@ -140,4 +140,4 @@ Formula distanceBetween(const Formula& from, const Formula& to)
     return difference.hasCancelled ? Formula::of(Kind::Least, std::move(plain), std::move(resolved)) : plain;
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

@@ -2,7 +2,7 @@
 
 #include "core/kernel/model/Formula.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 using Kind = Formula::Kind;
 
@@ -14,4 +14,4 @@ bool isOneValue(const Formula& formula);
 /// however far `x` ranges.
 Formula distanceBetween(const Formula& from, const Formula& to);
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

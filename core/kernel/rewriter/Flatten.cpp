@@ -11,7 +11,7 @@
 
 #include <fmt/format.h>
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 using clang::Preprocessor;
@@ -330,4 +330,4 @@ std::string lineDirective(const SourceLine& line)
     return fmt::format("\n#line {} \"{}\"\n", std::max(line.line, 1U), clang::Lexer::Stringify(line.file));
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

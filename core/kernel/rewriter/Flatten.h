@@ -4,7 +4,7 @@
 
 #include <set>
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 struct MacroUse {
     std::string name;
@@ -36,4 +36,4 @@ std::string withLoopPragmas(std::string text);
 /// A directive, on a line of its own, that makes the next line `line`.
 std::string lineDirective(const SourceLine& line);
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

@@ -9,7 +9,7 @@
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/PreprocessorOptions.h>
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 std::string nameIn(const clang::Diagnostic& diagnostic)
@@ -83,4 +83,4 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(const ToolRequest& requ
     return invocation;
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

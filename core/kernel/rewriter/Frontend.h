@@ -11,7 +11,7 @@ namespace clang {
 class CompilerInvocation;
 }
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 SourceLine lineAt(const clang::SourceManager& sources, clang::SourceLocation location);
 
@@ -29,4 +29,4 @@ public:
 std::shared_ptr<clang::CompilerInvocation> invocationFor(const ToolRequest& request, const std::string& text,
                                                          const std::vector<std::string>& extraArguments);
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

@@ -3,7 +3,7 @@
 #include "core/kernel/rewriter/LockStep.h"
 #include "core/kernel/rewriter/Types.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 template <class T = Stmt, class Test>
@@ -276,4 +276,4 @@ bool seesLaunch(const FunctionDecl* kernel)
     });
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

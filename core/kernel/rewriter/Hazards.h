@@ -4,7 +4,7 @@
 #include "core/kernel/rewriter/Source.h"
 
 /// What, in a kernel and the functions that it calls, stands in the way of cutting it.
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 /// A call that is part of a cycle, or a backward goto: repetition that is not a loop.
 const Stmt* findRecursion(const FunctionDecl* kernel);
@@ -26,4 +26,4 @@ bool seesGroups(const FunctionDecl* kernel);
 /// Whether it asks for something that changes when a part of its launch is sent at an offset.
 bool seesLaunch(const FunctionDecl* kernel);
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

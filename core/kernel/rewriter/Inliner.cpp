@@ -5,7 +5,7 @@
 
 #include <clang/AST/TypeLoc.h>
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 constexpr std::size_t longestText = 4 << 20;
@@ -254,4 +254,4 @@ void Inliner::writeDeclarations(const DeclStmt* declarations)
     }
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

@@ -3,7 +3,7 @@
 #include "core/kernel/rewriter/Costs.h"
 #include "core/kernel/rewriter/Renamer.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 /// Rewrites a kernel so that everything at which it may have to stop, long loops and barriers, is a statement of its
 /// own body. Around those statements the result is in a normal form:
@@ -72,4 +72,4 @@ private:
     std::string m_exit;
 };
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

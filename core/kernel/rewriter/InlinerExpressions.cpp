@@ -3,7 +3,7 @@
 #include "core/kernel/rewriter/Rounding.h"
 #include "core/kernel/rewriter/Types.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 const std::string nothing = "((void)0)";
@@ -167,4 +167,4 @@ std::string Inliner::declare(QualType type, const std::string& name, SourceLocat
     m_source.refuse(where, fmt::format("a value of type '{}' cannot be kept across a cut", type.getAsString()));
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

@@ -4,7 +4,7 @@
 #include "core/kernel/rewriter/Flatten.h"
 #include "core/kernel/rewriter/Outline.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 std::string linkedSource(const ToolRequest& request)
 {
@@ -34,4 +34,4 @@ std::string linkedSource(const ToolRequest& request)
     return withLoopPragmas(linked);
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

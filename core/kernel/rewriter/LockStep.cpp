@@ -2,7 +2,7 @@
 
 #include "core/kernel/rewriter/CountedLoop.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 /// No GPU keeps more work-items than this in lock step.
@@ -127,4 +127,4 @@ bool exchangesInLockStep(const Source& source, const Loop& loop, const Variables
     return findIn(loop.body, exchanges) && !passesBarrier(loop.body);
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

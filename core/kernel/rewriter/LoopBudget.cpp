@@ -2,7 +2,7 @@
 
 #include "core/kernel/rewriter/Types.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 std::optional<LoopBudget> LoopBudget::of(const Loop& loop, const Variables& variables, std::string prefix,
                                          std::string tariff, const TextOf& textOf)
@@ -106,4 +106,4 @@ std::string progressOf(const Loop& loop, const Variables& variables, const LoopB
                             : "0.0f";
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

@@ -2,7 +2,7 @@
 
 #include "core/kernel/rewriter/CountedLoop.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 /// The code that gives a counted loop its last iteration once, before it starts, instead of a test in each one.
 class LoopBudget {
@@ -47,4 +47,4 @@ private:
 /// An expression for how far a loop has come, from 0 to 1, that is good wherever the loop's variables are.
 std::string progressOf(const Loop& loop, const Variables& variables, const LoopBudget::TextOf& textOf);
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

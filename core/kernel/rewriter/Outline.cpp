@@ -2,7 +2,7 @@
 
 #include "core/kernel/model/Tokens.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 /// Just past the first semicolon, from `at` on, that is outside braces.
@@ -55,4 +55,4 @@ std::vector<Section> outlineOf(const Source& source)
     return sections;
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

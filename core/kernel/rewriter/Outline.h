@@ -2,7 +2,7 @@
 
 #include "core/kernel/rewriter/Source.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 /// A stretch of source that ends with a function's body or with a semicolon at file scope. It begins where the one
 /// before it ends, so it holds the directives and attributes that lead up to its declarations.
@@ -14,4 +14,4 @@ struct Section {
 /// The whole text, in order. The last section declares nothing.
 std::vector<Section> outlineOf(const Source& source);
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

@@ -3,12 +3,12 @@
 #include "core/kernel/rewriter/Renamer.h"
 #include "core/kernel/rewriter/Types.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 constexpr std::string_view nullOffset = "0x7fffffffffffffffL";
 
-bool isVisible(const Origins::Object& object, const std::vector<const VarDecl*>& visible)
+bool isVisible(const PointerOrigins::Object& object, const std::vector<const VarDecl*>& visible)
 {
     return object.variable->isFileVarDecl() || llvm::is_contained(visible, object.variable);
 }
@@ -152,7 +152,7 @@ void PointerKeeper::refuse(const VarDecl* saved) const
         fmt::format("{} is live across a cut, and it is not known which object it points into", describe(saved)));
 }
 
-std::size_t PointerKeeper::numberOf(const Origins::Object& object)
+std::size_t PointerKeeper::numberOf(const PointerOrigins::Object& object)
 {
     if (!llvm::is_contained(m_objects, object))
         m_objects.push_back(object);
@@ -174,4 +174,4 @@ std::string PointerKeeper::baseOf(const Decl* holder, QualType type, const std::
     return base.empty() ? bytePointer(type) + '0' : base;
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

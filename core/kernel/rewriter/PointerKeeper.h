@@ -1,10 +1,10 @@
 #pragma once
 
 #include "core/kernel/rewriter/CutPlan.h"
-#include "core/kernel/rewriter/Origins.h"
+#include "core/kernel/rewriter/PointerOrigins.h"
 #include "core/kernel/rewriter/Source.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 /// The code that turns a pointer into an offset from its object, and back. A variable that can point into several
 /// objects gets a tag, which every assignment keeps up to date.
@@ -36,16 +36,16 @@ private:
     void require(const Decl* holder, const VarDecl* saved);
     void tagAssignments(const VarDecl* variable, const VarDecl* saved);
     [[noreturn]] void refuse(const VarDecl* saved) const;
-    std::size_t numberOf(const Origins::Object& object);
+    std::size_t numberOf(const PointerOrigins::Object& object);
     std::string baseOf(const Decl* holder, QualType type, const std::vector<const VarDecl*>& visible) const;
 
     const Source& m_source;
     const FunctionDecl* m_kernel;
     const Variables& m_variables;
-    Origins m_origins;
-    std::vector<Origins::Object> m_objects;
+    PointerOrigins m_origins;
+    std::vector<PointerOrigins::Object> m_objects;
     std::vector<const VarDecl*> m_tagged;
     std::map<const Stmt*, std::string> m_tagUpdates;
 };
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

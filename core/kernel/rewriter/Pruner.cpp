@@ -6,7 +6,7 @@
 #include "core/kernel/rewriter/Outline.h"
 #include "core/kernel/rewriter/Syntax.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 /// Tags and enumerators inside a struct belong to the file's scope too.
@@ -111,4 +111,4 @@ std::string prunedFor(const Source& source, const FunctionDecl* kernel)
     return Pruner(source, kernel).text();
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

@@ -2,7 +2,7 @@
 
 #include <clang/AST/RecursiveASTVisitor.h>
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 /// Unlike a walk over statements, this also reaches names inside types, as in `float a[N]`.
@@ -76,4 +76,4 @@ std::string describe(const VarDecl* variable)
     return name.empty() ? "a value" : fmt::format("'{}'", name.str());
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

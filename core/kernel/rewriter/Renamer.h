@@ -2,7 +2,7 @@
 
 #include "core/kernel/rewriter/Source.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 /// One copy of a function's text, in which every variable has a name that nothing else in the kernel has.
 class Renamer {
@@ -25,4 +25,4 @@ private:
 /// How a message names a variable of renamed text: "'sum'", or "a value" for one of the rewriter's own.
 std::string describe(const VarDecl* variable);
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

@@ -5,7 +5,7 @@
 #include "core/kernel/rewriter/Prelude.h"
 #include "core/kernel/rewriter/Rounding.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 /// A GPU counts an uncut loop once for a whole wave, but a resumed one for each work-item. Unrolling light loops wins
@@ -185,4 +185,4 @@ ResumableTwin makeResumable(const Source& source, const FunctionDecl* kernel, co
     return twin;
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

@@ -2,9 +2,9 @@
 
 #include "core/kernel/rewriter/Source.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 /// Makes a kernel in normal form resumable. The source that it returns still calls the plain work-item functions.
 ResumableTwin makeResumable(const Source& source, const FunctionDecl* kernel, const ToolRequest& request);
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

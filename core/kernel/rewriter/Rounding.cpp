@@ -4,7 +4,7 @@
 #include "core/kernel/rewriter/Types.h"
 #include "core/kernel/rewriter/Variables.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 bool isFloating(QualType type)
@@ -156,4 +156,4 @@ std::optional<Remark> findInexactness(const Source& source, const FunctionDecl* 
     return std::nullopt;
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

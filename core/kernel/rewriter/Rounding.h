@@ -4,7 +4,7 @@
 #include "core/kernel/rewriter/Source.h"
 
 /// Where cutting could change how a compiler rounds.
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 /// Whether FP_CONTRACT lets multiplications and additions be fused at the start of a function.
 bool contractsAtStartOf(const FunctionDecl* function);
@@ -16,4 +16,4 @@ bool keepsContractionWhenInlined(const Source& source, const CallExpr* call);
 std::optional<Remark> findInexactness(const Source& source, const FunctionDecl* kernel,
                                       const std::vector<const VarDecl*>& saved, const BuildOptions& options);
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

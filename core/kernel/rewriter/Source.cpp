@@ -7,7 +7,7 @@
 
 #include <clang/Lex/Lexer.h>
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 bool isKernelDefinition(const FunctionDecl* function)
@@ -173,4 +173,4 @@ Edit Source::parametersAdded(const FunctionDecl* function, std::string_view para
     return {{close, close}, fmt::format(", {}", parameters)};
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

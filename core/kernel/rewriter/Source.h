@@ -7,7 +7,7 @@ namespace clang {
 class ASTUnit;
 }
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 class Diagnoses;
 
@@ -81,4 +81,4 @@ private:
     std::unique_ptr<ASTUnit> m_unit;
 };
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

@@ -4,7 +4,7 @@
 #include "core/kernel/rewriter/Renamer.h"
 #include "core/kernel/rewriter/Types.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 /// No GPU has more registers for a work-item.
@@ -330,4 +330,4 @@ std::string StateCode::copyLocalMemory(std::string_view function, std::string_vi
     return text;
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

@@ -2,7 +2,7 @@
 
 #include "core/kernel/rewriter/PointerKeeper.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 /// The code that keeps a work-item's variables, and its group's local memory, from one dispatch to the next.
 ///
@@ -63,4 +63,4 @@ private:
     std::size_t m_localWords = 0;
 };
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

@@ -1,6 +1,6 @@
 #include "core/kernel/rewriter/Syntax.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 template <class Jump, class... Shields>
@@ -158,4 +158,4 @@ std::optional<std::int64_t> constantValue(const ASTContext& context, const Expr*
     return result.Val.getInt().tryExtValue();
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

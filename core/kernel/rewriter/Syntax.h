@@ -3,7 +3,7 @@
 #include "core/kernel/rewriter/Clang.h"
 
 /// Small questions about syntax trees.
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 /// The first node of type T, from `root` down, that satisfies `test`. Operands of sizeof are not run, so not searched.
 template <class T = Stmt, class Test>
@@ -84,4 +84,4 @@ bool isIn(LangAS space, QualType type);
 
 std::optional<std::int64_t> constantValue(const ASTContext& context, const Expr* expression);
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

@@ -5,7 +5,7 @@
 
 #include <clang/AST/RecordLayout.h>
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 /// Past this many numbers, a struct is handled as plain bytes.
@@ -170,4 +170,4 @@ Signature signatureOf(const Source& source, const FunctionDecl* kernel)
     return signature;
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

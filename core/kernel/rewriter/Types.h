@@ -2,7 +2,7 @@
 
 #include "core/kernel/rewriter/Source.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 /// One for an incomplete type, such as `void`.
 std::size_t bytesOf(const ASTContext& context, QualType type);
@@ -22,4 +22,4 @@ std::optional<std::string> declarationOf(const ASTContext& context, QualType typ
 
 Signature signatureOf(const Source& source, const FunctionDecl* kernel);
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

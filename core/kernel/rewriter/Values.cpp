@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 /// Generated code can have chains of thousands of assignments, none of which bounds a loop.
@@ -336,4 +336,4 @@ bool isBoundedByLaunch(const Formula& formula)
     return formula.bounds(facts).most < 2 * usual * usual;
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

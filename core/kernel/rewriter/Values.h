@@ -3,7 +3,7 @@
 #include "core/kernel/rewriter/Distance.h"
 #include "core/kernel/rewriter/Variables.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 /// What the numbers in one call of a function can be, in terms of the launch's arguments and work-item functions.
 /// Anything that cannot be followed is unknown within its type.
@@ -47,4 +47,4 @@ private:
 /// Whether a launch's sizes and arguments keep it within reason, in spite of anything unknown in it.
 bool isBoundedByLaunch(const Formula& formula);
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

@@ -1,6 +1,6 @@
 #include "core/kernel/rewriter/Variables.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 Variables::Variables(const FunctionDecl* function)
     : m_function(function)
@@ -88,4 +88,4 @@ void forEachAssignment(const Stmt* scope, const std::function<void(const VarDecl
     });
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

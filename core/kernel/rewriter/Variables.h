@@ -2,7 +2,7 @@
 
 #include "core/kernel/rewriter/Syntax.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 
 /// How one function uses its variables.
 class Variables {
@@ -42,4 +42,4 @@ std::size_t countWrites(const Stmt* scope, const VarDecl* variable);
 /// Calls `visit` for every initialiser and assignment in `scope` that gives a value to a variable or a part of one.
 void forEachAssignment(const Stmt* scope, const std::function<void(const VarDecl*, const Expr* value)>& visit);
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

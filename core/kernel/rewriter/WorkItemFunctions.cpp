@@ -4,7 +4,7 @@
 #include "core/kernel/rewriter/Prelude.h"
 #include "core/kernel/rewriter/Syntax.h"
 
-namespace leash::rewrite {
+namespace leash::rewriter {
 namespace {
 
 constexpr std::string_view geometryParameters = "ulong4 leash_group, ulong4 leash_groups, ulong4 leash_offset";
@@ -68,4 +68,4 @@ std::string makeRangeTwin(const Source& source, const FunctionDecl* kernel)
     return withLaunchGeometry(source, kernel, std::move(edits));
 }
 
-} // namespace leash::rewrite
+} // namespace leash::rewriter

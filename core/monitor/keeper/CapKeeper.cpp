@@ -86,11 +86,12 @@ try {
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, nullptr);
 
-    auto& bell = m_board.seat(m_seat).bell;
-    const std::stop_callback wake(stop, [&] { bell.ring(); });
+    auto& wakeSignal = m_board.seat(m_seat).wakeSignal;
+    const std::stop_callback wake(stop, [&] { wakeSignal.notify(); });
     std::optional<Keeping> keeping;
     Instant due;
-    for (auto rings = bell.rings(); !stop.stop_requested(); rings = bell.rings()) {
+    for (auto notifications = wakeSignal.notifications(); !stop.stop_requested();
+         notifications = wakeSignal.notifications()) {
         if (!m_board.needsKeeper(m_seat)) {
             keeping.reset();
             due = {};
@@ -98,7 +99,7 @@ try {
             due = Clock::now() + keepPeriod;
             (keeping ? *keeping : keeping.emplace(m_board, m_seat)).step();
         }
-        bell.sleep(rings, keeping ? due : Instant::max());
+        wakeSignal.sleep(notifications, keeping ? due : Instant::max());
     }
 } catch (const std::exception& error) {
     fmt::print(stderr, "gpuleash: sensors are no longer read for the cap: {}\n", error.what());

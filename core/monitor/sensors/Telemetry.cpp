@@ -192,10 +192,10 @@ Reading Telemetry::read(Instant now, Watch& watch, bool isInUse)
         watch.state = CardState::Gone;
     } else if (SysfsCard::meansAsleep(status)) {
         watch.state = CardState::Asleep;
-        watch.doze.noteAsleep();
+        watch.sleepPolicy.noteAsleep();
     } else {
-        const auto timeToSleep = watch.doze.isDrowsy(now) ? sysfs->timeToSleep() : std::nullopt;
-        const bool mayRead = watch.doze.mayRead(now, isInUse || watch.wasBusy, timeToSleep);
+        const auto timeToSleep = watch.sleepPolicy.isLongIdle(now) ? sysfs->timeToSleep() : std::nullopt;
+        const bool mayRead = watch.sleepPolicy.mayRead(now, isInUse || watch.wasBusy, timeToSleep);
         watch.state = mayRead ? CardState::Awake : CardState::Resting;
     }
 

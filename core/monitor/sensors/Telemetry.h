@@ -2,9 +2,9 @@
 
 #include "core/cap/board/Board.h"
 #include "core/monitor/sensors/Card.h"
-#include "core/monitor/sensors/Doze.h"
 #include "core/monitor/sensors/DrmClients.h"
 #include "core/monitor/sensors/Kfd.h"
+#include "core/monitor/sensors/SleepPolicy.h"
 #include "core/monitor/sensors/Udev.h"
 
 namespace leash {
@@ -34,7 +34,7 @@ private:
     struct Watch {
         Card card;
         std::optional<Kfd> kfd;
-        Doze doze;
+        SleepPolicy sleepPolicy;
         bool wasBusy = false;
         CardState state = CardState::Awake;
         std::map<JobId, Instant> jobsSeen;

@@ -8,7 +8,7 @@
 namespace leash {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JournalEntry, device, slice, usedHostClock, kernels, notes, findings, sources,
-                                   checks, lessons, buildBegun, buildEnded, builds)
+                                   checks, profiles, buildBegun, buildEnded, builds)
 
 namespace {
 

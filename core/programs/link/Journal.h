@@ -2,7 +2,7 @@
 
 #include "core/base/Files.h"
 #include "core/jobs/report/Report.h"
-#include "core/programs/link/Checker.h"
+#include "core/programs/link/LaunchChecker.h"
 
 namespace leash {
 
@@ -16,7 +16,7 @@ struct JournalEntry {
     std::vector<Finding> findings;
     std::map<std::string, CheckedSource> sources;
     std::vector<LaunchCheck> checks;
-    std::map<std::string, std::string> lessons; // for the cache, which can be slow to write to
+    std::map<std::string, std::string> profiles; // for the cache, which can be slow to write to
 
     /// A build of the program's own has a number, so that one that has not ended can be noticed.
     std::optional<std::uint64_t> buildBegun;

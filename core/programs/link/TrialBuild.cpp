@@ -2,7 +2,7 @@
 
 #include "core/base/Folders.h"
 #include "core/kernel/model/BuildOptions.h"
-#include "core/programs/link/Attachment.h"
+#include "core/programs/link/LayerSettings.h"
 
 #include <csignal>
 

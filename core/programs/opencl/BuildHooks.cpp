@@ -41,24 +41,25 @@ struct BuildCall {
 
 /// Under --guard-builds, gives the program a stand-in or a refusal if the compiler cannot be trusted with its source.
 /// Returns the call's result if so.
-std::optional<cl_int> rescue(WrappedProgram& program, const std::vector<cl_device_id>& devices, const BuildCall& call)
+std::optional<cl_int> guarded(WrappedProgram& program, const std::vector<cl_device_id>& devices, const BuildCall& call)
 {
     for (auto* device : devices) {
-        const auto site = session().siteOf(program.context, device);
+        const auto deviceContext = session().deviceContextOf(program.context, device);
         const auto origin = program.originOn(device);
-        const auto found = guardBuild(
-            *site,
-            origin.unknownBecause ? Origin::Unit{program.source.value(), splitWords(call.options ? call.options : "")}
-                                  : origin.asOneUnit(*site));
+        const auto found =
+            guardBuild(*deviceContext,
+                       origin.unknownBecause
+                           ? ProgramOrigin::Unit{program.source.value(), splitWords(call.options ? call.options : "")}
+                           : origin.asOneUnit(*deviceContext));
         if (!found)
             continue;
-        program.rescueLog = found->log;
+        program.guardLog = found->log;
         if (!found->variant)
             return call.failure;
         const auto& [step, source, options] = *found->variant;
         for (auto* each : devices)
-            program.setOrigin(each, origin.unknownBecause ? origin : Origin{{{source, options}}});
-        program.standIn = cl::Program(site->device().context, source);
+            program.setOrigin(each, origin.unknownBecause ? origin : ProgramOrigin{{{source, options}}});
+        program.standIn = cl::Program(deviceContext->device().context, source);
         const auto line = optionLine(options);
         return reportedBuild(line.c_str(), [&] { return call.send(program.standIn(), line.c_str(), nullptr); });
     }
@@ -87,7 +88,7 @@ cl_int build(const BuildCall& call)
     if (program->standIn() && program.use_count() > 2)
         return CL_INVALID_OPERATION;
     program->standIn = cl::Program();
-    program->rescueLog.reset();
+    program->guardLog.reset();
 
     WrappedProgram::Origins earlier;
     session().attempt([&] { earlier = program->origins(); });
@@ -97,14 +98,15 @@ cl_int build(const BuildCall& call)
         if (devices.empty())
             program->setOrigins({});
         for (auto* device : devices)
-            program->setOrigin(device, Origin::unknown("its source could not be read"));
+            program->setOrigin(device, ProgramOrigin::unknown("its source could not be read"));
         for (auto* device : devices) {
-            const auto site = [&] { return session().siteOf(program->context, device); };
-            program->setOrigin(
-                device, Origin::ofSource(site, *program->source, call.options ? call.options : "", call.headers));
+            const auto deviceContext = [&] { return session().deviceContextOf(program->context, device); };
+            program->setOrigin(device,
+                               ProgramOrigin::ofSource(deviceContext, *program->source,
+                                                       call.options ? call.options : "", call.headers));
         }
-        if (session().attachment().guardsBuilds)
-            result = rescue(*program, devices, call);
+        if (session().layerSettings().guardsBuilds)
+            result = guarded(*program, devices, call);
     });
     if (!result) {
         lookAhead();
@@ -144,21 +146,22 @@ cl_int compileProgram(cl_program handle, cl_uint deviceCount, const cl_device_id
 }
 
 /// Under --guard-builds, a program made from the parts' sources, if the compiler cannot be trusted to link them.
-cl_program rescueLink(cl_context context, const WrappedProgram::Origins& origins, cl_int& result)
+cl_program guardedLink(cl_context context, const WrappedProgram::Origins& origins, cl_int& result)
 {
     for (const auto& [device, origin] : origins) {
-        const auto site = session().siteOf(context, device);
-        const auto found = origin.unknownBecause ? std::nullopt : guardBuild(*site, origin.asOneUnit(*site));
+        const auto deviceContext = session().deviceContextOf(context, device);
+        const auto found =
+            origin.unknownBecause ? std::nullopt : guardBuild(*deviceContext, origin.asOneUnit(*deviceContext));
         if (!found)
             continue;
         const auto& [step, source, options] = found->variant.value_or(BuildVariant{.source = found->log});
-        cl::Program made(site->device().context, source);
+        cl::Program made(deviceContext->device().context, source);
         result = found->variant
             ? driver.clBuildProgram(made(), 0, nullptr, optionLine(options).c_str(), nullptr, nullptr)
             : CL_LINK_PROGRAM_FAILURE;
         const auto program = addProgram(made(), context);
         program->setOrigin(device, {{{source, options}}});
-        program->rescueLog = found->log;
+        program->guardLog = found->log;
         return std::exchange(made(), nullptr);
     }
     return nullptr;
@@ -176,15 +179,16 @@ cl_program linkProgram(cl_context context, cl_uint deviceCount, const cl_device_
     session().attempt([&] {
         for (auto* device :
              builtParts.empty() ? std::vector<cl_device_id>{} : devicesOf(context, deviceCount, devices)) {
-            std::vector<Origin> ofParts;
+            std::vector<ProgramOrigin> ofParts;
             for (cl_uint i = 0; i < partCount; ++i) {
                 const auto part = session().programs.find(parts[i]);
-                ofParts.push_back(part ? part->originOn(device) : Origin::unknown("one of its parts has no source"));
+                ofParts.push_back(part ? part->originOn(device)
+                                       : ProgramOrigin::unknown("one of its parts has no source"));
             }
-            origins[device] = Origin::ofLink(ofParts, line);
+            origins[device] = ProgramOrigin::ofLink(ofParts, line);
         }
-        if (session().attachment().guardsBuilds && line.find("-create-library") == std::string_view::npos)
-            handle = rescueLink(context, origins, result);
+        if (session().layerSettings().guardsBuilds && line.find("-create-library") == std::string_view::npos)
+            handle = guardedLink(context, origins, result);
     });
     if (handle && callback)
         callback(handle, data);
@@ -210,10 +214,10 @@ cl_int getBuildInfo(cl_program handle, cl_device_id device, cl_program_build_inf
                     std::size_t* sizeReturn)
 {
     const auto program = session().programs.find(handle);
-    if (!program || !program->rescueLog)
+    if (!program || !program->guardLog)
         return driver.clGetProgramBuildInfo(handle, device, name, room, value, sizeReturn);
     if (name == CL_PROGRAM_BUILD_LOG)
-        return answerQuery(program->rescueLog->c_str(), program->rescueLog->size() + 1, room, value, sizeReturn);
+        return answerQuery(program->guardLog->c_str(), program->guardLog->size() + 1, room, value, sizeReturn);
     const auto result = driver.clGetProgramBuildInfo(program->built(), device, name, room, value, sizeReturn);
     if (auto* status = static_cast<cl_build_status*>(value);
         name == CL_PROGRAM_BUILD_STATUS && result == CL_SUCCESS && status && *status == CL_BUILD_NONE)

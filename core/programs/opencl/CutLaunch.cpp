@@ -1,9 +1,9 @@
 #include "core/programs/opencl/CutLaunch.h"
 
 #include "core/programs/link/FatalTwins.h"
-#include "core/programs/opencl/Failures.h"
-#include "core/programs/opencl/Guest.h"
-#include "core/programs/opencl/Lane.h"
+#include "core/programs/opencl/DeviceScheduler.h"
+#include "core/programs/opencl/Isolation.h"
+#include "core/programs/opencl/LaunchFailures.h"
 #include "core/programs/opencl/Session.h"
 
 namespace leash::layer {
@@ -52,7 +52,7 @@ private:
                 declare(*m_kernel, cut.report());
                 // A range is planned afresh for each launch's arguments. Fuel bounds a dispatch whatever those are.
                 if (!prepared->cutter || cut.cut() == Protection::Range)
-                    m_kernel->lane.cutters().equip(prepared, m_way, m_kernel->learner->lesson());
+                    m_kernel->scheduler.cutters().equip(prepared, m_way, m_kernel->profiler->profile());
                 m_kernel->counts.runningTwin = twin;
                 const bool isFinished = dispatch(*prepared);
                 m_kernel->counts.runningTwin = 0;
@@ -63,7 +63,7 @@ private:
                 return isFinished ? std::optional(CL_COMPLETE) : std::nullopt;
             } catch (const cl::Error& error) {
                 // What is still in flight writes into the cutter.
-                clFinish(m_kernel->twins->site().device().queue());
+                clFinish(m_kernel->twins->deviceContext().device().queue());
                 m_kernel->counts.runningTwin = 0;
                 // Until something may have run, nothing is lost by trying with less.
                 const bool wasRefused = dynamic_cast<const Dispatcher::Refused*>(&error) != nullptr;
@@ -98,11 +98,11 @@ private:
             kept.erase(found);
             return prepared;
         }
-        auto options = session().attachment().cut;
+        auto options = session().layerSettings().cut;
         options.force = true;
         auto& twins = *m_kernel->twins;
         auto prepared = std::make_shared<PreparedCut>(PreparedCut{m_launch, {twins, m_launch.geometry.local}});
-        prepared->kernel.emplace(m_launch, m_way.cut, prepared->builds, twins.site().device(), options);
+        prepared->kernel.emplace(m_launch, m_way.cut, prepared->builds, twins.deviceContext().device(), options);
         return prepared;
     }
 
@@ -145,21 +145,22 @@ private:
             last = events.kernel;
         };
         const bool isWarm =
-            prepared.kernel->isTwin() ? prepared.used != Instant{} : m_kernel->learner->chooser().last() > 0ns;
-        const auto stop = m_kernel->lane.dispatcher().run({.queue = m_kernel->twins->site().device().queue,
-                                                           .cutter = *prepared.cutter,
-                                                           .nextLaunch = [&] { return !std::exchange(isOpen, true); },
-                                                           .onFirstDispatch = onFirstDispatch,
-                                                           .onStarted = [&] { m_times->hasStarted = true; },
-                                                           .onDispatch = onDispatch,
-                                                           .deadline = [] { return std::nullopt; },
-                                                           .onSent = onSent,
-                                                           .isWarm = isWarm});
+            prepared.kernel->isTwin() ? prepared.used != Instant{} : m_kernel->profiler->chooser().last() > 0ns;
+        const auto stop =
+            m_kernel->scheduler.dispatcher().run({.queue = m_kernel->twins->deviceContext().device().queue,
+                                                  .cutter = *prepared.cutter,
+                                                  .nextLaunch = [&] { return !std::exchange(isOpen, true); },
+                                                  .onFirstDispatch = onFirstDispatch,
+                                                  .onStarted = [&] { m_times->hasStarted = true; },
+                                                  .onDispatch = onDispatch,
+                                                  .deadline = [] { return std::nullopt; },
+                                                  .onSent = onSent,
+                                                  .isWarm = isWarm});
         if (stop != Dispatcher::Stop::Finished)
             return false;
         if (prepared.kernel->isTwin())
-            m_kernel->learner->noteTwin(*prepared.kernel, *prepared.cutter);
-        m_kernel->learner->learn(m_forecast, m_way, took, longest);
+            m_kernel->profiler->noteTwin(*prepared.kernel, *prepared.cutter);
+        m_kernel->profiler->learn(m_forecast, m_way, took, longest);
         const auto first = profileOf(m_first).value_or(DispatchTimer::Profile{});
         const auto submitted = std::min(first.queued, first.start);
         m_times->queued = std::max(submitted - (m_firstSent - m_asked), std::min(submitted, 1ns)).count();
@@ -233,19 +234,20 @@ private:
 void sendCut(LaunchCall& call, WrappedQueue& queue, std::shared_ptr<KernelOnDevice> kernel, Launch launch,
              Arguments arguments, const Forecast& forecast)
 {
-    auto& lane = kernel->lane;
+    auto& scheduler = kernel->scheduler;
     // A launch that is likely to be brief is worth waiting for: drivers are slow to get past a user event.
-    const auto last = kernel->learner->chooser().last();
-    const auto patience = lane.patience(call.queue, last > 0ns && last < lane.slice() ? 2 * lane.slice() : 0ns);
+    const auto last = kernel->profiler->chooser().last();
+    const auto patience =
+        scheduler.patience(call.queue, last > 0ns && last < scheduler.slice() ? 2 * scheduler.slice() : 0ns);
     const auto times = std::make_shared<CutTimes>();
     // Other drivers make a range of a task.
-    if (call.isTask && lane.device().isNvidia())
+    if (call.isTask && scheduler.device().isNvidia())
         times->type = CL_COMMAND_TASK;
     const auto cut =
         std::make_shared<std::optional<CutLaunch>>(std::in_place, cl::Kernel(call.kernel, true), std::move(kernel),
                                                    std::move(launch), std::move(arguments), forecast, times);
     const auto completion = std::make_shared<Completion>();
-    const auto finish = [&lane, cut, completion, context = queue.context](WaitingRoom::Waiter& waiter) {
+    const auto finish = [&scheduler, cut, completion, context = queue.context](HeldLaunches::Waiter& waiter) {
         const auto status = waiter.status < CL_COMPLETE ? waiter.status : cut->value().run();
         if (!status)
             return;
@@ -254,7 +256,7 @@ void sendCut(LaunchCall& call, WrappedQueue& queue, std::shared_ptr<KernelOnDevi
             failQueuesOf(context, *status);
         // By the time that the program hears of the end, we hold nothing of its own.
         cut->reset();
-        lane.waitingRoom().remove(waiter);
+        scheduler.heldLaunches().remove(waiter);
         completion->set(*status);
     };
 
@@ -265,10 +267,11 @@ void sendCut(LaunchCall& call, WrappedQueue& queue, std::shared_ptr<KernelOnDevi
     if (!ready())
         return;
     driver.clFlush(call.queue);
-    lane.waitingRoom().add(call.queue, queue.isInOrder(), ready, [&lane, finish](WaitingRoom::Waiter& waiter) {
-        lane.dispatcher().post([finish, &waiter] { finish(waiter); });
-        return std::nullopt;
-    });
+    scheduler.heldLaunches().add(call.queue, queue.isInOrder(), ready,
+                                 [&scheduler, finish](HeldLaunches::Waiter& waiter) {
+                                     scheduler.dispatcher().post([finish, &waiter] { finish(waiter); });
+                                     return std::nullopt;
+                                 });
 
     // From here on the launch will run, and must not be sent again whatever goes wrong.
     call.result = CL_OUT_OF_RESOURCES;
@@ -282,7 +285,7 @@ void sendCut(LaunchCall& call, WrappedQueue& queue, std::shared_ptr<KernelOnDevi
 void declare(KernelOnDevice& kernel, const KernelReport& report)
 {
     const auto loop = kernel.twins ? kernel.twins->analysis().unboundedLoop : std::nullopt;
-    if (kernel.lane.declarations().add(report) && report.protection == Protection::Whole && loop
+    if (kernel.scheduler.protectionReporter().add(report) && report.protection == Protection::Whole && loop
         && !kernel.counts.wasWarnedOf.exchange(true)) {
         warn(fmt::format("{} goes to the device whole, and nothing is known to bound its loop at {} ({})", report.name,
                          loop->text(), report.reason.value_or("")));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/programs/opencl/LaunchCall.h"
-#include "core/programs/opencl/Wrapped.h"
+#include "core/programs/opencl/WrappedObjects.h"
 
 namespace leash::layer {
 

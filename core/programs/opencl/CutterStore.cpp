@@ -9,7 +9,7 @@ CutterStore::CutterStore(const DeviceInfo& device)
 {
 }
 
-void CutterStore::equip(const std::shared_ptr<PreparedCut>& prepared, const Way& way, const Lesson& lesson)
+void CutterStore::equip(const std::shared_ptr<PreparedCut>& prepared, const Way& way, const KernelProfile& profile)
 {
     constexpr std::size_t mostCutters = 64;
     const auto bytes = prepared->kernel.value().stateBytes();
@@ -20,7 +20,7 @@ void CutterStore::equip(const std::shared_ptr<PreparedCut>& prepared, const Way&
         ++count;
         return &other == prepared.get() || count >= mostCutters || (entry.bytes > 0 && total > m_limit);
     });
-    prepared->cutter = prepared->kernel->makeCutter(way, lesson);
+    prepared->cutter = prepared->kernel->makeCutter(way, profile);
     m_entries.push_front({prepared, bytes});
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/cutting/dispatch/CutKernel.h"
-#include "core/programs/opencl/Twins.h"
+#include "core/programs/opencl/KernelTwins.h"
 
 #include <deque>
 
@@ -10,7 +10,7 @@ namespace leash::layer {
 /// A kernel, cut for launches of one shape. Its cutter has learnt what they cost, and holds device memory.
 struct PreparedCut {
     Launch launch;
-    Twins::ForSize builds;
+    KernelTwins::ForSize builds;
     std::optional<CutKernel> kernel;
     std::unique_ptr<Cutter> cutter; // null once it has been dropped
     Instant used;
@@ -22,7 +22,7 @@ public:
     explicit CutterStore(const DeviceInfo& device);
 
     /// Gives it its cutter, after dropping as many others as it takes to stay within the limit on saved state.
-    void equip(const std::shared_ptr<PreparedCut>& prepared, const Way& way, const Lesson& lesson);
+    void equip(const std::shared_ptr<PreparedCut>& prepared, const Way& way, const KernelProfile& profile);
 
     /// Gives the program back the memory of those that it has stopped using.
     void dropIdle();

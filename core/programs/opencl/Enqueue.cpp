@@ -3,7 +3,7 @@
 #include "core/cap/ledger/Governor.h"
 #include "core/kernel/model/LocalSize.h"
 #include "core/programs/opencl/CutLaunch.h"
-#include "core/programs/opencl/Lane.h"
+#include "core/programs/opencl/DeviceScheduler.h"
 #include "core/programs/opencl/Session.h"
 
 namespace leash::layer {
@@ -40,7 +40,7 @@ bool updateLast(WrappedKernel& kernel, const LaunchCall& call, cl_device_id devi
         return true;
 
     if (isNewShape) {
-        const auto& info = twins->site().device().info;
+        const auto& info = twins->deviceContext().device().info;
         launch.geometry = asked;
         if (!call.local)
             launch.geometry.local =
@@ -48,7 +48,7 @@ bool updateLast(WrappedKernel& kernel, const LaunchCall& call, cl_device_id devi
     }
     kernel.arguments.describeScalars(launch);
     last.outlook.local = launch.geometry.local;
-    last.outlook.forecast = Forecast::of(launch, twins->analysis(), twins->site().device().info);
+    last.outlook.forecast = Forecast::of(launch, twins->analysis(), twins->deviceContext().device().info);
     last.choiceRevision = 0;
     if (isNewShape && kernel.arguments.suit(launch.kernel) && onDevice.isFirstOfShape(asked))
         last.needsCheck = true;
@@ -63,11 +63,11 @@ WrappedKernel::Outlook outlookOf(WrappedKernel& kernel, const LaunchCall& call, 
         return {};
     auto& outlook = kernel.last.outlook;
     const auto& onDevice = *outlook.onDevice;
-    if (!onDevice.learner)
+    if (!onDevice.profiler)
         return outlook;
-    if (const auto revision = onDevice.learner->chooser().revision();
+    if (const auto revision = onDevice.profiler->chooser().revision();
         std::exchange(kernel.last.choiceRevision, revision) != revision) {
-        outlook.way = onDevice.learner->chooser().choose(outlook.forecast, briefSliceOf(onDevice.lane.slice()));
+        outlook.way = onDevice.profiler->chooser().choose(outlook.forecast, briefSliceOf(onDevice.scheduler.slice()));
         outlook.isSettled = outlook.way.cut == Protection::Whole;
     }
     if (!outlook.isSettled)
@@ -87,7 +87,8 @@ void checkLast(WrappedKernel& kernel)
 }
 
 /// Why a launch cannot be cut although its kernel can. Mostly it is invalid, and the driver will say so.
-std::optional<std::string> obstacleTo(const LaunchCall& call, const Arguments& arguments, Twins& twins, Launch& launch)
+std::optional<std::string> obstacleTo(const LaunchCall& call, const Arguments& arguments, KernelTwins& twins,
+                                      Launch& launch)
 {
     if (session().missesArguments)
         return "the program can set arguments through an extension, unseen";
@@ -95,11 +96,11 @@ std::optional<std::string> obstacleTo(const LaunchCall& call, const Arguments& a
         return "it has an argument that cannot be passed on";
     arguments.describeLocals(launch);
 
-    const auto& device = twins.site().device();
+    const auto& device = twins.deviceContext().device();
     auto& geometry = launch.geometry;
     const auto& required = launch.kernel.requiredLocal;
     if (!call.local && (twins.analysis().seesGroups || required)) {
-        const auto local = twins.site().driversLocalSize(geometry, required);
+        const auto local = twins.deviceContext().driversLocalSize(geometry, required);
         if (!local)
             return "the driver would not say which local size it takes";
         geometry.local = *local;
@@ -131,16 +132,16 @@ void route(LaunchCall& call, WrappedQueue& queue, WrappedKernel& kernel)
     if (!outlook.onDevice)
         return;
     auto& onDevice = *outlook.onDevice;
-    auto& lane = onDevice.lane;
+    auto& scheduler = onDevice.scheduler;
     if (!kernel.arguments.areSet(kernel.argumentCount) && !session().missesArguments) {
         // NVIDIA's driver does not notice that in a queue that is held up, and runs the kernel.
-        lane.waitingRoom().awaitClear(call.queue);
+        scheduler.heldLaunches().awaitClear(call.queue);
         return;
     }
-    if (lane.waitingRoom().holdsAny()) {
+    if (scheduler.heldLaunches().holdsAny()) {
         const bool mayGoUncut = outlook.way.cut == Protection::Whole
-            || (!session().attachment().cut.finest && onDevice.learner->chooser().last() < lane.slice());
-        lane.waitingRoom().awaitRoom(call.queue, mayGoUncut);
+            || (!session().layerSettings().cut.finest && onDevice.profiler->chooser().last() < scheduler.slice());
+        scheduler.heldLaunches().awaitRoom(call.queue, mayGoUncut);
         outlook = outlookOf(kernel, call, queue.device);
     }
 
@@ -162,12 +163,12 @@ void route(LaunchCall& call, WrappedQueue& queue, WrappedKernel& kernel)
             obstacle = "the driver would not take its wait list for a marker";
         }
         outlook.way = {};
-    } else if (!onDevice.isDeclared && !onDevice.learner) {
+    } else if (!onDevice.isDeclared && !onDevice.profiler) {
         // The warning has to come first.
         declare(onDevice, onDevice.report);
     }
 
-    lane.send(call, queue, outlook);
+    scheduler.send(call, queue, outlook);
     if (call.result != CL_SUCCESS)
         return;
     ++onDevice.counts.uncutLaunches;

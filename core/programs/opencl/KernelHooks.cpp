@@ -2,7 +2,7 @@
 #include "core/programs/opencl/Exit.h"
 #include "core/programs/opencl/Hooks.h"
 #include "core/programs/opencl/Session.h"
-#include "core/programs/opencl/Wrapped.h"
+#include "core/programs/opencl/WrappedObjects.h"
 
 namespace leash::layer {
 namespace {

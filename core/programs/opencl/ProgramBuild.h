@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/programs/opencl/Wrapped.h"
+#include "core/programs/opencl/WrappedObjects.h"
 
 #include <functional>
 
@@ -10,12 +10,12 @@ namespace leash::layer {
 cl_int reportedBuild(const char* options, const std::function<cl_int()>& build);
 
 /// What --guard-builds makes of a source that the driver's compiler cannot be trusted with.
-struct Rescue {
+struct GuardedBuild {
     std::optional<BuildVariant> variant; // the first that builds
     std::string log;                     // what was tried
 };
 
 /// Tries a build in a helper. Nothing if the compiler gets through it, with or without errors.
-std::optional<Rescue> guardBuild(const Site& site, const Origin::Unit& unit);
+std::optional<GuardedBuild> guardBuild(const DeviceContext& deviceContext, const ProgramOrigin::Unit& unit);
 
 } // namespace leash::layer

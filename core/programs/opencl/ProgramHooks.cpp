@@ -1,6 +1,6 @@
 #include "core/programs/opencl/Hooks.h"
 #include "core/programs/opencl/Session.h"
-#include "core/programs/opencl/Wrapped.h"
+#include "core/programs/opencl/WrappedObjects.h"
 
 namespace leash::layer {
 namespace {
@@ -33,7 +33,7 @@ cl_program createWithBinary(cl_context context, cl_uint count, const cl_device_i
             const auto program = addProgram(handle, context);
             for (cl_uint i = 0; i < count; ++i)
                 program->setOrigin(devices[i],
-                                   Origin::ofBinary({reinterpret_cast<const char*>(binaries[i]), lengths[i]}));
+                                   ProgramOrigin::ofBinary({reinterpret_cast<const char*>(binaries[i]), lengths[i]}));
         });
     }
     return handle;
@@ -68,7 +68,7 @@ cl_int getDeviceInfo(cl_device_id device, cl_device_info name, std::size_t room,
     driver.clGetDeviceInfo(device, name, size, version.data(), nullptr);
     version.erase(version.find_last_not_of('\0') + 1);
     // A program whose buffer is only just large enough must not fail for the mark's sake.
-    if (const auto marked = version + session().attachment().driverMark; !value || room > marked.size())
+    if (const auto marked = version + session().layerSettings().driverMark; !value || room > marked.size())
         version = marked;
     return answerQuery(version.c_str(), version.size() + 1, room, value, sizeReturn);
 }

@@ -1,7 +1,7 @@
 #include "core/programs/opencl/EventStamp.h"
 #include "core/programs/opencl/Exit.h"
-#include "core/programs/opencl/Failures.h"
 #include "core/programs/opencl/Hooks.h"
+#include "core/programs/opencl/LaunchFailures.h"
 #include "core/programs/opencl/Session.h"
 #include "core/programs/opencl/WrappedQueue.h"
 

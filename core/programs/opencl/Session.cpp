@@ -1,18 +1,18 @@
 #include "core/programs/opencl/Session.h"
 
+#include "core/programs/opencl/DeviceScheduler.h"
 #include "core/programs/opencl/Exit.h"
-#include "core/programs/opencl/Guest.h"
-#include "core/programs/opencl/Lane.h"
+#include "core/programs/opencl/Isolation.h"
 
 namespace leash::layer {
 
-void Session::begin(Attachment attachment)
+void Session::begin(LayerSettings layerSettings)
 {
-    instance = new Session(std::move(attachment));
+    instance = new Session(std::move(layerSettings));
 }
 
-Session::Session(Attachment attachment)
-    : m_attachment(std::move(attachment))
+Session::Session(LayerSettings layerSettings)
+    : m_layerSettings(std::move(layerSettings))
 {
 }
 
@@ -29,29 +29,30 @@ void Session::noteFault() noexcept
     note("work may have gone past the leash, which had a fault of its own: " + describeFault());
 }
 
-Lane& Session::laneOf(cl_device_id device)
+DeviceScheduler& Session::schedulerOf(cl_device_id device)
 {
     const std::scoped_lock lock(m_mutex);
-    if (!m_lanes.contains(device)) {
+    if (!m_schedulers.contains(device)) {
         const auto info = infoOf(cl::Device(device, true));
-        withSignalsBlocked([&] { m_lanes.emplace(device, std::make_unique<Lane>(info, m_attachment)); });
+        withSignalsBlocked(
+            [&] { m_schedulers.emplace(device, std::make_unique<DeviceScheduler>(info, m_layerSettings)); });
         prepareForExit();
     }
-    return *m_lanes.at(device);
+    return *m_schedulers.at(device);
 }
 
-std::shared_ptr<Site> Session::siteOf(cl_context context, cl_device_id device)
+std::shared_ptr<DeviceContext> Session::deviceContextOf(cl_context context, cl_device_id device)
 {
     const std::scoped_lock lock(m_mutex);
-    std::erase_if(m_sites, [](const auto& entry) { return entry.second.expired(); });
-    auto& known = m_sites[{context, device}];
-    auto site = known.lock();
-    if (!site)
-        known = site = std::make_shared<Site>(cl::Context(context, true), cl::Device(device, true));
-    return site;
+    std::erase_if(m_deviceContexts, [](const auto& entry) { return entry.second.expired(); });
+    auto& known = m_deviceContexts[{context, device}];
+    auto deviceContext = known.lock();
+    if (!deviceContext)
+        known = deviceContext = std::make_shared<DeviceContext>(cl::Context(context, true), cl::Device(device, true));
+    return deviceContext;
 }
 
-void Session::beginSurvey(const std::shared_ptr<Survey>& survey)
+void Session::beginSurvey(const std::shared_ptr<SourceSurvey>& survey)
 {
     survey->begin();
     const std::scoped_lock lock(m_mutex);
@@ -70,23 +71,23 @@ void Session::resumeSurveys()
     }
 }
 
-std::vector<Lane*> Session::lanes()
+std::vector<DeviceScheduler*> Session::schedulers()
 {
-    std::vector<Lane*> all;
+    std::vector<DeviceScheduler*> all;
     const std::scoped_lock lock(m_mutex);
-    for (const auto& [device, lane] : m_lanes)
-        all.push_back(lane.get());
+    for (const auto& [device, scheduler] : m_schedulers)
+        all.push_back(scheduler.get());
     return all;
 }
 
 void Session::settle()
 {
-    attempt([&] { std::ranges::for_each(lanes(), &Lane::settle); });
+    attempt([&] { std::ranges::for_each(schedulers(), &DeviceScheduler::settle); });
 }
 
 void Session::flush()
 {
-    attempt([&] { std::ranges::for_each(lanes(), &Lane::flush); });
+    attempt([&] { std::ranges::for_each(schedulers(), &DeviceScheduler::flush); });
 }
 
 std::string describeFault()

@@ -1,17 +1,17 @@
 #pragma once
 
-#include "core/programs/link/Attachment.h"
 #include "core/programs/link/Journal.h"
+#include "core/programs/link/LayerSettings.h"
+#include "core/programs/opencl/BackgroundPool.h"
+#include "core/programs/opencl/DeviceContext.h"
 #include "core/programs/opencl/Registry.h"
-#include "core/programs/opencl/Site.h"
-#include "core/programs/opencl/Workshop.h"
 
 #include <set>
 
 namespace leash::layer {
 
-class Lane;
-class Survey;
+class DeviceScheduler;
+class SourceSurvey;
 class WrappedQueue;
 struct CutTimes;
 struct WrappedKernel;
@@ -21,12 +21,12 @@ struct WrappedProgram;
 class Session {
 public:
     /// Again after a fork, which leaves the child none of our threads.
-    static void begin(Attachment attachment);
+    static void begin(LayerSettings layerSettings);
     static Session& current() { return *instance; }
 
-    const Attachment& attachment() const { return m_attachment; }
+    const LayerSettings& layerSettings() const { return m_layerSettings; }
 
-    void report(const JournalEntry& entry) const { Journal::append(m_attachment.journal, entry); }
+    void report(const JournalEntry& entry) const { Journal::append(m_layerSettings.journal, entry); }
 
     /// Adds a line to the closing summary, once.
     void note(const std::string& text);
@@ -44,10 +44,10 @@ public:
         }
     }
 
-    Lane& laneOf(cl_device_id device);
-    std::shared_ptr<Site> siteOf(cl_context context, cl_device_id device);
+    DeviceScheduler& schedulerOf(cl_device_id device);
+    std::shared_ptr<DeviceContext> deviceContextOf(cl_context context, cl_device_id device);
 
-    void beginSurvey(const std::shared_ptr<Survey>& survey);
+    void beginSurvey(const std::shared_ptr<SourceSurvey>& survey);
 
     /// For when the driver has answered questions that may have held some up.
     void resumeSurveys();
@@ -58,7 +58,7 @@ public:
     /// Pays for all that has been sent.
     void flush();
 
-    Workshop workshop;
+    BackgroundPool background;
     Registry<cl_program, WrappedProgram> programs;
     Registry<cl_kernel, WrappedKernel> kernels;
     Registry<cl_command_queue, WrappedQueue> queues;
@@ -79,19 +79,19 @@ public:
     std::atomic<bool> missesArguments = false;
 
 private:
-    explicit Session(Attachment attachment);
+    explicit Session(LayerSettings layerSettings);
     void noteFault() noexcept;
-    std::vector<Lane*> lanes();
+    std::vector<DeviceScheduler*> schedulers();
 
     static inline Session* instance = nullptr;
 
-    Attachment m_attachment;
+    LayerSettings m_layerSettings;
     std::mutex m_notesMutex;
     std::set<std::string> m_notes;
     std::mutex m_mutex;
-    std::map<cl_device_id, std::unique_ptr<Lane>> m_lanes;
-    std::map<std::pair<cl_context, cl_device_id>, std::weak_ptr<Site>> m_sites;
-    std::vector<std::weak_ptr<Survey>> m_surveys;
+    std::map<cl_device_id, std::unique_ptr<DeviceScheduler>> m_schedulers;
+    std::map<std::pair<cl_context, cl_device_id>, std::weak_ptr<DeviceContext>> m_deviceContexts;
+    std::vector<std::weak_ptr<SourceSurvey>> m_surveys;
 };
 
 inline Session& session()

@@ -8,9 +8,9 @@
 #include "core/history/store/RecorderLink.h"
 #include "core/kernel/model/KernelTool.h"
 #include "core/monitor/keeper/CapKeeper.h"
-#include "core/programs/link/Attachment.h"
 #include "core/programs/link/FatalTwins.h"
 #include "core/programs/link/Journal.h"
+#include "core/programs/link/LayerSettings.h"
 #include "core/programs/supervisor/ChildProgram.h"
 
 #include <csignal>
@@ -92,8 +92,8 @@ public:
         takeCounts();
         if (isCrash(*ending))
             blameRunningTwins();
-        for (const auto& [key, lesson] : m_lessons)
-            cache::store(key, lesson);
+        for (const auto& [key, profile] : m_lessons)
+            cache::store(key, profile);
         m_report.setCaps(m_board, m_seat, m_outerJobs);
         if (m_report.attached == false && !m_program.whyNotStarted())
             m_report.notes.emplace_back(
@@ -106,16 +106,16 @@ private:
     Environment environment() const
     {
         const bool needsSources = !m_request.keepsDriverVersion && m_request.cut.mostProtection != Protection::Whole;
-        const Attachment attachment{m_id,
-                                    m_request.cap,
-                                    m_outerJobs,
-                                    m_request.cut,
-                                    m_request.buildTimeout,
-                                    m_request.guardsBuilds,
-                                    needsSources ? currentDriverMark() : "",
-                                    Jobs::journalOf(m_id),
-                                    folders::config()};
-        return attachment.addedTo(currentEnvironment());
+        const LayerSettings layerSettings{m_id,
+                                          m_request.cap,
+                                          m_outerJobs,
+                                          m_request.cut,
+                                          m_request.buildTimeout,
+                                          m_request.guardsBuilds,
+                                          needsSources ? currentDriverMark() : "",
+                                          Jobs::journalOf(m_id),
+                                          folders::config()};
+        return layerSettings.addedTo(currentEnvironment());
     }
 
     bool hasTimedOut() const { return m_status.deadline && Clock::now() >= *m_status.deadline; }
@@ -124,7 +124,7 @@ private:
     Ending stop()
     {
         m_seat.cancelled = true;
-        m_seat.bell.ring();
+        m_seat.wakeSignal.notify();
         m_program.signalAll(SIGTERM);
         m_program.signalAll(SIGCONT);
         const auto limit = Clock::now() + timeToQuit;
@@ -247,8 +247,8 @@ private:
         for (const auto& [name, source] : entry.sources)
             m_sources.try_emplace(name, std::make_shared<CheckedSource>(source));
         std::ranges::for_each(entry.checks, [&](const LaunchCheck& order) { check(order); });
-        for (const auto& [key, lesson] : entry.lessons)
-            m_lessons[key] = lesson;
+        for (const auto& [key, profile] : entry.profiles)
+            m_lessons[key] = profile;
         if (entry.buildBegun)
             m_builds[*entry.buildBegun] = Clock::now();
         if (entry.buildEnded)
@@ -307,7 +307,7 @@ private:
     Instant m_start = Clock::now();
     ChildProgram m_program;
     CapKeeper m_keeper;
-    Checker m_checker;
+    LaunchChecker m_checker;
 
     Report m_report;
     JobStatus m_status;

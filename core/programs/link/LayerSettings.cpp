@@ -1,0 +1,105 @@
+#include "core/programs/link/LayerSettings.h"
+
+#include "core/base/Cache.h"
+#include "core/base/Folders.h"
+#include "core/base/Json.h"
+#include "core/base/Text.h"
+#include "core/jobs/report/Report.h"
+
+#include <random>
+
+namespace leash {
+namespace {
+
+constexpr auto layerName = "libgpuleash-layer.so";
+
+/// Whether the user has put a loader with layers on the library path. It stays, as it may know other drivers than ours.
+bool findsLoaderWithLayers(std::string_view libraryPath)
+{
+    bool isFound = false;
+    for (const auto* name : {"libOpenCL.so", "libOpenCL.so.1"}) {
+        for (const auto folder : split(libraryPath, ':')) {
+            const auto loader = tryReadFile(fs::path(folder) / name);
+            if (!loader)
+                continue;
+            if (loader->find("OPENCL_LAYERS") == std::string::npos)
+                return false;
+            isFound = true;
+            break;
+        }
+    }
+    return isFound;
+}
+
+std::string joinedPaths(const std::string& first, const std::string& second)
+{
+    return first + (first.empty() || second.empty() ? "" : ":") + second;
+}
+
+} // namespace
+
+Environment LayerSettings::addedTo(Environment environment) const
+{
+    environment = withoutLayer(std::move(environment));
+    JobNesting nesting{journal.parent_path(), outerJobs};
+    nesting.jobs.push_back({job, cap});
+    nesting.addTo(environment);
+    environment["GPULEASH_RUN_OPTIONS"] = dump(
+        {{"cut", cut}, {"buildTimeout", buildTimeout}, {"guardsBuilds", guardsBuilds}, {"driverMark", driverMark}});
+    environment["GPULEASH_RUN_JOURNAL"] = journal;
+    environment["GPULEASH_RUN_CONFIG"] = configFolder;
+
+    auto& layers = environment["OPENCL_LAYERS"];
+    environment["GPULEASH_RUN_LAYERS"] = layers = joinedPaths(layers, folders::helper(layerName));
+    if (auto& path = environment["LD_LIBRARY_PATH"]; !findsLoaderWithLayers(path))
+        path = joinedPaths(folders::helper("loader"), path);
+    return environment;
+}
+
+std::optional<LayerSettings> LayerSettings::ofThisProcess()
+{
+    const auto environment = currentEnvironment();
+    if (!environment.contains("GPULEASH_RUN_OPTIONS"))
+        return std::nullopt;
+    const auto options = Json::parse(environment.at("GPULEASH_RUN_OPTIONS"));
+    const auto jobs = JobNesting::ofThisProcess().jobs;
+    const auto& [job, cap] = jobs.at(jobs.size() - 1);
+    return LayerSettings{job,
+                         cap,
+                         {jobs.begin(), jobs.end() - 1},
+                         options.at("cut"),
+                         options.at("buildTimeout").get<Duration>(),
+                         options.at("guardsBuilds"),
+                         options.at("driverMark"),
+                         environment.at("GPULEASH_RUN_JOURNAL"),
+                         environment.at("GPULEASH_RUN_CONFIG")};
+}
+
+std::string currentDriverMark()
+{
+    constexpr std::string_view key = "driver mark";
+    if (!cache::find(key))
+        cache::store(key, fmt::format(" (gpuleash {:04x})", std::random_device()() & 0xffff));
+    return cache::find(key).value_or("");
+}
+
+void mendLayerList()
+{
+    const char* whole = std::getenv("GPULEASH_RUN_LAYERS");
+    const char* left = std::getenv("OPENCL_LAYERS");
+    if (whole && left && std::string_view(whole).starts_with(std::string(left) + ':'))
+        setenv("OPENCL_LAYERS", whole, 1);
+}
+
+Environment withoutLayer(Environment environment)
+{
+    std::erase_if(environment, [](const auto& variable) { return variable.first.starts_with("GPULEASH_RUN_"); });
+    const auto listed = environment.extract("OPENCL_LAYERS");
+    for (const auto layer : listed ? split(listed.mapped(), ':') : std::vector<std::string_view>{}) {
+        if (!layer.empty() && !layer.ends_with(layerName))
+            environment["OPENCL_LAYERS"] = joinedPaths(environment["OPENCL_LAYERS"], std::string(layer));
+    }
+    return environment;
+}
+
+} // namespace leash

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "core/cutting/dispatch/Dispatcher.h"
+#include "core/programs/link/LayerSettings.h"
+#include "core/programs/opencl/CutterStore.h"
+#include "core/programs/opencl/HeldLaunches.h"
+#include "core/programs/opencl/LaunchCall.h"
+#include "core/programs/opencl/ProtectionReporter.h"
+#include "core/programs/opencl/WrappedObjects.h"
+
+namespace leash::layer {
+
+/// This process's way to one device: every launch for it comes through here, under one Throttle.
+class DeviceScheduler {
+public:
+    DeviceScheduler(const DeviceInfo& device, const LayerSettings& layerSettings);
+
+    const DeviceInfo& device() const { return m_device; }
+    Duration slice() const { return m_slice; }
+    Duration sliceInForce() { return m_throttle.pace(Clock::now()).slice; }
+
+    /// Whether its driver runs commands on the thread that enqueues or waits, and so is not to be called on any other.
+    bool isSynchronous() const { return m_isSynchronous; }
+
+    /// Tells the supervisor, once, that the program is launching on this device.
+    void announce();
+
+    ProtectionReporter& protectionReporter() { return m_protectionReporter; }
+    KernelCounts& counts() { return m_counts; }
+    Dispatcher& dispatcher() { return m_dispatcher; }
+    HeldLaunches& heldLaunches() { return m_heldLaunches; }
+
+    /// For the Dispatcher's thread only.
+    CutterStore& cutters() { return m_cutters; }
+
+    /// Sends a launch as it is, on the program's own queue: at once if the cap allows, and otherwise behind a gate.
+    void send(LaunchCall& call, WrappedQueue& queue, const WrappedKernel::Outlook& outlook);
+
+    /// How long an enqueue on this queue may keep its caller waiting, where it would like to for `wanted`.
+    Duration patience(cl_command_queue queue, Duration wanted);
+
+    /// Lets go of what has ended.
+    void settle() { m_pacer.tend(); }
+
+    /// Pays for all that has been sent.
+    void flush();
+
+private:
+    /// Holds the queue back until the batch has its ticket. Nothing if the driver rejects the launch's wait list.
+    cl::UserEvent gateFor(const LaunchCall& call, WrappedQueue& queue, std::shared_ptr<Batch> batch);
+
+    /// What is done between launches. Returns when it is next due.
+    Instant keepHouse();
+    void reportClock();
+
+    DeviceInfo m_device;
+    Duration m_slice;
+    Duration m_timingCost;
+    bool m_isSynchronous;
+    Board m_board;
+    Board::SeatClaim m_seat;
+    Board::WriterClaim m_writer;
+    KernelCounts& m_counts;
+    Throttle m_throttle;
+    Pacer m_pacer;
+    ProtectionReporter m_protectionReporter;
+    CutterStore m_cutters;
+    Dispatcher m_dispatcher;
+
+    std::atomic<bool> m_isAnnounced = false;
+    std::atomic<bool> m_hasReportedClock = false;
+    Instant m_swept;
+    std::atomic<bool> m_isResting = false;
+    Instant m_lastBusy;
+    HeldLaunches m_heldLaunches;
+};
+
+} // namespace leash::layer
