@@ -27,8 +27,7 @@ Device openLike(const DeviceInfo& wanted)
 try {
     const auto found = findDevices();
     for (const auto& info : found.infos) {
-        if (std::tie(info.platform, info.name, info.driverVersion)
-            == std::tie(wanted.platform, wanted.name, wanted.driverVersion))
+        if (info.compilerIdentity() == wanted.compilerIdentity())
             return {found.handles.at(info.index), info};
     }
     _exit(TrialBuild::cannotReachDevice);

@@ -1,10 +1,10 @@
 // libgpuleash-layer.so: the OpenCL loader layer that `gpuleash run` puts into a program.
 
+#include "core/kernel/model/CompilerKey.h"
 #include "core/programs/opencl/Exit.h"
 #include "core/programs/opencl/Hooks.h"
 #include "core/programs/opencl/Isolation.h"
 #include "core/programs/opencl/Session.h"
-#include "core/programs/opencl/TrialCache.h"
 
 #include <CL/cl_layer.h>
 
@@ -29,7 +29,7 @@ void attach()
     mendLayerList();
     // Our helpers must find the same driver and folders if the program clears its environment, and build as it does.
     auto variables = currentEnvironment();
-    std::erase_if(variables, changesBuilds);
+    std::erase_if(variables, addsBuildOptions);
     keepVariables(std::move(variables));
     Session::begin(*layerSettings);
     session().report({});

@@ -33,11 +33,11 @@ void forEachField(Device& device, const Visit& visit)
     visit("largest_group_sides", device.largestGroupSides);
     visit("address_bits", device.addressBits);
     visit("has_doubles", device.hasDoubles);
+    visit("extensions", device.extensions);
 }
 
 double lanesOf(const DeviceInfo& device)
 {
-
     if (device.type == DeviceType::Cpu)
         return 1;
     return device.isNvidia() ? 128 : device.isAmd() ? 64 : 8;
@@ -48,6 +48,11 @@ double lanesOf(const DeviceInfo& device)
 std::string DeviceInfo::key() const
 {
     return type == DeviceType::Cpu ? "cpu" : pci.value_or(name);
+}
+
+std::string DeviceInfo::compilerIdentity() const
+{
+    return fmt::format("{}\n{}\n{}\n{}", platform, name, driverVersion, extensions);
 }
 
 double DeviceInfo::speed() const

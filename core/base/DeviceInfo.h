@@ -25,9 +25,13 @@ struct DeviceInfo {
     Size3 largestGroupSides{1, 1, 1};
     unsigned addressBits = 64;
     bool hasDoubles = false;
+    std::string extensions;
 
     /// Names the hardware, and so its cap: one card can appear under two platforms.
     std::string key() const;
+
+    /// Differs between devices that may build a source differently. A driver can gain extensions under one version.
+    std::string compilerIdentity() const;
 
     /// Billions of scalar operations a second, from the device's description. It is good to a factor of a few.
     double speed() const;

@@ -4,6 +4,7 @@
 #include "core/base/Error.h"
 #include "core/base/Text.h"
 #include "core/kernel/model/BuildOptions.h"
+#include "core/kernel/model/CompilerKey.h"
 
 namespace leash {
 namespace {
@@ -124,12 +125,13 @@ Compiler::Build Compiler::finish(const cl::Program& program, const std::vector<s
 Compiler::Build Compiler::buildLean(const std::string& source, std::vector<std::string> options) const
 {
     const auto setsRegisters = [](const std::string& option) { return option.starts_with("-cl-nv-maxrregcount"); };
-    if (m_device.handle.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_compiler_options") == std::string::npos
+    if (m_device.info.extensions.find("cl_nv_compiler_options") == std::string::npos
         || std::ranges::any_of(options, setsRegisters))
         return build(source, options);
 
     // The driver says nothing of a build that it has cached, so the verdict is kept.
-    const auto verdict = fmt::format("registers\n{}\n{}", m_device.info.name, cache::digest(source));
+    const auto verdict =
+        compilerKey(m_device.info, fmt::format("registers with {} for {}", optionLine(options), source));
     auto limit = cache::find(verdict);
     options.emplace_back("-cl-nv-verbose");
     auto usual = build(source, options);
@@ -149,15 +151,14 @@ Compiler::Build Compiler::buildLean(const std::string& source, std::vector<std::
     return isBetter ? lean : usual;
 }
 
-std::string Compiler::cacheKeyFor(const std::vector<std::string>& options) const
+std::string Compiler::keyOfMacros(const std::vector<std::string>& options) const
 {
-    const auto& info = m_device.info;
-    return fmt::format("macros\n{}\n{}\n{}\n{}", info.platform, info.name, info.driverVersion, fmt::join(options, " "));
+    return compilerKey(m_device.info, "macros with " + optionLine(options));
 }
 
 DeviceMacros Compiler::macros(const std::vector<std::string>& names, const std::vector<std::string>& options) const
 {
-    const auto key = cacheKeyFor(options);
+    const auto key = keyOfMacros(options);
     auto cached = Json::parse(cache::find(key).value_or("{}"));
 
     std::vector<std::string> missing;
@@ -175,19 +176,19 @@ DeviceMacros Compiler::macros(const std::vector<std::string>& names, const std::
 
 DeviceMacros Compiler::knownMacros(const std::vector<std::string>& options) const
 {
-    return Json::parse(cache::find(cacheKeyFor(options)).value_or("{}"));
+    return Json::parse(cache::find(keyOfMacros(options)).value_or("{}"));
 }
 
 DeviceMacros Compiler::macrosWithoutRunning(const std::vector<std::string>& names,
                                             const std::vector<std::string>& options) const
 {
-    const auto cached = Json::parse(cache::find(cacheKeyFor(options)).value_or("{}"));
+    const auto cached = Json::parse(cache::find(keyOfMacros(options)).value_or("{}"));
     if (std::ranges::all_of(names, [&](const std::string& name) { return cached.contains(name); }))
         return macros(names, options);
 
     DeviceMacros answers;
     std::vector<std::string> reserved;
-    const auto extensions = splitWords(m_device.handle.getInfo<CL_DEVICE_EXTENSIONS>());
+    const auto extensions = splitWords(m_device.info.extensions);
     for (const auto& name : names) {
         answers[name] = std::ranges::count(extensions, name) > 0 ? std::optional("1") : std::nullopt;
         if (name.starts_with("__") || name.starts_with("CL_VERSION_") || name.starts_with("FP_FAST_"))

@@ -43,7 +43,7 @@ public:
 
 private:
     Build finish(const cl::Program& program, const std::vector<std::string>& options) const;
-    std::string cacheKeyFor(const std::vector<std::string>& options) const;
+    std::string keyOfMacros(const std::vector<std::string>& options) const;
     bool definesAny(const std::vector<std::string>& names, const std::vector<std::string>& options) const;
     DeviceMacros probe(const std::vector<std::string>& names, const std::vector<std::string>& options) const;
 

@@ -51,6 +51,7 @@ DeviceInfo infoOf(const cl::Device& device)
     const auto type = device.getInfo<CL_DEVICE_TYPE>();
     auto sides = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
     sides.resize(3, 1);
+    const auto extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
     return {.name = nameOf(device),
             .platform = platform.getInfo<CL_PLATFORM_NAME>(),
             .driverVersion = device.getInfo<CL_DRIVER_VERSION>(),
@@ -67,7 +68,8 @@ DeviceInfo infoOf(const cl::Device& device)
             .largestGroup = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
             .largestGroupSides = {sides[0], sides[1], sides[2]},
             .addressBits = device.getInfo<CL_DEVICE_ADDRESS_BITS>(),
-            .hasDoubles = device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos};
+            .hasDoubles = extensions.find("cl_khr_fp64") != std::string::npos,
+            .extensions = extensions};
 }
 
 FoundDevices findDevices()

@@ -1,7 +1,7 @@
 #include "core/jobs/runner/StepWay.h"
 
 #include "core/base/Cache.h"
-#include "core/kernel/model/KernelTool.h"
+#include "core/kernel/model/CompilerKey.h"
 
 namespace leash {
 namespace {
@@ -16,8 +16,8 @@ CutOptions withoutTrust(CutOptions options)
 } // namespace
 
 StepWay::StepWay(const Launch& launch, const Analysis& analysis, const DeviceInfo& device, CutOptions options)
-    : m_profileKey(fmt::format("profile of {} in {} on {} by {}", launch.kernel.name,
-                               cache::digest(analysis.rangeTwin.value_or("")), device.name, kernelToolStamp()))
+    : m_profileKey(
+          compilerKey(device, fmt::format("profile of {} in {}", launch.kernel.name, analysis.rangeTwin.value_or(""))))
     , m_profile(KernelProfile::recall(m_profileKey))
     , m_forecast(Forecast::of(launch, analysis, device))
     , m_chooser(analysis, withoutTrust(options), options.slice.value_or(device.defaultSlice()), m_profile)

@@ -3,10 +3,10 @@
 #include "core/base/Cache.h"
 #include "core/cutting/driver/Compiler.h"
 #include "core/kernel/model/BuildOptions.h"
+#include "core/kernel/model/CompilerKey.h"
 #include "core/kernel/model/KernelTool.h"
 #include "core/programs/opencl/Isolation.h"
 #include "core/programs/opencl/Session.h"
-#include "core/programs/opencl/TrialCache.h"
 #include "core/programs/opencl/WrappedObjects.h"
 
 namespace leash::layer {
@@ -17,7 +17,7 @@ SourceSurvey::SourceSurvey(std::shared_ptr<DeviceContext> deviceContext, cl_prog
     , m_source(std::make_shared<SurveyedSource>(std::move(deviceContext)))
 {
     // The program may change its environment, so that is read on its own thread.
-    m_source->name = cache::digest(cacheKeyFor(m_source->deviceContext->device().info, m_origin.identity()));
+    m_source->name = compilerKey(m_source->deviceContext->device().info, m_origin.identity());
     m_source->written = m_origin.units.size() == 1 ? m_origin.units.front().written : "";
 }
 

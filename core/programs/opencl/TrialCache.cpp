@@ -2,7 +2,7 @@
 
 #include "core/base/Cache.h"
 #include "core/kernel/model/BuildSteps.h"
-#include "core/kernel/model/KernelTool.h"
+#include "core/kernel/model/CompilerKey.h"
 #include "core/programs/opencl/Isolation.h"
 #include "core/programs/opencl/Session.h"
 
@@ -11,8 +11,7 @@ namespace leash::layer {
 std::optional<TrialBuild::Result> resultOf(const TrialBuild& trial)
 {
     const auto limit = session().layerSettings().buildTimeout;
-    const auto key =
-        cacheKeyFor(trial.device, fmt::format("trial within {} of {}", limit.count(), cache::digest(pack(trial))));
+    const auto key = compilerKey(trial.device, fmt::format("trial within {} of {}", limit.count(), pack(trial)));
     // A compiler that runs out of time may only have met with a busy machine, unless it does so twice running.
     const auto now = std::chrono::system_clock::now().time_since_epoch();
     bool hasTimedOutLately = false;
@@ -32,22 +31,6 @@ std::optional<TrialBuild::Result> resultOf(const TrialBuild& trial)
         cache::store(key, pack({{"result", *result}, {"when", Duration(now)}, {"isRepeated", hasTimedOutLately}}));
     }
     return result;
-}
-
-bool changesBuilds(const Environment::value_type& variable)
-{
-    return variable.first.find("BUILD_OPTIONS") != std::string::npos || variable.first.ends_with("BUILD_FLAGS");
-}
-
-std::string cacheKeyFor(const DeviceInfo& device, std::string_view subject)
-{
-    auto key = fmt::format("{}\n{}\n{}\n{}\n", kernelToolStamp(), device.platform, device.name, device.driverVersion);
-    // Drivers and other layers take orders from the environment too.
-    for (const auto& variable : withoutLayer(currentEnvironment())) {
-        if (variable.first.starts_with("OPENCL_") || changesBuilds(variable))
-            key += fmt::format("{}={}\n", variable.first, variable.second);
-    }
-    return key += subject;
 }
 
 } // namespace leash::layer
