@@ -61,12 +61,12 @@ TrialBuild::Result build(const TrialBuild& trial, const Device& device)
     const auto built =
         trial.isLean ? compiler.buildLean(trial.source, trial.options) : compiler.build(trial.source, trial.options);
     if (!built.program)
-        return {{built.options, BuildReport::Outcome::Error, built.took}, built.log};
+        return {{built.options, BuildOutcome::Error, built.took}, built.log};
     // Drivers that leave their compiling to the first launch do it for this too.
     const auto binary = built.program->getInfo<CL_PROGRAM_BINARIES>().at(0);
     if (trial.triesLaunch)
         enqueueNeverToRun(*built.program, device);
-    return {{built.options, BuildReport::Outcome::Ok, Clock::now() - start}, built.log, {binary.begin(), binary.end()}};
+    return {{built.options, BuildOutcome::Ok, Clock::now() - start}, built.log, {binary.begin(), binary.end()}};
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string_view>
+#include "core/base/Json.h"
 
 namespace leash {
 
@@ -10,6 +10,9 @@ enum class Protection {
     Range,     // whole work-groups at a time
     Resumable, // inside loops too
 };
+
+NLOHMANN_JSON_SERIALIZE_ENUM(
+    Protection, {{Protection::Whole, "whole"}, {Protection::Range, "range"}, {Protection::Resumable, "resumable"}})
 
 constexpr std::string_view nameOf(Protection protection)
 {

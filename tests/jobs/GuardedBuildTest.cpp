@@ -1,5 +1,5 @@
 #include "core/base/Folders.h"
-#include "core/kernel/model/BuildSteps.h"
+#include "core/kernel/model/BuildRetries.h"
 #include "tests/support/JobTest.h"
 
 namespace leash::test {
@@ -50,18 +50,29 @@ protected:
 
 TEST(BuildSteps, TurnUnrollingOffAndKeepTheLines)
 {
-    const auto variants =
-        buildVariants("# pragma unroll \\\n 4\nfor (;;) /* for */ __attribute__((opencl_unroll_hint(2)))\n"
-                      "while (before) _Pragma(\"unroll\") for (;;) f(\"for\");",
-                      {"-DN=1", "-O2"});
-    ASSERT_EQ(variants.size(), 5);
+    const auto at = [](BuildStep step) {
+        return variantOf(step,
+                         "# pragma unroll \\\n 4\nfor (;;) /* for */ __attribute__((opencl_unroll_hint(2)))\n"
+                         "while (before) _Pragma(\"unroll\") for (;;) f(\"for\");",
+                         {"-DN=1", "-O2"});
+    };
     EXPECT_EQ(
-        variants[1].source,
+        at(BuildStep::NoUnrolling).source,
         "\\\n\n_Pragma(\"unroll 1\") for (;;) /* for */ \nwhile (before)  _Pragma(\"unroll 1\") for (;;) f(\"for\");");
-    EXPECT_THAT(variants[2].options, ElementsAre("-DN=1", "-O1"));
-    EXPECT_THAT(variants[4].options, ElementsAre("-DN=1", "-cl-opt-disable"));
-    EXPECT_EQ(variants[4].source, variants[1].source);
-    EXPECT_EQ(buildVariants("kernel void k() {}", {"-cl-opt-disable"}).size(), 3);
+    EXPECT_THAT(at(BuildStep::O1).options, ElementsAre("-DN=1", "-O1"));
+    EXPECT_THAT(at(BuildStep::NoOptimising).options, ElementsAre("-DN=1", "-cl-opt-disable"));
+    EXPECT_EQ(at(BuildStep::NoOptimising).source, at(BuildStep::NoUnrolling).source);
+}
+
+TEST(BuildRetries, BelieveATimeoutForAnHourUnlessTheLimitIsRaised)
+{
+    FailedAttempt failure{.outcome = BuildOutcome::Timeout, .limit = 30s};
+    EXPECT_TRUE(failure.wouldRecurWithin(30s));
+    EXPECT_FALSE(failure.wouldRecurWithin(31s));
+    failure.when -= 61min;
+    EXPECT_FALSE(failure.wouldRecurWithin(30s));
+    failure.outcome = BuildOutcome::Crash;
+    EXPECT_TRUE(failure.wouldRecurWithin(31s));
 }
 
 TEST_F(GuardedBuildTest, ACrashIsRetriedByStepsAndTheStepIsRemembered)

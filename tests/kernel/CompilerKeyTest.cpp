@@ -11,7 +11,8 @@ TEST(CompilerKey, ChangesWithWhateverCanChangeABuild)
     const DeviceInfo card{.name = "Radeon", .platform = "rusticl", .driverVersion = "25.0", .extensions = "cl_khr_icd"};
     const auto usual = compilerKey(card, "macros");
     std::set<std::string> keys{usual, compilerKey(card, "twins")};
-    for (const auto field : {&DeviceInfo::name, &DeviceInfo::platform, &DeviceInfo::driverVersion, &DeviceInfo::extensions}) {
+    for (const auto field :
+         {&DeviceInfo::name, &DeviceInfo::platform, &DeviceInfo::driverVersion, &DeviceInfo::extensions}) {
         auto other = card;
         other.*field += " cl_khr_fp64";
         EXPECT_TRUE(keys.insert(compilerKey(other, "macros")).second);

@@ -299,7 +299,7 @@ TEST_F(FaultyCompilerRunTest, AGuardedBuildThatCannotWorkFailsWithALog)
         runUnder({"OPENCL_FAULT=crash", "OPENCL_FAULT_IF=mix_in"}, {"--guard-builds"}, client("events"));
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.errors, HasSubstr("clBuildProgram: -11"));
-    EXPECT_THAT(outcome.errors, HasSubstr("with -cl-opt-disable: its compiler crashed"));
+    EXPECT_THAT(outcome.errors, HasSubstr("with -cl-opt-disable: the compiler crashed"));
 }
 
 TEST_F(RunTest, FindingsAreReportedAndStopNothing)

@@ -15,15 +15,19 @@ Protection below(Protection protection)
     return protection == Protection::Resumable ? Protection::Range : Protection::Whole;
 }
 
+std::string limitOf(const CutOptions& options)
+{
+    return fmt::format("limited by --protection {}", nameOf(options.mostProtection));
+}
+
 } // namespace
 
 KernelReport protectionOf(const std::string& name, const Analysis& analysis, const CutOptions& options)
 {
     KernelReport report{.name = name, .protection = std::min(analysis.mostProtection, options.mostProtection)};
     if (report.protection < analysis.neededProtection()) {
-        report.reason = options.mostProtection <= analysis.mostProtection
-            ? fmt::format("limited by --protection {}", nameOf(options.mostProtection))
-            : analysis.obstacle.value_or(Remark{}).full();
+        report.reason = options.mostProtection <= analysis.mostProtection ? limitOf(options)
+                                                                          : analysis.obstacle.value_or(Remark{}).full();
     }
     return report;
 }
@@ -42,7 +46,7 @@ CutKernel::CutKernel(Launch launch, Protection wanted, Builds& builds, const Dev
     , m_wanted(wanted)
 {
     if (options.mostProtection < wanted)
-        m_reasons.push_back(fmt::format("limited by --protection {}", nameOf(options.mostProtection)));
+        m_reasons.push_back(limitOf(options));
     settleOn(std::min(wanted, options.mostProtection));
 }
 

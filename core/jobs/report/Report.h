@@ -8,7 +8,7 @@
 #include "core/cap/ledger/DispatchStatistics.h"
 #include "core/cutting/dispatch/KernelReport.h"
 #include "core/cutting/sizing/CutOptions.h"
-#include "core/kernel/model/Finding.h"
+#include "core/kernel/model/BuildRetries.h"
 
 #include <set>
 
@@ -18,10 +18,8 @@ void to_json(Json& json, const KernelReport& kernel);
 void from_json(const Json& json, KernelReport& kernel);
 
 struct BuildReport {
-    enum class Outcome { Ok, Error, Timeout, Crash, Memory };
-
     std::string options;
-    Outcome outcome = Outcome::Crash; // what it was if the worker never said otherwise
+    BuildOutcome outcome = BuildOutcome::Crash; // what it was if the worker never said otherwise
     Duration took{};
     std::string step = "as written"; // or how the source or the options were changed for the compiler's sake
 };
@@ -74,15 +72,6 @@ struct Report {
 void to_json(Json& json, const Report& report);
 void from_json(const Json& json, Report& report);
 
-NLOHMANN_JSON_SERIALIZE_ENUM(
-    Protection, {{Protection::Whole, "whole"}, {Protection::Range, "range"}, {Protection::Resumable, "resumable"}})
-
-NLOHMANN_JSON_SERIALIZE_ENUM(BuildReport::Outcome,
-                             {{BuildReport::Outcome::Ok, "ok"},
-                              {BuildReport::Outcome::Error, "error"},
-                              {BuildReport::Outcome::Timeout, "timeout"},
-                              {BuildReport::Outcome::Crash, "crash"},
-                              {BuildReport::Outcome::Memory, "memory"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildReport, options, outcome, took, step)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CutOptions, slice, finest, exact, force, mostProtection, strict)
 

@@ -1,6 +1,8 @@
 #include "core/jobs/runner/JobProgram.h"
 
+#include "core/kernel/findings/Check.h"
 #include "core/kernel/model/BuildOptions.h"
+#include "core/kernel/model/CompilerKey.h"
 #include "core/kernel/model/FoundFault.h"
 
 namespace leash {
@@ -9,22 +11,78 @@ JobProgram::JobProgram(const JobFile& job, const JobRequest& request, const Devi
     : m_compiler(device, [&reporter](const std::string& options) { reporter.beginBuild(options); })
     , m_reporter(reporter)
     , m_source(job, device.info)
-    , m_retries(m_source, request, reporter)
+    , m_retries(reporter.checkpoint().retries)
+    , m_hasDroppableUnrolling(!request.cut.exact && hasUnrollHints(m_source.request.source))
 {
     m_source.request.rewrite = true;
     m_source.read([&](const std::vector<std::string>& names) { return macros(names); });
-    m_retries.recall(device.info);
+
+    auto subject = fmt::format("attempts with {} {} {} {} at {}", optionLine(job.options), request.cut.force,
+                               request.cut.exact, nameOf(request.cut.mostProtection), m_source.request.source);
+    // A twin holds all that the source includes.
+    for (const auto& [kernel, analysis] : m_source.reply.analyses)
+        subject += analysis.rangeTwin.value_or(kernel);
+    m_retriesKey = compilerKey(device.info, subject);
+    m_retries.recall(m_retriesKey, request.buildTimeout);
+
     if (!m_source.reply.errors.empty())
         buildWithRetries([&] { fallBackOnDriver(); });
+}
+
+BuildStep JobProgram::step() const
+{
+    if (const auto next = m_retries.step({m_source.reply.hasLoops, m_hasDroppableUnrolling}))
+        return *next;
+    throw exhausted();
+}
+
+Error JobProgram::exhausted() const
+{
+    // The next job starts afresh.
+    BuildRetries().remember(m_retriesKey);
+    const auto& failures = m_retries.failures;
+    if (const auto refused = std::ranges::find(failures, BuildOutcome::Ok, &FailedAttempt::outcome);
+        refused != failures.end())
+        return {ExitStatus::Rejected, "{}", refused->details};
+
+    std::string lastWords;
+    for (const auto& failure : failures) {
+        if (failure.outcome == BuildOutcome::Crash)
+            lastWords = "\nthe last crash: " + failure.details;
+    }
+    const auto cause = likelyCauseOfSlowBuild(m_source.request);
+    auto& findings = m_reporter.report().findings;
+    if (cause && std::ranges::count(findings, "slow-build", &Finding::id) == 0)
+        findings.push_back({"slow-build", false, *cause});
+    const bool wasSlow = std::ranges::count(failures, BuildOutcome::Timeout, &FailedAttempt::outcome) > 0;
+    return {ExitStatus::BuildFailed,
+            "the driver could not build {}:{}{}{}\n{}",
+            m_source.name(),
+            m_retries.attempts(),
+            lastWords,
+            cause ? "\nthe likely cause is at " + cause->full() : "",
+            wasSlow ? "Simplify the kernel, or raise --build-timeout" : "Simplify the kernel, or try another driver"};
+}
+
+void JobProgram::reportRetries(const SourceLine& kernel)
+{
+    if (step() == BuildStep::AsWritten)
+        return;
+    const auto cause = likelyCauseOfSlowBuild(m_source.request);
+    auto& findings = m_reporter.report().findings;
+    std::erase_if(findings, [&](const Finding& finding) {
+        return cause && finding.id == "slow-build" && finding.remark.where.text() == cause->where.text();
+    });
+    findings.push_back(m_retries.finding(step(), kernel, cause));
 }
 
 DeviceMacros JobProgram::macros(const std::vector<std::string>& names)
 {
     // If the compiler has died even on the probe, that gets the one option that every driver takes.
     auto flags = BuildOptions(m_source.request.options).compilerFlags;
-    if (m_retries.step() > BuildStep::NoUnrolling)
+    if (step() > BuildStep::NoUnrolling)
         flags = variantOf(BuildStep::NoOptimising, "", flags).options;
-    m_reporter.setAttempt({m_retries.step()});
+    m_reporter.setAttempt({step()});
     try {
         auto answers = m_compiler.macros(names, flags);
         m_reporter.forgetBuild();
@@ -42,13 +100,15 @@ void JobProgram::buildWithRetries(const std::function<void()>& build)
             build();
             return;
         } catch (const StepRejected& rejection) {
-            m_retries.endStep(BuildReport::Outcome::Error, rejection.what());
+            m_retries.failures.push_back(
+                {.attempt = {step()}, .outcome = BuildOutcome::Error, .details = rejection.what()});
         } catch (const Error& error) {
             // A twin that builds at a later step would make --force needless.
+            const auto isOfThisStep = [&](const FailedAttempt& failure) { return failure.attempt.step == step(); };
             if (error.status() != ExitStatus::Rejected || dynamic_cast<const FoundFault*>(&error)
-                || !m_retries.hasLostTwin())
+                || std::ranges::none_of(m_retries.failures, isOfThisStep))
                 throw;
-            m_retries.endStep(BuildReport::Outcome::Ok, error.what());
+            m_retries.failures.push_back({.attempt = {step()}, .outcome = BuildOutcome::Ok, .details = error.what()});
         }
         m_original.reset();
         m_twins.clear();
@@ -74,7 +134,7 @@ void JobProgram::fallBackOnDriver()
 
 Attempt JobProgram::attemptFor(const std::string& name, Protection protection) const
 {
-    return {m_retries.step(), protection == Protection::Whole ? "" : name, protection};
+    return {step(), protection == Protection::Whole ? "" : name, protection};
 }
 
 std::optional<cl::Kernel> JobProgram::kernel(const std::string& name, Protection protection)
@@ -83,22 +143,22 @@ std::optional<cl::Kernel> JobProgram::kernel(const std::string& name, Protection
     if (protection == Protection::Whole)
         return cl::Kernel(original(), name.c_str());
     const auto attempt = attemptFor(name, protection);
-    if (const auto* failure = m_reporter.checkpoint().failureOf(attempt)) {
-        m_lastComplaint = fmt::format("its compiler {}{}", failure->whatCompilerDid(),
-                                      failure->isRemembered ? " in an earlier run" : "");
+    if (const auto* failure = m_retries.failureOf(attempt)) {
+        m_lastComplaint = "its compiler " + failure->whatCompilerDid();
         return std::nullopt;
     }
 
     const auto [twin, isNew] = m_twins.try_emplace({name, protection});
     if (isNew) {
         const auto& analysis = analysisOf(name);
-        const auto [step, source, flags] = variantOf(
-            attempt.step,
-            protection == Protection::Range ? analysis.rangeTwin.value() : analysis.resumableTwin.value().source,
-            BuildOptions(m_source.request.options).flagsForTwin());
+        const auto variant = variantOf(attempt.step,
+                                       protection == Protection::Range ? analysis.rangeTwin.value()
+                                                                       : analysis.resumableTwin.value().source,
+                                       BuildOptions(m_source.request.options).flagsForTwin());
         m_reporter.setAttempt(attempt);
-        const auto built = noted(protection == Protection::Resumable ? m_compiler.buildLean(source, flags)
-                                                                     : m_compiler.build(source, flags));
+        const auto built =
+            noted(protection == Protection::Resumable ? m_compiler.buildLean(variant.source, variant.options)
+                                                      : m_compiler.build(variant.source, variant.options));
         twin->second = built.program;
         m_lastComplaint = built.program ? "" : firstErrorIn(built.log);
     }
@@ -110,12 +170,11 @@ const cl::Program& JobProgram::original()
 {
     if (m_original)
         return *m_original;
-    const auto step = m_retries.step();
-    m_reporter.setAttempt({step});
-    const auto built = noted(m_source.build(m_compiler, step));
+    m_reporter.setAttempt({step()});
+    const auto built = noted(m_source.build(m_compiler, step()));
     if (built.program)
         return m_original.emplace(*built.program);
-    if (step != BuildStep::AsWritten)
+    if (step() != BuildStep::AsWritten)
         throw StepRejected(ExitStatus::BuildFailed, "{}", firstErrorIn(built.log));
 
     std::vector<std::string> messages;
@@ -128,11 +187,11 @@ const cl::Program& JobProgram::original()
 
 Compiler::Build JobProgram::noted(Compiler::Build built)
 {
-    if (built.hasBadOptions && m_retries.step() != BuildStep::AsWritten) {
+    if (built.hasBadOptions && step() != BuildStep::AsWritten) {
         m_reporter.forgetBuild();
         throw StepRejected(ExitStatus::BuildFailed, "");
     }
-    m_reporter.endBuild(built.program ? BuildReport::Outcome::Ok : BuildReport::Outcome::Error, built.took);
+    m_reporter.endBuild(built.program ? BuildOutcome::Ok : BuildOutcome::Error, built.took);
     return built;
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "core/cutting/dispatch/Builds.h"
-#include "core/jobs/runner/BuildRetries.h"
+#include "core/jobs/queue/JobRequest.h"
+#include "core/jobs/runner/JobReporter.h"
+#include "core/jobs/runner/JobSource.h"
 
 namespace leash {
 
@@ -12,10 +14,15 @@ public:
     JobProgram(const JobFile& job, const JobRequest& request, const Device& device, JobReporter& reporter);
 
     const JobSource& source() const { return m_source; }
-    const BuildRetries& retries() const { return m_retries; }
 
     /// Runs `build`, which asks for kernels, and again at the next step for as long as that could help.
     void buildWithRetries(const std::function<void()>& build);
+
+    /// Tells the report if the source was not built as it was written.
+    void reportRetries(const SourceLine& kernel);
+
+    /// Once the builds have worked, for later jobs.
+    void rememberRetries() const { m_retries.remember(m_retriesKey); }
 
     Attempt attemptFor(const std::string& name, Protection protection) const;
 
@@ -29,6 +36,10 @@ private:
         using Error::Error;
     };
 
+    /// Throws, with the attempts, if none is left.
+    BuildStep step() const;
+    Error exhausted() const;
+
     DeviceMacros macros(const std::vector<std::string>& names);
     void fallBackOnDriver();
     const cl::Program& original();
@@ -37,7 +48,9 @@ private:
     Compiler m_compiler;
     JobReporter& m_reporter;
     JobSource m_source;
-    BuildRetries m_retries;
+    BuildRetries& m_retries;
+    std::string m_retriesKey;
+    bool m_hasDroppableUnrolling;
     std::optional<cl::Program> m_original;
     std::map<std::pair<std::string, Protection>, std::optional<cl::Program>> m_twins;
     std::string m_lastComplaint;

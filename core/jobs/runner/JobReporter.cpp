@@ -26,7 +26,7 @@ void JobReporter::beginBuild(const std::string& options)
     if (m_status.buildDeadline)
         m_report.builds.pop_back();
     m_report.builds.push_back({.options = options, .step = std::string(describe(m_checkpoint.current.step))});
-    if (const auto& failures = m_checkpoint.failures; !failures.empty() && !failures.back().isRemembered) {
+    if (const auto& failures = m_checkpoint.retries.failures; !failures.empty() && !failures.back().isRemembered) {
         m_status.reason = fmt::format("trying again: {}, for protection {}", m_report.builds.back().step,
                                       nameOf(m_checkpoint.current.level));
     }
@@ -34,7 +34,7 @@ void JobReporter::beginBuild(const std::string& options)
     setPhase(Phase::Building);
 }
 
-void JobReporter::endBuild(BuildReport::Outcome outcome, Duration took)
+void JobReporter::endBuild(BuildOutcome outcome, Duration took)
 {
     m_report.builds.back().outcome = outcome;
     m_report.builds.back().took = took;

@@ -2,6 +2,7 @@
 
 #include "core/cap/board/Board.h"
 #include "core/cap/ledger/DispatchStatistics.h"
+#include "core/jobs/report/Report.h"
 #include "core/jobs/runner/Checkpoint.h"
 
 namespace leash {
@@ -22,7 +23,7 @@ public:
     void setAttempt(Attempt attempt) { m_checkpoint.current = std::move(attempt); }
 
     void beginBuild(const std::string& options);
-    void endBuild(BuildReport::Outcome outcome, Duration took);
+    void endBuild(BuildOutcome outcome, Duration took);
 
     /// For a build of our own, which the report mentions only if it never ends.
     void forgetBuild();

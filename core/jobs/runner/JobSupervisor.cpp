@@ -55,7 +55,7 @@ private:
     struct Verdict {
         ExitStatus status;
         std::string message;
-        BuildReport::Outcome ofBuild = BuildReport::Outcome::Timeout;
+        BuildOutcome ofBuild = BuildOutcome::Timeout;
     };
 
     Report attemptAll()
@@ -93,10 +93,10 @@ private:
     bool blamesCompiler(const Report& report)
     {
         if (hasFinalReport() || report.exitStatus != ExitStatus::BuildFailed || report.builds.empty()
-            || m_checkpoint.failureOf(m_checkpoint.current))
+            || m_checkpoint.retries.failureOf(m_checkpoint.current))
             return false;
-        m_checkpoint.failures.push_back({m_checkpoint.current, report.builds.back().outcome,
-                                         m_record.request.buildTimeout, report.message.value_or("")});
+        m_checkpoint.retries.failures.push_back({m_checkpoint.current, report.builds.back().outcome,
+                                                 m_record.request.buildTimeout, report.message.value_or("")});
         return true;
     }
 
@@ -172,8 +172,7 @@ private:
         if (status.buildDeadline && now > *status.buildDeadline + hangDetector.timeStopped())
             return Verdict{ExitStatus::BuildFailed, "the driver's compiler did not finish"};
         if (status.buildDeadline && growthDuringBuild(*status.buildDeadline) > buildMemoryLimit())
-            return Verdict{ExitStatus::BuildFailed, "the driver's compiler took too much memory",
-                           BuildReport::Outcome::Memory};
+            return Verdict{ExitStatus::BuildFailed, "the driver's compiler took too much memory", BuildOutcome::Memory};
         // Later on there is work to lose, and another program can keep the device for any time.
         if (status.phase < Phase::Dispatching && hangDetector.timeIdle() > patience)
             return Verdict{ExitStatus::RunFailed,
@@ -239,7 +238,7 @@ private:
             report.builds.back() = {report.builds.back().options, verdict.ofBuild,
                                     Clock::now() + m_record.request.buildTimeout - *deadline,
                                     report.builds.back().step};
-        else if (!report.builds.empty() && report.builds.back().outcome == BuildReport::Outcome::Crash)
+        else if (!report.builds.empty() && report.builds.back().outcome == BuildOutcome::Crash)
             report.builds.pop_back();
         return report;
     }
@@ -261,10 +260,9 @@ private:
         const bool wasStopped = ending.signal == SIGKILL || ending.signal == SIGTERM;
         // A brief first dispatch can fault before it is seen to have begun, so only an abort there is put down to the
         // build.
-        const bool isBuilding =
-            !m_report.builds.empty() && m_report.builds.back().outcome == BuildReport::Outcome::Crash;
+        const bool isBuilding = !m_report.builds.empty() && m_report.builds.back().outcome == BuildOutcome::Crash;
         if (!wasStopped && (isBuilding || (m_seat.status.load().buildDeadline && ending.signal == SIGABRT)))
-            return conclude({ExitStatus::BuildFailed, details, BuildReport::Outcome::Crash});
+            return conclude({ExitStatus::BuildFailed, details, BuildOutcome::Crash});
         const auto* advice =
             ending.signal == SIGSEGV ? "; on a CPU device that is usually an access out of bounds" : "";
         return conclude(

@@ -90,7 +90,7 @@ public:
         });
         for (const auto& step : steps)
             m_reporter.report().add(step.kernel->report());
-        m_program.retries().announce(m_plan.steps.front().kernel.where);
+        m_program.reportRetries(m_plan.steps.front().kernel.where);
         const bool allAreKnown =
             std::ranges::all_of(steps, [](const Step& step) { return step.kernel->work().has_value(); });
         const auto weightOf = [&](std::size_t step) {
@@ -209,8 +209,8 @@ private:
             crashBlame::stop();
             status.reason = protection.reason.value_or("");
             m_reporter.endFirstDispatch();
-            if (&step == &m_plan.steps.back() || !m_reporter.checkpoint().failures.empty())
-                m_program.retries().remember();
+            if (&step == &m_plan.steps.back() || !m_reporter.checkpoint().retries.failures.empty())
+                m_program.rememberRetries();
         };
         const auto onDispatch = [&](const DispatchRecord& dispatched) {
             report.launches = otherLaunches + launches;

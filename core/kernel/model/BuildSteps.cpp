@@ -75,20 +75,6 @@ BuildVariant variantOf(BuildStep step, std::string_view source, std::vector<std:
     return {step, rehinted(source, "_Pragma(\"unroll 1\") "), std::move(options)};
 }
 
-std::vector<BuildVariant> buildVariants(std::string_view source, const std::vector<std::string>& options)
-{
-    std::vector<BuildVariant> variants;
-    for (const auto step : allBuildSteps) {
-        auto variant = variantOf(step, source, options);
-        if (std::ranges::none_of(variants, [&](const BuildVariant& earlier) {
-                return earlier.source == variant.source
-                    && std::ranges::is_permutation(earlier.options, variant.options);
-            }))
-            variants.push_back(std::move(variant));
-    }
-    return variants;
-}
-
 bool hasUnrollHints(std::string_view source)
 {
     return rehinted(source, "") != source;

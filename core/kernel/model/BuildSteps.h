@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/base/Time.h"
 #include <array>
 #include <cstdint>
 #include <string>
@@ -9,10 +8,7 @@
 /// What to try when a driver's compiler hangs, crashes or runs out of memory.
 namespace leash {
 
-/// A compiler may have run out of time only because the machine was busy, so after this it gets another try.
-constexpr Duration timeoutIsBelievedFor = 1h;
-
-/// In the order in which they are tried. Each keeps unrolling off.
+/// In the order in which they are tried. Each after the first keeps unrolling off. Some drivers reject -O1 and -O0.
 enum class BuildStep { AsWritten, NoUnrolling, O1, O0, NoOptimising };
 inline constexpr std::array allBuildSteps{BuildStep::AsWritten, BuildStep::NoUnrolling, BuildStep::O1, BuildStep::O0,
                                           BuildStep::NoOptimising};
@@ -28,10 +24,6 @@ struct BuildVariant {
 
 /// Pragmas in included files are out of reach, so a preprocessed source is better.
 BuildVariant variantOf(BuildStep step, std::string_view source, std::vector<std::string> options);
-
-/// The variants to try, the source as written first, without those that change nothing. Some drivers reject -O1 and
-/// -O0, so an error in any but the first means only that the next is due.
-std::vector<BuildVariant> buildVariants(std::string_view source, const std::vector<std::string>& options);
 
 /// Whether a pragma or an attribute says how to unroll a loop.
 bool hasUnrollHints(std::string_view source);

@@ -9,8 +9,8 @@ namespace leash {
 namespace {
 
 /// Of the loader and its layers, PoCL, Oclgrind, Mesa, ROCm and Intel's runtime. One too many only costs a rebuild.
-constexpr std::array driverPrefixes{"OPENCL_", "OCL_", "POCL_", "OCLGRIND_", "RUSTICL_", "CLOVER_", "MESA_",
-                                    "AMD_",    "HSA_", "GPU_",  "IGC_",      "NEO"};
+constexpr std::array driverPrefixes{"OPENCL_", "OCL_", "POCL_", "OCLGRIND_", "RUSTICL_", "CLOVER_",
+                                    "MESA_",   "AMD_", "HSA_",  "GPU_",      "IGC_",     "NEO"};
 
 } // namespace
 

@@ -23,14 +23,12 @@ std::optional<TrialBuild::Result> TrialBuild::run(Duration limit) const
     if (ending && (ending->signal == SIGTERM || ending->signal == SIGKILL))
         throw Error(ExitStatus::BuildFailed, "its compiler was stopped");
 
-    const auto failure = [&](BuildReport::Outcome outcome, std::string log) {
-        return Result{{optionLine(options), outcome, Clock::now() - start}, std::move(log)};
-    };
-    if (!ending)
-        return failure(BuildReport::Outcome::Timeout, "its compiler did not finish within " + formatDuration(limit));
-    if (ending->code == outOfMemory)
-        return failure(BuildReport::Outcome::Memory, "its compiler took too much memory");
-    return failure(BuildReport::Outcome::Crash, fmt::format("its compiler crashed ({})", ending->describe()));
+    const auto outcome = !ending      ? BuildOutcome::Timeout
+        : ending->code == outOfMemory ? BuildOutcome::Memory
+                                      : BuildOutcome::Crash;
+    return Result{{optionLine(options), outcome, Clock::now() - start},
+                  "its compiler " + FailedAttempt{.outcome = outcome, .limit = limit}.whatCompilerDid()
+                      + (outcome == BuildOutcome::Crash ? " (" + ending->describe() + ")" : "")};
 }
 
 } // namespace leash

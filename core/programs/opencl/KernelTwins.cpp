@@ -54,7 +54,7 @@ void KernelTwins::check(const Launch& launch) const
 
 void KernelTwins::foresee(bool isLikelyToBeLaunched)
 {
-    const auto most = std::min(m_analysis.mostProtection, session().layerSettings().cut.mostProtection);
+    const auto most = protectionOf(m_signature.name, m_analysis, session().layerSettings().cut).protection;
     if (m_profile.cut != Protection::Whole)
         prepare(std::min(m_profile.cut, most), m_profile.local);
     else if (isLikelyToBeLaunched && !m_analysis.work && !compilesForEachSize(deviceContext().device().info))
@@ -141,7 +141,7 @@ void KernelTwins::tryOut(Twin& twin)
 
 void KernelTwins::load(Twin& twin)
 {
-    if (twin.program || (twin.trial && twin.trial->report.outcome != BuildReport::Outcome::Ok))
+    if (twin.program || (twin.trial && twin.trial->report.outcome != BuildOutcome::Ok))
         return;
     const auto& device = deviceContext().device();
     if (!twin.trial) {

@@ -14,28 +14,31 @@ cl_int reportedBuild(const char* options, const std::function<cl_int()>& build)
     const auto start = Clock::now();
     session().report({.buildBegun = number});
     const auto result = build();
-    const auto outcome = result == CL_SUCCESS ? BuildReport::Outcome::Ok : BuildReport::Outcome::Error;
+    const auto outcome = result == CL_SUCCESS ? BuildOutcome::Ok : BuildOutcome::Error;
     session().report({.buildEnded = number, .builds = {{options ? options : "", outcome, Clock::now() - start}}});
     return result;
 }
 
 std::optional<GuardedBuild> guardBuild(const DeviceContext& deviceContext, const ProgramOrigin::Unit& unit)
 {
-    GuardedBuild guarded{.log = "gpuleash: the driver's compiler fails on this source:\n"};
-    for (const auto& variant : buildVariants(unit.source, unit.options)) {
-        const auto step = describe(variant.step);
-        const auto result = resultOf(
-            {deviceContext.device().info, variant.source, variant.options, false, false, {}, std::string(step)});
-        const auto outcome = result ? result->report.outcome : BuildReport::Outcome::Ok;
-        if (variant.step == BuildStep::AsWritten && outcome <= BuildReport::Outcome::Error)
+    BuildRetries retries;
+    const BuildRetries::Source source{.hasLoops =
+                                          variantOf(BuildStep::NoUnrolling, unit.source, {}).source != unit.source};
+    GuardedBuild guarded;
+    while (const auto step = retries.step(source)) {
+        auto variant = variantOf(*step, unit.source, unit.options);
+        const auto result = resultOf({.device = deviceContext.device().info,
+                                      .source = variant.source,
+                                      .options = variant.options,
+                                      .step = std::string(describe(*step))});
+        const auto outcome = result ? result->report.outcome : BuildOutcome::Ok;
+        if (step == BuildStep::AsWritten && outcome <= BuildOutcome::Error)
             return std::nullopt;
-        if (outcome == BuildReport::Outcome::Ok) {
-            guarded.variant = variant;
+        if (outcome == BuildOutcome::Ok) {
+            guarded.variant = std::move(variant);
             break;
         }
-        // Not every driver takes every option.
-        if (outcome != BuildReport::Outcome::Error)
-            guarded.log += fmt::format("  {}: {}\n", step, result->log);
+        retries.failures.push_back({{*step}, outcome, session().layerSettings().buildTimeout});
     }
 
     std::optional<Remark> cause;
@@ -44,15 +47,9 @@ std::optional<GuardedBuild> guardBuild(const DeviceContext& deviceContext, const
     askWithMacros(deviceContext, request);
     request.onlyPreprocess = false;
     withUnseenChildren([&] { cause = likelyCauseOfSlowBuild(request); });
-    const auto verdict =
-        (guarded.variant ? fmt::format("so it was built {}, and may round differently", describe(guarded.variant->step))
-                         : "and no variant of it builds")
-        + (cause ? ". The likely cause: " + cause->text : "");
-    const auto where = cause ? cause->where : SourceLine{request.path, 1};
-    guarded.log += fmt::format("{}{}\n", verdict, cause ? ", at " + where.text() : "");
-    session().report(
-        {.findings = {
-             {"slow-build", !guarded.variant, {where, "the driver's compiler fails on this source, " + verdict}}}});
+    const auto finding = retries.finding(retries.step(source), {request.path, 1}, cause);
+    guarded.log = fmt::format("gpuleash: {}{}\n", finding.remark.full(), retries.attempts());
+    session().report({.findings = {finding}});
     return guarded;
 }
 
