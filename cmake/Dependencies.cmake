@@ -5,6 +5,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(OpenCL REQUIRED)
+pkg_check_modules(xxhash REQUIRED libxxhash)
 pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
 pkg_check_modules(libdrm REQUIRED IMPORTED_TARGET libdrm libdrm_amdgpu)
 

@@ -6,10 +6,10 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 build=$root/build
 
 product=(build-essential cmake ninja-build ccache mold pkgconf libfmt-dev nlohmann-json3-dev libtomlplusplus-dev
-         libcli11-dev libmuparser-dev libxtensor-dev opencl-clhpp-headers ocl-icd-opencl-dev pocl-opencl-icd
+         libcli11-dev libmuparser-dev libxxhash-dev opencl-clhpp-headers ocl-icd-opencl-dev pocl-opencl-icd
          libdrm-dev libudev-dev oclgrind libclang-19-dev libclang-common-19-dev llvm-19-dev zlib1g-dev libzstd-dev
          qt6-base-dev qt6-qpa-plugins libqt6svg6 libqcustomplot-dev libqscintilla2-qt6-dev libsqlite3-dev libgl-dev
-         fonts-dejavu-core xdg-utils)
+         libsqlitecpp-dev fonts-dejavu-core xdg-utils)
 testing=(libgtest-dev libgmock-dev librapidcheck-dev clang-19 llvm-19 piglit python3-pyopencl python3-mako clpeak
          libopencv-imgproc-dev umockdev libumockdev-dev libegl-dev libgles-dev bash-completion zsh fish man-db
          desktop-file-utils appstream)

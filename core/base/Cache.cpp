@@ -6,25 +6,18 @@
 #include <map>
 #include <utime.h>
 
+// Inlined, so that the layer cannot meet a copy that the wrapped program has brought.
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 namespace leash::cache {
 namespace {
 
 constexpr std::uintmax_t mostBytes = 512 << 20;
 
-std::size_t hashOf(std::string_view bytes)
-{
-    return std::hash<std::string_view>{}(bytes);
-}
-
 fs::path entryFor(std::string_view key)
 {
-    return folders::cache() / "answers" / fmt::format("{:016x}", hashOf(key));
-}
-
-/// An entry holds its whole key and a checksum, since a wrong answer here would be a wrong kernel.
-std::string sealOf(std::string_view value)
-{
-    return fmt::format("{:016x}", hashOf(value));
+    return folders::cache() / "answers" / digest(key);
 }
 
 void forgetLeastUsed(const fs::path& folder)
@@ -44,18 +37,20 @@ void forgetLeastUsed(const fs::path& folder)
 
 std::string digest(std::string_view bytes)
 {
-    return fmt::format("{} {:x} {:x}", bytes.size(), hashOf(bytes), hashOf(bytes.substr(bytes.size() / 3)));
+    const auto hash = XXH3_128bits(bytes.data(), bytes.size());
+    return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
 std::optional<std::string> find(std::string_view key)
 try {
     const auto path = entryFor(key);
     const auto entry = tryReadFile(path).value_or("");
-    const auto start = key.size() + sealOf("").size();
-    if (entry.size() < start || !entry.starts_with(std::string(key) + sealOf(std::string_view(entry).substr(start))))
+    // An entry begins with a checksum, since a wrong answer here would be a wrong kernel.
+    auto value = entry.substr(std::min(entry.size(), digest("").size()));
+    if (!entry.starts_with(digest(value)))
         return std::nullopt;
     utime(path.c_str(), nullptr);
-    return entry.substr(start);
+    return value;
 } catch (const std::runtime_error&) {
     return std::nullopt;
 }
@@ -64,9 +59,9 @@ void store(std::string_view key, std::string_view value)
 try {
     const auto path = entryFor(key);
     fs::create_directories(path.parent_path());
-    replaceFile(path, fmt::format("{}{}{}", key, sealOf(value), value));
+    replaceFile(path, digest(value).append(value));
     // Now and then is enough.
-    if (hashOf(key) % 32 == 0)
+    if (path.filename() < "08")
         forgetLeastUsed(path.parent_path());
 } catch (const std::runtime_error&) { // NOLINT(bugprone-empty-catch)
 }

@@ -6,7 +6,7 @@
 /// written only makes things slower.
 namespace leash::cache {
 
-/// A short stand-in, in a key, for bytes that are too many to keep.
+/// A hash of 128 bits, in hexadecimal.
 std::string digest(std::string_view bytes);
 
 std::optional<std::string> find(std::string_view key);

@@ -1,10 +1,10 @@
-pkg_check_modules(sqlite3 REQUIRED IMPORTED_TARGET sqlite3)
+find_package(SQLiteCpp REQUIRED)
 
 # What a job's supervisor needs is apart, so that SQLite stays out of every process with a driver.
 leash_library(recorder_link SOURCES store/RecorderLink.cpp USES leash_queue)
 leash_library(history
     FOLDERS store EXCEPT store/RecorderLink.cpp
-    USES leash_recorder_link leash_sensors PkgConfig::sqlite3)
+    USES leash_recorder_link leash_sensors SQLiteCpp)
 leash_library(sweep FOLDERS sweep USES leash_history)
 
 # Their time goes into SQLite, and optimising harder would only slow the build.

@@ -145,9 +145,9 @@ TEST_F(HistoryTest, AJobDoesNotDependOnTheHistoryAndIsAddedLater)
     EXPECT_THAT(gpuleash({"history", "show", "1"}).output, HasSubstr("only the report was kept"));
 
     history::Database holder(file);
-    holder.execute("BEGIN EXCLUSIVE");
+    holder.exec("BEGIN EXCLUSIVE");
     EXPECT_EQ(gpuleash({"run", "--", "true"}).status, 0);
-    holder.execute("COMMIT");
+    holder.exec("COMMIT");
     EXPECT_EQ(shown("2")["gaps"], Json::array());
 }
 

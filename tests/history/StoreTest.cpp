@@ -157,7 +157,7 @@ TEST_F(StoreTest, TheLimitBoundsTheFileAndTheOldestGo)
 TEST_F(StoreTest, ANewerSchemaIsRefusedAndLeftAlone)
 {
     history.save(recordingOf(1), {});
-    Database(history.path()).execute("PRAGMA journal_mode = WAL; PRAGMA user_version = 2");
+    Database(history.path()).exec("PRAGMA journal_mode = WAL; PRAGMA user_version = 2");
     const auto bytes = readFile(history.path());
     EXPECT_THROW(history.save(recordingOf(2), {}), Error);
     const auto outcome = sandbox.gpuleash({"history"});

@@ -1,6 +1,5 @@
 #include "ui/editor/OpenFile.h"
 
-#include "core/base/Cache.h"
 #include "core/base/Text.h"
 #include "ui/base/Dialogs.h"
 #include "ui/editor/Unsaved.h"
@@ -14,7 +13,7 @@ constexpr auto copyDelay = 300ms;
 
 std::string digestOf(const std::optional<StoredText>& stored)
 {
-    return stored ? cache::digest(stored->bytes.toStdString()) : "";
+    return stored ? unsaved::digest(stored->bytes.toStdString()) : "";
 }
 
 } // namespace

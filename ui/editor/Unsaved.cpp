@@ -1,14 +1,20 @@
 #include "ui/editor/Unsaved.h"
 
-#include "core/base/Cache.h"
 #include "core/base/Folders.h"
+
+#include <fmt/format.h>
 
 namespace leash::ui::unsaved {
 
+std::string digest(std::string_view bytes)
+{
+    const std::hash<std::string_view> hash;
+    return fmt::format("{} {:x} {:x}", bytes.size(), hash(bytes), hash(bytes.substr(bytes.size() / 3)));
+}
+
 fs::path placeFor(const fs::path& file)
 {
-    return folders::state() / "unsaved"
-        / (file.filename().string().substr(0, 100) + ' ' + cache::digest(file.string()));
+    return folders::state() / "unsaved" / (file.filename().string().substr(0, 100) + ' ' + digest(file.string()));
 }
 
 // A copy is plain text under one line for its base, so that people can read it too.

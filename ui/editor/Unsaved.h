@@ -10,6 +10,9 @@ struct Copy {
     std::string base; // a digest of the file that it was typed over
 };
 
+/// Copies that earlier releases have left are named by it, so it cannot change.
+std::string digest(std::string_view bytes);
+
 fs::path placeFor(const fs::path& file);
 
 std::optional<Copy> find(const fs::path& place);

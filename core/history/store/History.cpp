@@ -8,6 +8,8 @@
 #include <fmt/chrono.h>
 
 #include <set>
+#include <sqlite3.h>
+#include <sys/stat.h>
 #include <thread>
 
 namespace leash::history {
@@ -17,6 +19,18 @@ namespace {
 constexpr Duration patienceForRecorders = 10s;
 
 constexpr std::string_view setAsidePrefix = "history-damaged-";
+
+/// What SQLite has said, with the file's name.
+struct DatabaseError : Error {
+    DatabaseError(const fs::path& path, const SQLite::Exception& cause)
+        : Error(ExitStatus::RunFailed, "cannot {} {}: {}", cause.getErrorCode() == SQLITE_CANTOPEN ? "open" : "use",
+                path.string(), cause.what())
+        , code(cause.getErrorCode())
+    {
+    }
+
+    int code;
+};
 
 Error noSuchJob(JobId id)
 {
@@ -210,17 +224,25 @@ std::vector<std::string> History::notices() const
 void History::transact(const char* begin, const Work& work) const
 {
     const auto attempt = [&] {
-        Database database(m_path);
-        tables::prepare(database, m_path);
-        database.execute(begin);
-        work(database);
-        database.execute("COMMIT");
+        // Not with open(): closing any descriptor of the file would drop the locks of our other connections to it.
+        mknod(m_path.c_str(), S_IFREG | 0600, 0);
+        try {
+            Database database(m_path);
+            tables::prepare(database, m_path);
+            database.exec(begin);
+            work(database);
+            database.exec("COMMIT");
+        } catch (const SQLite::Exception& cause) {
+            throw DatabaseError(m_path, cause);
+        }
     };
     const auto isSound = [&] {
         try {
             attempt();
             return true;
-        } catch (const DamagedDatabase&) {
+        } catch (const DatabaseError& error) {
+            if (error.code != SQLITE_CORRUPT && error.code != SQLITE_NOTADB)
+                throw;
             return false;
         }
     };
@@ -238,7 +260,9 @@ void History::shrink(SizeLimit limit, const Work& work) const
 {
     try {
         change(limit, work);
-    } catch (const FullDisk&) {
+    } catch (const DatabaseError& error) {
+        if (error.code != SQLITE_FULL)
+            throw;
         // A power cut in the next moment could then damage the file, so this is not the usual way.
         change(limit, work, "PRAGMA journal_mode = MEMORY; PRAGMA temp_store = MEMORY; BEGIN IMMEDIATE");
     }

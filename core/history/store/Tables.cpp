@@ -2,6 +2,8 @@
 
 #include "core/cap/board/CapJson.h"
 
+#include <sqlite3.h>
+
 namespace leash::history::tables {
 namespace {
 
@@ -191,15 +193,15 @@ void prepare(Database& database, const fs::path& path)
 
     // A rollback journal, unlike a write-ahead log, lets a full disk be read. Without spilling, nothing reaches the
     // file before the oldest jobs have made room.
-    database.execute("PRAGMA journal_mode = TRUNCATE; PRAGMA cache_spill = OFF; PRAGMA foreign_keys = ON");
+    database.exec("PRAGMA journal_mode = TRUNCATE; PRAGMA cache_spill = OFF; PRAGMA foreign_keys = ON");
     if (found == schemaVersion)
         return;
-    database.execute("PRAGMA auto_vacuum = FULL; BEGIN IMMEDIATE");
+    database.exec("PRAGMA auto_vacuum = FULL; BEGIN IMMEDIATE");
     if (database.number("SELECT count(*) FROM sqlite_schema") == 0)
-        database.execute(schema);
+        database.exec(schema);
     else if (version() != schemaVersion)
-        throw DamagedDatabase(ExitStatus::RunFailed, "{} is not a history", path.string());
-    database.execute("COMMIT");
+        throw SQLite::Exception("it is not a history", SQLITE_NOTADB);
+    database.exec("COMMIT");
 }
 
 void write(Database& database, const Recording& recording)

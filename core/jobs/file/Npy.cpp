@@ -3,13 +3,6 @@
 #include "core/base/Error.h"
 #include "core/base/Text.h"
 
-// xtensor 0.26 moved its headers into folders.
-#if __has_include(<xtensor/io/xnpy.hpp>)
-#include <xtensor/io/xnpy.hpp>
-#else
-#include <xtensor/xnpy.hpp>
-#endif
-
 #include <fstream>
 #include <regex>
 
@@ -55,7 +48,6 @@ Header headerOf(const fs::path& path)
         throw systemError(fmt::format("cannot read {}", path.string()), ExitStatus::BadInput);
     const auto dictionary = dictionaryIn(stream, path);
 
-    // xtensor's parser wants NumPy's own order of keys, and cannot say which type it met.
     const auto field = [&](std::string_view key, std::string_view value) {
         std::smatch match;
         if (!std::regex_search(dictionary, match, std::regex(fmt::format(R"(['"]{}['"] ?: ?{})", key, value))))
@@ -114,11 +106,14 @@ void writeNpy(StagedFile& file, const Array& array, Shape shape)
         shape = {array.count()};
     if (array.type().components.size() > 1)
         shape.push_back(array.type().components.size());
-    std::ostringstream header;
-    xt::detail::write_header(
-        header, fmt::format("{}{}", sizeOf(scalar) == 1 ? '|' : '<', typeCodes.at(static_cast<std::size_t>(scalar))),
-        false, shape);
-    file.write(header.str());
+    auto dictionary = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                  sizeOf(scalar) == 1 ? '|' : '<', typeCodes.at(static_cast<std::size_t>(scalar)),
+                                  fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+    // The format wants the data at a multiple of 64 bytes, and ten of those come before the dictionary.
+    dictionary.append(63 - (10 + dictionary.size()) % 64, ' ') += '\n';
+    file.write("\x93NUMPY"
+               + std::string{1, 0, static_cast<char>(dictionary.size()), static_cast<char>(dictionary.size() >> 8)}
+               + dictionary);
 
     if (array.numberCount() * sizeOf(scalar) == array.bytes().size()) {
         file.write(array.bytes());

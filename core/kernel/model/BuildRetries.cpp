@@ -74,11 +74,14 @@ std::string BuildRetries::attempts() const
     return lines;
 }
 
-Finding BuildRetries::finding(std::optional<BuildStep> worked, const SourceLine& kernel, const std::optional<Remark>& cause) const
+Finding BuildRetries::finding(std::optional<BuildStep> worked, const SourceLine& kernel,
+                              const std::optional<Remark>& cause) const
 {
-    const auto verdict = worked ? fmt::format("so the kernel was built {}, and may round differently", describe(*worked))
-                                : "and no variant of the source builds";
-    return {"slow-build", !worked,
+    const auto verdict = worked
+        ? fmt::format("so the kernel was built {}, and may round differently", describe(*worked))
+        : "and no variant of the source builds";
+    return {"slow-build",
+            !worked,
             {cause ? cause->where : kernel,
              fmt::format("the driver's compiler {}, {}{}", failures.front().whatCompilerDid(), verdict,
                          cause ? ". The likely cause: " + cause->text : "")}};

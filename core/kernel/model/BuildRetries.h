@@ -57,7 +57,8 @@ struct BuildRetries {
     std::string attempts() const;
 
     /// For a source that did not build as it was written. `worked` is absent if no step did.
-    Finding finding(std::optional<BuildStep> worked, const SourceLine& kernel, const std::optional<Remark>& cause) const;
+    Finding finding(std::optional<BuildStep> worked, const SourceLine& kernel,
+                    const std::optional<Remark>& cause) const;
 };
 
 NLOHMANN_JSON_SERIALIZE_ENUM(BuildOutcome,
