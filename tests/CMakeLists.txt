@@ -8,6 +8,7 @@ add_compile_options(-O0)
 
 function(leash_tests name)
     leash_program(${name} ${GPULEASH_BIN} ${ARGN})
+    target_sources(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests/support/OwnDriver.cpp)
     target_link_libraries(${name} PRIVATE leash_test_support)
     target_compile_definitions(${name} PRIVATE GPULEASH_SOURCE="${PROJECT_SOURCE_DIR}")
     add_dependencies(${name} gpuleash gpuleash-worker gpuleash-kernel-tool)

@@ -211,20 +211,26 @@ TEST_F(Signals, TimeSpentStoppedIsNotPutOnTheLedger)
 
 TEST_F(Signals, TimeSpentStoppedIsNotPutDownToTheCompiler)
 {
-    // The build would hang until its time was up, stopped or not.
-    const auto started =
-        execute({"env", "OPENCL_LAYERS=" + folders::helper("libfaulty-compiler.so").string(), "OPENCL_FAULT=hang",
-                 program(), "job", makeCountingJob(), "--detach", "--build-timeout", "2s"});
-    const std::string id(trimmed(started.output));
-    Json building;
-    ASSERT_TRUE(eventually([&] { return (building = describe(id))["activity"] == "building"; }));
-    kill(building["pid"], SIGSTOP);
-    if (describe(id)["pid"] != building["pid"])
-        GTEST_SKIP() << "the machine was too slow to stop the build in time";
-    std::this_thread::sleep_for(3s);
-    EXPECT_EQ(describe(id)["pid"], building["pid"]);
-    gpuleash({"cancel", id});
-    EXPECT_EQ(gpuleash({"wait", id}).status, 130);
+    // The build would hang until its time was up, stopped or not. A machine that is too slow to stop it by then gets
+    // more.
+    for (Duration limit = 2s;; limit *= 2) {
+        const auto started = execute({"env", "OPENCL_LAYERS=" + folders::helper("libfaulty-compiler.so").string(),
+                                      "OPENCL_FAULT=hang", program(), "job", makeCountingJob(), "--detach",
+                                      "--build-timeout", fmt::format("{}s", limit / 1s)});
+        const std::string id(trimmed(started.output));
+        Json building;
+        ASSERT_TRUE(eventually([&] { return (building = describe(id))["activity"] == "building"; }));
+        kill(building["pid"], SIGSTOP);
+        const bool wasInTime = describe(id)["pid"] == building["pid"];
+        if (wasInTime) {
+            std::this_thread::sleep_for(limit + 1s);
+            EXPECT_EQ(describe(id)["pid"], building["pid"]);
+        }
+        gpuleash({"cancel", id});
+        EXPECT_EQ(gpuleash({"wait", id}).status, 130);
+        if (wasInTime)
+            return;
+    }
 }
 
 TEST_F(FaultTest, AStopIsTakenOutOfEveryDispatchInFlightUnlessAGpuTimedIt)

@@ -3,6 +3,7 @@
 # ThreadSanitizer; without that, it finds only deadlocks and crashes.
 # usage: threads-in-the-layer.sh BIN_FOLDER
 set -euo pipefail
+export OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd
 
 PATH=$1:$PATH
 work=$(mktemp -d)

@@ -116,9 +116,9 @@ TEST_F(JobTest, MonitorReadsAStandInForSysfs)
 
 TEST_F(JobTest, CapturedCardsReadAsExpected)
 {
-    const auto captures = fs::path(GPULEASH_SOURCE) / "../shared/captures";
-    if (!fs::exists(captures))
-        GTEST_SKIP() << "there are no captures of real cards";
+    const auto captures = test::capturesOfRealCards();
+    if (captures.empty())
+        GTEST_SKIP() << "GPULEASH_CAPTURES is not set";
     for (const fs::path& card : fs::directory_iterator(captures)) {
         if (!fs::exists(card / "class"))
             continue;

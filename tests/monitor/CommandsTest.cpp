@@ -36,9 +36,9 @@ struct Commands : testing::Test, Sandbox {
 
 TEST_F(Commands, CapturedCardsReadAsExpectedInEveryKey)
 {
-    const auto captures = fs::path(GPULEASH_SOURCE) / "../shared/captures";
-    if (!fs::exists(captures))
-        GTEST_SKIP() << "there are no captures of real cards";
+    const auto captures = test::capturesOfRealCards();
+    if (captures.empty())
+        GTEST_SKIP() << "GPULEASH_CAPTURES is not set";
     const std::map<std::string, std::string> ourKeys{{"pci_slot", "pci"},
                                                      {"temps_c", "temperatures_c"},
                                                      {"sclk_mhz", "clock_mhz"},

@@ -213,9 +213,9 @@ TEST(GpuMetricsTable, RefusesWhatItDoesNotKnow)
 
 TEST(Captures, LooseFilesReadAsExpected)
 {
-    const auto captures = fs::path(GPULEASH_SOURCE) / "../shared/captures";
-    if (!fs::exists(captures))
-        GTEST_SKIP() << "there are no captures of real cards";
+    const auto captures = test::capturesOfRealCards();
+    if (captures.empty())
+        GTEST_SKIP() << "GPULEASH_CAPTURES is not set";
     const auto tables = Json::parse(readFile(captures / "_gpu_metrics/expected.json"));
     for (const auto& [name, expected] : tables.items()) {
         const auto metrics = GpuMetrics::parse(readFile(captures / "_gpu_metrics" / name), "").value();

@@ -2,6 +2,7 @@
 # Installs a build under an awkward prefix, moves it, and uses it there.
 # usage: installation.sh BUILD_FOLDER
 set -euo pipefail
+export OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd
 
 here=$(cd "$(dirname "$0")" && pwd)
 build=$(cd "$1" && pwd)

@@ -94,6 +94,12 @@ Json Sandbox::awaitDispatching(const std::string& id)
     return job;
 }
 
+fs::path capturesOfRealCards()
+{
+    const char* folder = std::getenv("GPULEASH_CAPTURES");
+    return folder ? folder : "";
+}
+
 bool eventually(const std::function<bool()>& condition)
 {
     for (const auto deadline = Clock::now() + 2min; Clock::now() < deadline; std::this_thread::sleep_for(20ms)) {

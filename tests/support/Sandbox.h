@@ -49,6 +49,10 @@ private:
     fs::path m_previous;
 };
 
+/// The folder that GPULEASH_CAPTURES names, or an empty path. It holds other people's data, so it is not in the
+/// checkout.
+fs::path capturesOfRealCards();
+
 /// Waits for something that another process will bring about. The limit only keeps a failure from hanging.
 bool eventually(const std::function<bool()>& condition);
 
