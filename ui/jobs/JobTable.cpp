@@ -83,7 +83,7 @@ JobTable::JobTable(JobModel& jobs)
     header()->setSectionResizeMode(JobModel::NameSection, QHeaderView::Stretch);
     header()->setSectionResizeMode(JobModel::ProgressSection, QHeaderView::Stretch);
     for (const auto& [section, widest] : {std::pair{JobModel::IdSection, "8888"},
-                                          {JobModel::StateSection, "cancelling  "},
+                                          {JobModel::StateSection, "not leashed  "},
                                           {JobModel::TimeSection, "took 88 min 88 s"},
                                           {JobModel::ProtectionSection, "resumable ⚠ "}})
         header()->resizeSection(section, fontMetrics().horizontalAdvance(widest) + 10);
