@@ -33,7 +33,7 @@ leash_data(bench bench/jobs/* cases/exact/cheap_then_costly.cl)
 
 # The other wings' tests need libraries or a main() of their own.
 leash_tests(gpuleash-tests
-    FOLDERS base cap kernel cutting jobs programs EXCEPT kernel/Survey.cpp
+    FOLDERS base cap kernel cutting jobs programs releases EXCEPT kernel/Survey.cpp
     USES leash_fuzz leash_pacer leash_program_link leash_queue GTest::gmock_main rapidcheck)
 gtest_discover_tests(gpuleash-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900 ENVIRONMENT RC_PARAMS=seed=1)
 leash_test_layer(faulty-compiler support/FaultyCompiler.cpp)

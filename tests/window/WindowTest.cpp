@@ -245,6 +245,22 @@ TEST_F(Window, RemembersItsState)
     EXPECT_EQ(qobject_cast<QSplitter*>(find<LaunchForm>().parentWidget())->sizes().front(), 400);
 }
 
+TEST_F(Window, OpensWithTheFirstReleasesSettings)
+{
+    const auto sample = fs::path(GPULEASH_SOURCE) / "tests/releases/5c9e1c9";
+    auto settings = qtText(readFile(sample / "config/window.ini"))
+                        .replace("/tmp/sample/scale.toml", qtText((sample / "scale.toml").string()));
+    replaceFile(folders::config() / "window.ini", settings.toStdString());
+    open();
+    EXPECT_EQ(field("rounds"), "3");
+    EXPECT_EQ(field("slice"), "4ms");
+    EXPECT_EQ(find<QSpinBox>("jobCap").value(), 35);
+    EXPECT_EQ(field("programCommand"), "clpeak --kernel-latency");
+    EXPECT_EQ(find<Dashboard>().length(), 1min);
+    EXPECT_LT(QApplication::palette().window().color().lightness(), 128);
+    applyTheme(Theme::System);
+}
+
 TEST_F(Window, MarkupInANameStaysText)
 {
     open(sandbox.write("<h1>big.cl", "#error <img src=x>\n"), true);
