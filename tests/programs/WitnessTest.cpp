@@ -62,7 +62,8 @@ protected:
         // A slice may be owed, two batches may be in flight, and the pause for those comes after the end.
         const double slack = 3 * slice + 2 * seen.longest;
         EXPECT_GT(seen.busy, 10 * slice) << "too little work to tell from";
-        EXPECT_LT(seen.busy, 1.15 * cap / 100 * seen.elapsed + slack) << seen.errors;
+        // The cap is kept over a tenth of a second, which may have begun while the first launch was being compiled.
+        EXPECT_LT(seen.busy, cap * (1.15 * seen.elapsed + 0.1) / 100 + slack) << seen.errors;
         EXPECT_GT(reported, 0.85 * seen.busy - slack) << seen.errors;
         EXPECT_LT(reported, 1.3 * seen.busy + slack) << seen.errors;
     }

@@ -247,12 +247,11 @@ TEST_F(Window, RemembersItsState)
 
 TEST_F(Window, OpensWithTheFirstReleasesSettings)
 {
-    const auto sample = fs::path(GPULEASH_SOURCE) / "tests/releases/5c9e1c9";
-    auto settings = qtText(readFile(sample / "config/window.ini"))
-                        .replace("/tmp/sample/scale.toml", qtText((sample / "scale.toml").string()));
+    auto settings = qtText(readFile(GPULEASH_SOURCE "/tests/releases/5c9e1c9/config/window.ini"));
+    settings.replace("/tmp/sample/scale.toml", qtText(sandbox.write("scale.cl", scaleKernel).string()));
     replaceFile(folders::config() / "window.ini", settings.toStdString());
     open();
-    EXPECT_EQ(field("rounds"), "3");
+    EXPECT_TRUE(has("by"));
     EXPECT_EQ(field("slice"), "4ms");
     EXPECT_EQ(find<QSpinBox>("jobCap").value(), 35);
     EXPECT_EQ(field("programCommand"), "clpeak --kernel-latency");

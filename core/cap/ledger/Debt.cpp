@@ -12,10 +12,9 @@ constexpr Duration mostBackdated = 20ms;
 
 } // namespace
 
-/// Work at exactly the cap that comes in one burst in each period runs ahead by this much.
-Duration Debt::mostSaved() const
+Duration Debt::mostSaved(Cap cap)
 {
-    return std::max(scaled(evensOutOver, m_cap.fraction() * (1 - m_cap.fraction())), leastSavings);
+    return std::max(scaled(evensOutOver, cap.fraction() * (1 - cap.fraction())), leastSavings);
 }
 
 void Debt::advance(Instant now, Cap cap)
@@ -23,13 +22,13 @@ void Debt::advance(Instant now, Cap cap)
     // Processes read the clock before they publish, so their instants can arrive slightly out of order.
     if (now > m_updated) {
         const auto drained = scaled(now - m_updated, m_cap.fraction());
-        const auto paid = std::min(drained, m_owed + mostSaved());
+        const auto paid = std::min(drained, m_owed + mostSaved(m_cap));
         m_owed -= paid;
         m_unused += drained - paid;
         m_updated = now;
     }
     m_cap = cap;
-    m_owed = std::max(m_owed, -mostSaved());
+    m_owed = std::max(m_owed, -mostSaved(m_cap));
 }
 
 void Debt::backdate(Instant now, Cap cap)
@@ -42,7 +41,7 @@ void Debt::backdate(Instant now, Cap cap)
 
 Duration Debt::timeUntil(Duration level) const
 {
-    const auto over = m_owed - std::max(level, -mostSaved());
+    const auto over = m_owed - std::max(level, -mostSaved(m_cap));
     return over <= 0ns ? 0ns : scaled(over, 1 / m_cap.fraction()) + 1us;
 }
 
@@ -60,7 +59,7 @@ void Debt::settle(const Reservation& reservation, Usage usage)
     const auto earned = scaled(usage.window.length(), std::max(m_cap, reservation.cap).fraction());
     if (excess > 0ns)
         excess -= std::min({excess, m_unused - reservation.unusedBefore, earned});
-    m_owed = std::max(m_owed + excess, -mostSaved());
+    m_owed = std::max(m_owed + excess, -mostSaved(m_cap));
 }
 
 } // namespace leash

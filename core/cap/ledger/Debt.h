@@ -33,9 +33,10 @@ public:
     void forgive() { m_owed = std::min(m_owed, 0ns); }
     void dropSavings() { m_owed = std::max(m_owed, 0ns); }
 
-private:
-    Duration mostSaved() const;
+    /// Work at exactly the cap that comes in one burst in each tenth of a second runs ahead by this much.
+    static Duration mostSaved(Cap cap);
 
+private:
     Duration m_owed{};
     Duration m_unused{}; // all the draining that could not be saved
     Instant m_updated;

@@ -61,8 +61,9 @@ void Report::setCaps(const Board& board, const Seat& seat, const std::vector<Out
         outerCap = std::min(outerCap, outer ? outer->cap.load() : cap);
     }
     // A dispatch is sent while a slice is still owed, and the pause that pays for the last two comes after the end.
+    // Savings can come from before the start, as while the driver compiled the first dispatch.
     const auto excess = scaled(elapsed, share - lowestCap().fraction());
-    wasTooShortForCap = isOverCap(*this) && excess <= 2 * (last.slice + longest);
+    wasTooShortForCap = isOverCap(*this) && excess <= 2 * (last.slice + longest) + Debt::mostSaved(lowestCap());
 }
 
 KernelReport& Report::add(const KernelReport& kernel)
