@@ -11,7 +11,7 @@ using testing::HasSubstr;
 
 ToolReply rewrite(const fs::path& path, const std::string& source)
 {
-    ToolRequest request{.path = path, .source = source, .rewrite = true, .unrolls = true};
+    ToolRequest request{.path = path, .source = source, .rewrite = true, .isForGpu = true};
     for (const auto& name : askKernelTool(request).macroQuestions)
         request.macros[name];
     for (const auto& kernel : askKernelTool(request).signatures)
@@ -140,6 +140,17 @@ TEST(Rewriter, KnowsWhatAnOffsetChanges)
     EXPECT_FALSE(analyse("v[get_global_id(0)] = get_local_id(0) + get_local_size(0) + get_work_dim();").seesLaunch);
     for (const std::string function : {"get_global_size", "get_global_offset", "get_group_id", "get_num_groups"})
         EXPECT_TRUE(analyse("v[0] = " + function + "(0);").seesLaunch) << function;
+}
+
+TEST(Rewriter, AGpusTwinAddsNoBarrierToATiledLoop)
+{
+    const auto twin = analyse("uint l = get_local_id(0), sum = 0; for (uint t = 0; t < n; t++) { s[l] = v[t + l];"
+                              " barrier(CLK_LOCAL_MEM_FENCE); sum += s[7]; barrier(CLK_LOCAL_MEM_FENCE); } v[l] = sum;")
+                          .resumableTwin.value()
+                          .source;
+    const auto body = twin.substr(0, twin.find("leash_finished:")).substr(twin.find("leash_run:"));
+    EXPECT_THAT(body, HasSubstr("barrier ("));
+    EXPECT_THAT(body, testing::Not(HasSubstr("barrier(")));
 }
 
 TEST(Rewriter, ATwinHoldsOnlyWhatItsKernelNeeds)

@@ -58,7 +58,7 @@ struct ToolRequest {
     bool hasDoubles = true;
     bool rewrite = false;
     bool surveys = false;             // asks for an analysis of every kernel, without twins
-    bool unrolls = false;             // whether cut loops are better unrolled, as on a GPU
+    bool isForGpu = false;            // where twins gain by unrolling, and need none of the barriers that PoCL does
     std::vector<std::string> kernels; // those to rewrite; the only one, if empty
 
     std::map<std::string, std::string> headers; // by the name that includes them; they come before any file

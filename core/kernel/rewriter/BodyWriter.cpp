@@ -38,13 +38,15 @@ std::string tariffName(unsigned loop)
 }
 
 BodyWriter::BodyWriter(const Source& source, const CutPlan& plan, const Variables& variables,
-                       const PointerKeeper& pointers, const StateCode& state, std::set<const Stmt*> unrollable)
+                       const PointerKeeper& pointers, const StateCode& state, std::set<const Stmt*> unrollable,
+                       bool isForGpu)
     : m_source(source)
     , m_plan(plan)
     , m_variables(variables)
     , m_pointers(pointers)
     , m_state(state)
     , m_unrollable(std::move(unrollable))
+    , m_isForGpu(isForGpu)
 {
 }
 
@@ -71,9 +73,10 @@ std::string BodyWriter::statementsOf(const CompoundStmt* block, const Restored& 
         }
         if (std::exchange(skipsCode, false)) {
             const auto label = freshLabel();
-            // For the barrier, see the frame in Resumer.cpp.
+            // For the barrier, see the frame in Resumer.cpp. Inside a loop it would slow a GPU, which does not need it.
+            const bool rejoins = m_plan.teamwork() == Teamwork::InStep && !m_isForGpu;
             skipped = fmt::format("if (leash_at) goto {0}; {1} {2}{0}:; ", label, skipped,
-                                  m_plan.teamwork() == Teamwork::InStep ? "barrier(CLK_LOCAL_MEM_FENCE); " : "");
+                                  rejoins ? "barrier(CLK_LOCAL_MEM_FENCE); " : "");
         }
         result += std::exchange(skipped, "");
         if (!stops) {

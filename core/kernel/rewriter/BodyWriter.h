@@ -13,7 +13,7 @@ namespace leash::rewriter {
 class BodyWriter {
 public:
     BodyWriter(const Source& source, const CutPlan& plan, const Variables& variables, const PointerKeeper& pointers,
-               const StateCode& state, std::set<const Stmt*> unrollable);
+               const StateCode& state, std::set<const Stmt*> unrollable, bool isForGpu);
 
     std::string statementsOf(const CompoundStmt* block, const std::set<const VarDecl*>& restored);
 
@@ -40,6 +40,7 @@ private:
     const PointerKeeper& m_pointers;
     const StateCode& m_state;
     std::set<const Stmt*> m_unrollable;
+    bool m_isForGpu;
     unsigned m_labels = 0;
 
     struct OpenBudget {

@@ -149,17 +149,16 @@ ResumableTwin makeResumable(const Source& source, const FunctionDecl* kernel, co
 
     std::set<const Stmt*> unrollable;
     for (const auto& stop : plan.stops()) {
-        if (stop.loop && twin.loops[*stop.loop].weight <= heaviestUnrolled)
+        if (request.isForGpu && stop.loop && twin.loops[*stop.loop].weight <= heaviestUnrolled)
             unrollable.insert(stop.statement);
     }
 
     // A pragma at the start of the body has to stay there.
     const auto* block = cast<CompoundStmt>(kernel->getBody());
     const TextRange pragmas{source.rangeOf(block->getLBracLoc()).end, source.rangeOf(block->body_front()).begin};
-    const auto body =
-        BodyWriter(source, plan, variables, pointers, state, request.unrolls ? unrollable : std::set<const Stmt*>{})
-            .statementsOf(block, {})
-            .substr(pragmas.end - pragmas.begin);
+    const auto body = BodyWriter(source, plan, variables, pointers, state, unrollable, request.isForGpu)
+                          .statementsOf(block, {})
+                          .substr(pragmas.end - pragmas.begin);
 
     using namespace fmt::literals;
     const auto start = fmt::format(opening, "words"_a = state.wordsPerItem(), "localWords"_a = state.totalLocalWords(),

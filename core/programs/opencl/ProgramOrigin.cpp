@@ -26,7 +26,7 @@ ToolRequest requestFor(const DeviceContext& deviceContext, const ProgramOrigin::
             .options = unit.options,
             .addressBits = info.addressBits,
             .hasDoubles = info.hasDoubles,
-            .unrolls = info.type == DeviceType::Gpu};
+            .isForGpu = info.type == DeviceType::Gpu};
 }
 
 ProgramOrigin::Unit preprocessed(const DeviceContext& deviceContext, ToolRequest request)
