@@ -1,5 +1,5 @@
-# Draws docs/neighbour.svg from the table that `gpuleash-bench neighbour` prints.
-# usage: gnuplot -c tests/bench/neighbour.gp TABLE > docs/neighbour.svg
+# Plots the table that `gpuleash-bench neighbour` prints.
+# usage: gnuplot -c tests/bench/neighbour.gp TABLE > neighbour.svg
 set terminal svg size 820,420 font "sans,13" background "white"
 set datafile separator ","
 set border 3 linecolor "#888888"
