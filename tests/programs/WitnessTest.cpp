@@ -22,7 +22,7 @@ protected:
 
     static Words load(const std::string& pattern)
     {
-        Words words{besideUs("gpuleash-load"), "rounds=4000"};
+        Words words{besideUs("gpuleash-load"), "rounds=8000"};
         for (const auto word : split(pattern, ' '))
             words.emplace_back(word);
         return words;
@@ -54,16 +54,23 @@ protected:
         return seen;
     }
 
+    /// A slice may be owed, two batches may be in flight, and the pause for those comes after the end.
+    static double slackOf(const Seen& seen) { return 3 * slice + 2 * seen.longest; }
+
+    static void expectWithinCap(int cap, const Seen& seen)
+    {
+        EXPECT_GT(seen.busy, 10 * slice) << "too little work to tell from";
+        // The cap is kept over a tenth of a second, which may have begun while the first launch was being compiled.
+        EXPECT_LT(seen.busy, cap * (1.15 * seen.elapsed + 0.1) / 100 + slackOf(seen)) << seen.errors;
+    }
+
     /// The time that the report gives is the time that the cap was charged.
     static void expectHeld(int cap, const Seen& seen)
     {
+        expectWithinCap(cap, seen);
         const double reported =
             seen.report.at("share_percent").get<double>() / 100 * seen.report.at("dispatching_s").get<double>();
-        // A slice may be owed, two batches may be in flight, and the pause for those comes after the end.
-        const double slack = 3 * slice + 2 * seen.longest;
-        EXPECT_GT(seen.busy, 10 * slice) << "too little work to tell from";
-        // The cap is kept over a tenth of a second, which may have begun while the first launch was being compiled.
-        EXPECT_LT(seen.busy, cap * (1.15 * seen.elapsed + 0.1) / 100 + slack) << seen.errors;
+        const double slack = slackOf(seen);
         EXPECT_GT(reported, 0.85 * seen.busy - slack) << seen.errors;
         EXPECT_LT(reported, 1.3 * seen.busy + slack) << seen.errors;
     }
@@ -121,7 +128,7 @@ TEST_F(WitnessTest, ARunThatLooksForAnotherBoardTakesTheOuterCapAlong)
     const auto seen = watch(15,
                             Words{"env", "XDG_RUNTIME_DIR=" + (path() / "elsewhere").string(), program(), "run", "--"}
                                 + load("launches=400 wait=finish"));
-    EXPECT_LT(seen.busy, 0.18 * seen.elapsed + 2 * (slice + seen.longest));
+    expectWithinCap(15, seen);
 }
 
 } // namespace
