@@ -8,7 +8,7 @@ TEST_F(JobTest, TheBuildRefusesAnIncludeThatRunsTheWrongWay)
     const auto complaintAbout = [&](const std::string& included) {
         write("tree/core/cap/ledger/Debt.h", "#include " + included + '\n');
         const Words cmake{"cmake", "-Droot=" + (path() / "tree").string(), "-Dwings=base,cap,kernel", "-P",
-                          GPULEASH_SOURCE "/cmake/CheckWings.cmake"};
+                          fs::path(GPULEASH_SOURCE) / "cmake/CheckWings.cmake"};
         const auto result = capture({"env", cmake}, "", 1min);
         EXPECT_EQ(result.ending.value().succeeded(), result.errors.empty());
         return result.errors;
