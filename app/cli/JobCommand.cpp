@@ -114,7 +114,7 @@ JobRecord Foreground::run(const JobRequest& request, bool inTurn, std::FILE* out
     bool isCancelled = false;
     for (unsigned turn = 1;; ++turn) {
         auto job = m_jobs.view(submission.id);
-        if (const auto text = submission.layerSettings.readRest().value_or(""); !text.empty()) {
+        if (const auto text = submission.attachment.readRest().value_or(""); !text.empty()) {
             progress.clear();
             std::fwrite(text.data(), 1, text.size(), output);
             std::fflush(output);

@@ -44,7 +44,7 @@ public:
 
     struct Submission {
         JobId id{};
-        FileDescriptor layerSettings; // the job's output, and for an attached job the sign that somebody still wants it
+        FileDescriptor attachment; // the job's output, and for an attached job the sign that somebody still wants it
     };
 
     /// A job that counts as running for as long as this lasts.
