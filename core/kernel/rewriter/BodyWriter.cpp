@@ -3,11 +3,17 @@
 #include "core/kernel/model/Pool.h"
 #include "core/kernel/rewriter/Flatten.h"
 
+#include <bit>
+
 namespace leash::rewriter {
 namespace {
 
-/// On Mandelbrot's loop, four are no faster than one.
-constexpr int iterationsInRun = 8;
+/// A run costs a few operations of its own, which a light loop feels. A heavy one would only be slow to compile.
+unsigned iterationsInRun(double weight)
+{
+    constexpr double operationsInRun = 512;
+    return std::bit_floor(static_cast<unsigned>(std::clamp(operationsInRun / weight, 8.0, 32.0)));
+}
 
 std::string joined(std::initializer_list<std::string> parts, std::string_view joint)
 {
@@ -38,7 +44,7 @@ std::string tariffName(unsigned loop)
 }
 
 BodyWriter::BodyWriter(const Source& source, const CutPlan& plan, const Variables& variables,
-                       const PointerKeeper& pointers, const StateCode& state, std::set<const Stmt*> unrollable,
+                       const PointerKeeper& pointers, const StateCode& state, std::map<const Stmt*, double> unrollable,
                        bool isForGpu)
     : m_source(source)
     , m_plan(plan)
@@ -209,8 +215,10 @@ std::string BodyWriter::budgetedLoop(const Loop& loop, const LoopBudget& budget,
     if (unrolls && hasOneExit(loop, budget)) {
         hint = " /*hint unroll 4 */";
     } else if (unrolls && !findAny<LabelStmt>(loop.body)) {
-        inRuns = fmt::format("while ({0} >= {1}) for /*hint unroll */ (uint leash_k = 0; leash_k < {1}; {2}) {3} ",
-                             budget.left(), iterationsInRun, joined({step, "++leash_k"}, ", "), body);
+        // Clang would make a jump out of the counter's scope into a switch, which GPUs then run in every round.
+        inRuns = fmt::format(
+            "uint leash_k; while ({0} >= {1}) for /*hint unroll */ (leash_k = 0; leash_k < {1}; {2}) {3} ",
+            budget.left(), iterationsInRun(m_unrollable.at(loop.statement)), joined({step, "++leash_k"}, ", "), body);
     }
     return fmt::format("{}{}for{} (; {}; {}) {} if ({}) {{ {} }} {}:; {}", budget.before(), inRuns, hint, budget.test(),
                        step, body, budget.ranOut(), departureFrom(stop), end, budget.payment());

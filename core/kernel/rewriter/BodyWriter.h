@@ -13,7 +13,7 @@ namespace leash::rewriter {
 class BodyWriter {
 public:
     BodyWriter(const Source& source, const CutPlan& plan, const Variables& variables, const PointerKeeper& pointers,
-               const StateCode& state, std::set<const Stmt*> unrollable, bool isForGpu);
+               const StateCode& state, std::map<const Stmt*, double> unrollable, bool isForGpu);
 
     std::string statementsOf(const CompoundStmt* block, const std::set<const VarDecl*>& restored);
 
@@ -39,7 +39,7 @@ private:
     const Variables& m_variables;
     const PointerKeeper& m_pointers;
     const StateCode& m_state;
-    std::set<const Stmt*> m_unrollable;
+    std::map<const Stmt*, double> m_unrollable;
     bool m_isForGpu;
     unsigned m_labels = 0;
 

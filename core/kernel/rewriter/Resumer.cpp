@@ -147,10 +147,10 @@ ResumableTwin makeResumable(const Source& source, const FunctionDecl* kernel, co
                        .localWords = state.localWords(),
                        .inexact = findInexactness(source, kernel, plan.saved(), BuildOptions(request.options))};
 
-    std::set<const Stmt*> unrollable;
+    std::map<const Stmt*, double> unrollable;
     for (const auto& stop : plan.stops()) {
         if (request.isForGpu && stop.loop && twin.loops[*stop.loop].weight <= heaviestUnrolled)
-            unrollable.insert(stop.statement);
+            unrollable[stop.statement] = twin.loops[*stop.loop].weight;
     }
 
     // A pragma at the start of the body has to stay there.
