@@ -1,11 +1,12 @@
 leash_program(gpuleash-kernel-tool ${GPULEASH_LIBEXEC} SOURCES kernel-tool/main.cpp USES leash_checker)
 leash_program(gpuleash-checker ${GPULEASH_LIBEXEC} SOURCES checker/main.cpp USES leash_job_check)
+leash_program(gpuleash-probe ${GPULEASH_LIBEXEC} SOURCES probe/main.cpp USES leash_cuda_runtime leash_vulkan_devices)
 add_subdirectory(worker)
 
 leash_program(gpuleash ${GPULEASH_BIN}
     FOLDERS cli
     USES leash_doctor leash_program_supervisor leash_sweep leash_sensors CLI11::CLI11)
-add_dependencies(gpuleash gpuleash-checker gpuleash-recorder)
+add_dependencies(gpuleash gpuleash-checker gpuleash-preload gpuleash-probe gpuleash-recorder)
 
 add_subdirectory(layer)
 

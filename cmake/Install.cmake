@@ -35,7 +35,7 @@ set_target_properties(gpuleash-kernel-tool PROPERTIES INSTALL_RPATH_USE_LINK_PAT
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME commands)
 install(TARGETS gpuleash)
 install(TARGETS ${helpers} DESTINATION ${helpers_folder})
-install(DIRECTORY ${GPULEASH_LIBEXEC}/loader DESTINATION ${helpers_folder})
+install(DIRECTORY ${GPULEASH_LIBEXEC}/loader ${GPULEASH_LIBEXEC}/vulkan DESTINATION ${helpers_folder})
 install(DIRECTORY kernels DESTINATION ${data}/gpuleash)
 install(FILES ${CLANG_OPENCL_HEADER} DESTINATION ${data}/gpuleash/clang)
 install(FILES resources/completions/gpuleash.bash DESTINATION ${data}/bash-completion/completions RENAME gpuleash)
@@ -57,7 +57,7 @@ endif()
 
 # The bundle has `commands` and these, which are otherwise never installed.
 if(GPULEASH_TESTS)
-    set(benchmarks gpuleash-bench gpuleash-fuzz gpuleash-client gpuleash-load gpuleash-workloads)
+    set(benchmarks gpuleash-bench gpuleash-fuzz gpuleash-client gpuleash-load gpuleash-workloads gpuleash-vulkan-client)
     add_custom_target(bundled DEPENDS gpuleash ${helpers} ${benchmarks})
     install(TARGETS ${benchmarks} COMPONENT benchmarks EXCLUDE_FROM_ALL)
     install(DIRECTORY ${GPULEASH_SHARE}/bench DESTINATION ${data}/gpuleash COMPONENT benchmarks EXCLUDE_FROM_ALL)

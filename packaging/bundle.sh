@@ -21,7 +21,7 @@ cp "$(dirname "$0")/../LICENSE" "$root/"
 # The C and C++ libraries stay the machine's own, since its GPU driver is built against them. For the same reason the
 # libraries that drivers also use go in a folder that only programs without a driver look in.
 system='^(ld-linux|libc\.|libm\.|libgcc_s|libstdc\+\+)'
-for program in $(cd "$root" && find bin libexec -type f); do
+for program in $(cd "$root" && find bin libexec -type f ! -name "*.json" ! -name "*-preload.so"); do
     ldd "$root/$program" | awk '$2 == "=>" { print $1, $3 }' | grep -Ev "$system" | while read -r name path; do
         case $name in
             libdrm* | libz*) folder=$root/lib/without-driver ;;
@@ -33,7 +33,7 @@ for program in $(cd "$root" && find bin libexec -type f); do
         cp "/usr/share/doc/$package/copyright" "$root/share/doc/$package.copyright"
     done
     lib=\$ORIGIN/$(realpath --relative-to="$(dirname "$root/$program")" "$root/lib")
-    [[ $program =~ -(worker|checker|builder|layer|client|load|workloads) ]] || lib=$lib:$lib/without-driver
+    [[ $program =~ -(worker|checker|builder|probe|layer|vulkan|cuda|client|load|workloads) ]] || lib=$lib:$lib/without-driver
     patchelf --set-rpath "$lib" "$root/$program"
 done
 cp /usr/share/doc/libclang-19-dev/copyright "$root/share/doc/clang.copyright"

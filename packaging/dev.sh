@@ -9,10 +9,11 @@ product=(build-essential cmake ninja-build ccache mold pkgconf libfmt-dev nlohma
          libcli11-dev libmuparser-dev libxxhash-dev opencl-clhpp-headers ocl-icd-opencl-dev pocl-opencl-icd
          libdrm-dev libudev-dev oclgrind libclang-19-dev libclang-common-19-dev llvm-19-dev zlib1g-dev libzstd-dev
          qt6-base-dev qt6-qpa-plugins libqt6svg6 libqcustomplot-dev libqscintilla2-qt6-dev libsqlite3-dev libgl-dev
-         libsqlitecpp-dev fonts-dejavu-core xdg-utils)
+         libsqlitecpp-dev libvulkan-dev spirv-tools spirv-headers fonts-dejavu-core xdg-utils)
 testing=(libgtest-dev libgmock-dev librapidcheck-dev clang-19 llvm-19 piglit python3-pyopencl python3-mako clpeak
          libopencv-imgproc-dev umockdev libumockdev-dev libegl-dev libgles-dev bash-completion zsh fish man-db
-         desktop-file-utils appstream)
+         desktop-file-utils appstream mesa-vulkan-drivers vulkan-validationlayers vulkan-tools glslang-tools glslang-dev
+         libvkfft-dev libamdhip64-dev xvfb xauth)
 linting=(python3 clang-format-19 clang-tidy-22)
 packaging=(debhelper lintian)
 bundling=(patchelf xz-utils)
@@ -57,6 +58,14 @@ unpack_promtool() {
     (cd "$build" && apt-get download -qq prometheus && dpkg -x prometheus_*.deb prometheus && rm prometheus_*.deb) >&2
 }
 
+# Debian has no llama.cpp. Without micromamba, or a GPULEASH_LLAMA of your own, its test is skipped.
+install_llama() {
+    [[ -z ${GPULEASH_LLAMA:-} ]] && command -v micromamba >/dev/null || return 0
+    export GPULEASH_LLAMA=$build/llama/bin
+    [[ -x $GPULEASH_LLAMA/llama-debug ]] ||
+        micromamba create -y -q -p "$build/llama" -c conda-forge 'llama.cpp=9222=cpu_mkl*' >&2
+}
+
 command=${1:-}
 shift || true
 case $command in
@@ -73,11 +82,13 @@ case $command in
     test)
         configure_tests
         unpack_promtool
+        install_llama
         ninja -C "$build" >&2
         ctest --test-dir "$build" --output-on-failure --parallel "$(nproc)" "$@"
         ;;
     lint)
         configure_tests "${linting[@]}"
+        ninja -C "$build" test-shaders >&2
         "$root/.ci/lint" "$@"
         ;;
     sanitize)

@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 pkg_check_modules(gles REQUIRED IMPORTED_TARGET egl glesv2)
+find_file(LAVAPIPE NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json PATHS /usr/share/vulkan/icd.d REQUIRED)
 
 # Nothing here does work of its own that is timed, and optimising it would double the time to build it.
 add_compile_options(-O0)
@@ -10,7 +11,8 @@ function(leash_tests name)
     leash_program(${name} ${GPULEASH_BIN} ${ARGN})
     target_sources(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests/support/OwnDriver.cpp)
     target_link_libraries(${name} PRIVATE leash_test_support)
-    target_compile_definitions(${name} PRIVATE GPULEASH_SOURCE="${PROJECT_SOURCE_DIR}")
+    target_compile_definitions(${name} PRIVATE GPULEASH_SOURCE="${PROJECT_SOURCE_DIR}"
+        GPULEASH_LAVAPIPE="${LAVAPIPE}")
     add_dependencies(${name} gpuleash gpuleash-worker gpuleash-kernel-tool)
 endfunction()
 
@@ -29,7 +31,7 @@ leash_program(gpuleash-survey ${GPULEASH_BIN} SOURCES kernel/Survey.cpp USES lea
 leash_program(gpuleash-bench ${GPULEASH_BIN}
     FOLDERS bench
     USES leash_test_support leash_queue leash_sensors CLI11::CLI11 PkgConfig::gles)
-leash_data(bench bench/jobs/* cases/exact/cheap_then_costly.cl)
+leash_data(bench bench/jobs/* bench/*.py programs/vulkan/made_up_model.py cases/exact/cheap_then_costly.cl)
 
 # The other wings' tests need libraries or a main() of their own.
 leash_tests(gpuleash-tests
@@ -38,7 +40,7 @@ leash_tests(gpuleash-tests
 gtest_discover_tests(gpuleash-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900 ENVIRONMENT RC_PARAMS=seed=1)
 leash_test_layer(faulty-compiler support/FaultyCompiler.cpp)
 
-foreach(folder monitor history programs/clients faults packaging)
+foreach(folder monitor history programs/clients programs/cuda programs/vulkan faults packaging)
     add_subdirectory(${folder})
 endforeach()
 if(GPULEASH_WINDOW)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds in a folder of its own and runs tests under sanitizers. It needs the packages of `packaging/dev.sh test`.
 #   address    every test, under AddressSanitizer and UBSan
-#   thread     the board, the Dispatcher, the pacer and the layer, under ThreadSanitizer
+#   thread     the board, the Dispatcher, the pacer and the layers, under ThreadSanitizer
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)

@@ -176,7 +176,8 @@ void MainWindow::makeMenus()
     menuBar()->addMenu(tr("&Help"))->addAction(tr("&About GPU Leash"), this, [this] {
         QMessageBox::about(
             this, tr("About GPU Leash"),
-            tr("GPU Leash %1\n\nRuns OpenCL work in short dispatches, under a cap on its share of the GPU. "
+            tr("GPU Leash %1\n\nOne cap for GPU compute: OpenCL, Vulkan, CUDA and HIP. OpenCL is cut the finest, "
+               "inside its loops if need be. "
                "Jobs go on after this window is closed.\n\nGPL-3.0-or-later")
                 .arg(GPULEASH_VERSION));
     });

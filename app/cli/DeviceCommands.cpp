@@ -15,7 +15,7 @@ ExitStatus showDevices(bool asJson)
     const auto cards = Telemetry(board).cards();
 
     auto json = Json::array();
-    std::vector<Row> rows{{"INDEX", "NAME", "TYPE", "PLATFORM", "PCI", "MEMORY", "CAP", "TELEMETRY"}};
+    std::vector<Row> rows{{"INDEX", "NAME", "TYPE", "PLATFORM", "PCI", "MEMORY", "CAP", "TELEMETRY", "APIS"}};
     for (const auto& device : devices) {
         const auto card = std::ranges::find(cards, device.key(), &CardInfo::key);
         const auto source = card == cards.end() ? std::nullopt : std::optional(card->source);
@@ -25,15 +25,16 @@ ExitStatus showDevices(bool asJson)
         entry.update(capKeys(ledger.cap(), ledger.capInForce(Clock::now())));
         rows.push_back({std::to_string(device.index), device.name, entry["type"], device.platform,
                         device.pci.value_or("-"), formatBytes(device.memoryBytes), ledger.cap().text(),
-                        source.value_or("none")});
+                        source.value_or("none"),
+                        fmt::format("{}", fmt::join(entry["apis"].get<std::vector<std::string>>(), ","))});
     }
     if (asJson)
         fmt::print("{}\n", dump({{"devices", json}}, 2));
-    else
-        fmt::print("{}",
-                   devices.empty()
-                       ? "There is no OpenCL device. Install your GPU's OpenCL driver, or PoCL to use the CPU.\n"
-                       : tableOf(rows));
+    else if (!devices.empty())
+        fmt::print("{}", tableOf(rows));
+    if (!asJson && std::ranges::none_of(devices, &DeviceInfo::runsJobFiles))
+        fmt::print(
+            "There is no OpenCL device. For job files, install your GPU's OpenCL driver, or PoCL to use the CPU.\n");
     return ExitStatus::Done;
 }
 

@@ -76,12 +76,18 @@ ExitStatus doctor(bool asJson)
     std::vector<DeviceInfo> working;
     consultation.checkJob("Devices", [&] {
         devices = listDevices();
-        // With none, this throws the advice that a job would get.
-        chooseDevice(devices, std::nullopt);
+        // This throws the advice that a job would get.
+        if (std::ranges::none_of(devices, &DeviceInfo::runsJobFiles))
+            chooseDevice({}, std::nullopt);
         return Diagnoses{};
     });
     for (const auto& device : devices) {
         consultation.checkJob("Devices", [&] {
+            if (!device.runsJobFiles()) {
+                return Diagnoses{{Diagnosis::Note,
+                                  fmt::format("{} {} ({}): programs can be leashed on it, but job files need OpenCL",
+                                              device.index, device.name, device.platform)}};
+            }
             auto found = examineDevice(device);
             if (found.front().verdict != Diagnosis::Fault)
                 working.push_back(device);
@@ -90,6 +96,8 @@ ExitStatus doctor(bool asJson)
     }
     if (!working.empty())
         consultation.checkJob("Layer", [&] { return examineLayer(fs::canonical("/proc/self/exe"), working.front()); });
+    if (std::ranges::any_of(devices, [](const DeviceInfo& device) { return device.apis.contains(Api::Vulkan); }))
+        consultation.checkJob("Layer", [&] { return examineVulkanLayer(fs::canonical("/proc/self/exe")); });
     consultation.checkJob("Cards", [&] {
         const Board board;
         return examineCards(Telemetry(board).cards(), devices);

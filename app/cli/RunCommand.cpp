@@ -14,18 +14,37 @@ struct RunOptions : LeashOptions {
     std::vector<std::string> program;
     bool guardsBuilds = false;
     bool keepsDriverVersion = false;
+    std::vector<std::string> apis;
+    bool holdsGraphics = false;
     bool isQuiet = false;
 };
+
+/// "12 kernels, fully protected", or "3 CUDA kernels, paced whole".
+std::vector<std::string> describeUnremarkable(const std::vector<KernelReport>& kernels)
+{
+    std::map<Api, std::uint64_t> counts;
+    for (const auto& kernel : kernels)
+        ++counts[kernel.api];
+    std::vector<std::string> lines;
+    for (const auto& [api, count] : counts) {
+        const auto what = api == Api::OpenCl ? "kernel" : fmt::format("{} kernel", nameOf(api));
+        const auto* how = api == Api::OpenCl ? ", fully protected"
+            : cutsLaunches(api)              ? ", cut by work-groups where long"
+                                             : ", paced whole";
+        lines.push_back(formatCount(count, what, what + 's') + how);
+    }
+    return lines;
+}
 
 /// Kernels that were fully protected are only counted: a program can have hundreds.
 void printClosingSummary(const JobRecord& record, const Ending& ending, bool isQuiet)
 {
     auto report = record.report.value();
-    const auto protectedCount =
-        std::erase_if(report.kernels, [](const KernelReport& kernel) { return !kernel.reason && kernel.trusted == 0; });
+    const auto unremarkable = describeUnremarkable(report.kernels);
+    std::erase_if(report.kernels, [](const KernelReport& kernel) { return !kernel.reason && kernel.trusted == 0; });
     auto lines = summaryOf(report);
-    if (protectedCount > 0 && report.kernels.empty())
-        lines.push_back(formatCount(protectedCount, "kernel", "kernels") + ", fully protected");
+    if (report.kernels.empty())
+        lines.insert(lines.end(), unremarkable.begin(), unremarkable.end());
     if (report.attached == true && lines.empty())
         lines.emplace_back("no kernel was launched");
     if (isQuiet)
@@ -42,7 +61,10 @@ ExitStatus runProgram(const RunOptions& options)
     options.checkCanReport();
     JobRequest request{.program = options.program,
                        .guardsBuilds = options.guardsBuilds,
-                       .keepsDriverVersion = options.keepsDriverVersion};
+                       .keepsDriverVersion = options.keepsDriverVersion,
+                       .holdsGraphics = options.holdsGraphics};
+    if (!options.apis.empty())
+        request.apis = Json(options.apis).get<Apis>();
     try {
         options.applyTo(request);
     } catch (const Error& error) {
@@ -72,9 +94,15 @@ ExitStatus runProgram(const RunOptions& options)
 
 void addRunCommand(CLI::App& app, Action& action)
 {
-    auto [command, options] =
-        addCommand<RunOptions>(app, action, "run", "Run any OpenCL program under the leash", runProgram);
+    auto [command, options] = addCommand<RunOptions>(
+        app, action, "run", "Run an OpenCL, Vulkan, CUDA or HIP program under the leash", runProgram);
     options.addTo(command, "Stop the program this long after it starts");
+    command.add_option("--api", options.apis, "Leash only these, separated by commas; all by default")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("LIST")
+        ->check(CLI::IsMember(Json(allApis()).get<std::vector<std::string>>()));
+    command.add_flag("--graphics", options.holdsGraphics, "Also hold back Vulkan submits that draw");
     command.add_flag("--guard-builds", options.guardsBuilds, "Try each of the program's builds in a helper first");
     command.add_flag("--strict", options.cut.strict, "Never trust a kernel for having been brief");
     command.add_flag("--keep-driver-version", options.keepsDriverVersion,

@@ -50,7 +50,7 @@ void addDeviceCommands(CLI::App& app, Action& action)
     cap.add_flag("--json", capOptions.json, "As JSON");
 
     auto [devices, asJson] =
-        addCommand<bool>(app, action, "devices", "List OpenCL devices and their telemetry", showDevices);
+        addCommand<bool>(app, action, "devices", "List devices, their APIs and their telemetry", showDevices);
     devices.add_flag("--json", asJson, "As JSON");
 
     auto [watch, options] =
@@ -100,7 +100,7 @@ ExitStatus openWindow(const std::optional<std::string>& file, bool start)
 
 ExitStatus run(int argc, char** argv)
 {
-    CLI::App app("GPU Leash runs OpenCL work in short dispatches, under a cap on its share of the GPU.\n"
+    CLI::App app("GPU Leash holds OpenCL, Vulkan, CUDA and HIP work to one cap on its share of the GPU.\n"
                  "With no command it opens its window.",
                  "gpuleash");
     app.set_version_flag("--version", "gpuleash " GPULEASH_VERSION);

@@ -1,4 +1,4 @@
-// gpuleash-worker: the only program that loads OpenCL drivers. It is started by the command line and the window.
+// gpuleash-worker: runs jobs, and so loads OpenCL drivers. It is started by the command line and the window.
 //   gpuleash-worker devices        prints the devices as JSON
 //   gpuleash-worker selftest D     prints how a device did in the self-test, as JSON
 //   gpuleash-worker job ID SEAT    runs a job from the spool

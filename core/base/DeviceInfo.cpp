@@ -6,6 +6,7 @@
 #include "core/base/Text.h"
 
 #include <algorithm>
+#include <future>
 
 namespace leash {
 
@@ -34,6 +35,7 @@ void forEachField(Device& device, const Visit& visit)
     visit("address_bits", device.addressBits);
     visit("has_doubles", device.hasDoubles);
     visit("extensions", device.extensions);
+    visit("apis", device.apis);
 }
 
 double lanesOf(const DeviceInfo& device)
@@ -41,6 +43,30 @@ double lanesOf(const DeviceInfo& device)
     if (device.type == DeviceType::Cpu)
         return 1;
     return device.isNvidia() ? 128 : device.isAmd() ? 64 : 8;
+}
+
+constexpr Duration listingPatience = 20s;
+
+std::vector<DeviceInfo> listOpenClDevices()
+{
+    const auto result =
+        capture({.program = folders::helper("gpuleash-worker"), .arguments = {"devices"}}, "", listingPatience);
+    if (!result.ending)
+        throw Error(ExitStatus::RunFailed, "an OpenCL driver did not list its devices within {}",
+                    formatDuration(listingPatience));
+    if (!result.ending->succeeded())
+        throw Error(ExitStatus::RunFailed, "OpenCL devices could not be listed ({}) {}", result.ending->describe(),
+                    trimmed(result.errors));
+    return Json::parse(result.output).get<std::vector<DeviceInfo>>();
+}
+
+/// Most machines lack some of these APIs, so a failure only means that there are none.
+std::vector<DeviceInfo> listDevicesOf(Api api)
+{
+    const auto result =
+        capture({.program = folders::helper("gpuleash-probe"), .arguments = {wordOf(api)}}, "", listingPatience);
+    return Json::parse(result.ending && result.ending->succeeded() ? result.output : "[]")
+        .get<std::vector<DeviceInfo>>();
 }
 
 } // namespace
@@ -83,7 +109,7 @@ const DeviceInfo& chooseDevice(const std::vector<DeviceInfo>& devices, const std
     // A small number that is not an index is a mistake, but "7800" is part of a name.
     const auto found = std::ranges::find_if(devices, [&](const DeviceInfo& device) {
         if (!wanted)
-            return device.type == DeviceType::Gpu;
+            return device.type == DeviceType::Gpu && (device.runsJobFiles() || !devices.front().runsJobFiles());
         return index.value_or(100) >= 100
             && (lowercase(device.name).find(lowercase(*wanted)) != std::string::npos || device.key() == *wanted);
     });
@@ -99,16 +125,24 @@ const DeviceInfo& chooseDevice(const std::vector<DeviceInfo>& devices, const std
 
 std::vector<DeviceInfo> listDevices()
 {
-    constexpr Duration patience = 20s;
-    const auto result =
-        capture({.program = folders::helper("gpuleash-worker"), .arguments = {"devices"}}, "", patience);
-    if (!result.ending)
-        throw Error(ExitStatus::RunFailed, "an OpenCL driver did not list its devices within {}",
-                    formatDuration(patience));
-    if (!result.ending->succeeded())
-        throw Error(ExitStatus::RunFailed, "OpenCL devices could not be listed ({}) {}", result.ending->describe(),
-                    trimmed(result.errors));
-    return Json::parse(result.output).get<std::vector<DeviceInfo>>();
+    std::vector<std::future<std::vector<DeviceInfo>>> others;
+    for (const auto api : {Api::Vulkan, Api::Cuda, Api::Hip})
+        others.push_back(std::async(std::launch::async, listDevicesOf, api));
+
+    auto devices = listOpenClDevices();
+    for (auto& listing : others) {
+        for (auto& offered : listing.get()) {
+            if (std::ranges::count(devices, offered.key(), &DeviceInfo::key) == 0) {
+                offered.index = devices.size();
+                devices.push_back(offered);
+            }
+            for (auto& device : devices) {
+                if (device.key() == offered.key())
+                    device.apis.insert(offered.apis.begin(), offered.apis.end());
+            }
+        }
+    }
+    return devices;
 }
 
 } // namespace leash

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "core/base/Json.h"
+#include "core/base/Api.h"
 #include "core/base/Size3.h"
 
 namespace leash {
 
 enum class DeviceType { Gpu, Cpu, Other };
 
-/// An OpenCL device, described so that programs without a driver can reason about it.
+/// A device, described so that programs without a driver can reason about it. Only OpenCL tells all of this.
 struct DeviceInfo {
     std::size_t index = 0;
     std::string name;
@@ -26,6 +26,7 @@ struct DeviceInfo {
     unsigned addressBits = 64;
     bool hasDoubles = false;
     std::string extensions;
+    Apis apis{Api::OpenCl}; // that offer it
 
     /// Names the hardware, and so its cap: one card can appear under two platforms.
     std::string key() const;
@@ -36,6 +37,7 @@ struct DeviceInfo {
     /// Billions of scalar operations a second, from the device's description. It is good to a factor of a few.
     double speed() const;
 
+    bool runsJobFiles() const { return apis.contains(Api::OpenCl); }
     bool isAmd() const { return vendorId == 0x1002; }
     bool isNvidia() const { return vendorId == 0x10de; }
     Duration defaultSlice() const { return type == DeviceType::Cpu ? 10ms : 2ms; }
@@ -44,10 +46,11 @@ struct DeviceInfo {
 void to_json(Json& json, const DeviceInfo& device);
 void from_json(const Json& json, DeviceInfo& device);
 
-/// By index or by part of a name; by default the first GPU, else the first device.
+/// By index or by part of a name; by default the first GPU that runs job files, else the first device.
 const DeviceInfo& chooseDevice(const std::vector<DeviceInfo>& devices, const std::optional<std::string>& wanted);
 
-/// Asks a worker, since even listing devices can hang or crash a driver.
+/// OpenCL's devices, and then those that only other APIs offer. It asks helpers, since even listing devices can hang
+/// or crash a driver.
 std::vector<DeviceInfo> listDevices();
 
 } // namespace leash

@@ -2,6 +2,7 @@
 #include "tests/bench/Load.h"
 #include "tests/bench/Neighbour.h"
 
+#include <iostream>
 #include <thread>
 
 namespace leash::bench {
@@ -127,6 +128,22 @@ void measureWrappedAuto(Bench& bench)
     measure("0.2 ms launches, read,", Load::launchesOf(200us) + Words{"wait=read"}, 2);
     measure("1 ms launches, unbounded,", Load::launchesOf(1ms) + Words{"bounded=no", "wait=finish"}, 1);
     measure("tiny launches", Load::tinyLaunches(), 1);
+}
+
+void drawOnRequest()
+{
+    Neighbour neighbour;
+    const auto show = [](const std::vector<Duration>& frames) {
+        fmt::print("frames: p50 {:.2f} ms, p99 {:.2f} ms\n", toMilliseconds(quantileOf(frames, 0.5)),
+                   toMilliseconds(quantileOf(frames, 0.99)));
+        std::fflush(stdout);
+    };
+    show(neighbour.drawAlone(Scene::game(), drawingTime / 2));
+    for (std::string line; std::getline(std::cin, line);) {
+        // `auto` has to notice it first.
+        neighbour.draw(Scene::game(), 500ms);
+        show(neighbour.draw(Scene::game(), drawingTime));
+    }
 }
 
 void measureNeighbour(Bench& bench)

@@ -62,6 +62,10 @@ void measureCapChanges(Bench& bench);
 void measureHostCpu(Bench& bench);
 void measureCancelling(Bench& bench);
 void measureNeighbour(Bench& bench);
+
+/// For the benchmarks of other people's programs: the neighbour draws alone, and again for each line of the input.
+void drawOnRequest();
+
 void measureAuto(Bench& bench);
 void measureCeilings(Bench& bench);
 void measureSampling(Bench& bench);

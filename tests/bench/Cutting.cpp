@@ -28,7 +28,6 @@ void measureCutting(Bench& bench, const std::vector<std::string>& jobs, unsigned
                    report.at("dispatches").get<int>(), report.at("dispatch_ms").at("p50").get<double>(), p99, longest,
                    readFile("uncut/result") == readFile("cut/result") ? "identical" : "DIFFERENT",
                    kernel.at("way").get<std::string>());
-        std::fflush(stdout);
     }
 }
 

@@ -33,7 +33,6 @@ void showWrappedShare(Bench& bench, const std::string& label, const Words& leash
     const double own = bench.loadOver(2s);
     Bench::stopAll();
     fmt::print("{:46} {:8.1f} {:8.1f}\n", label, own, reportedShare(patterns.size()));
-    std::fflush(stdout);
 }
 
 Words runUnder(int percent)

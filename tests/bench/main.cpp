@@ -33,14 +33,20 @@ try {
     app.add_option("--device", device, "An index or part of a name");
     app.add_option("--jobs", jobs, "Those that `cutting` runs")->delimiter(',');
     app.add_option("--runs", runs, "Of each of them")->check(CLI::PositiveNumber);
+    bool draws = false;
+    app.add_flag("--draw", draws, "Only be the neighbour that draws, once for each line of the input");
     CLI11_PARSE(app, argc, argv);
+    if (draws) {
+        drawOnRequest();
+        return 0;
+    }
 
+    std::setvbuf(stdout, nullptr, _IOLBF, 0);
     Bench bench(device);
     fmt::print("{}, {} {}\n", bench.device().name, bench.device().platform, bench.device().driverVersion);
     for (const auto& [name, measure] : benchmarks) {
         if (chosen.empty() || std::ranges::count(chosen, name) > 0)
             measure(bench);
-        std::fflush(stdout);
     }
     return 0;
 } catch (const std::exception& error) {

@@ -130,6 +130,38 @@ TEST(Pacer, AProgramUnderItsCapIsNotSlowed)
     }
 }
 
+TEST(Pacer, ALaunchOfANewSizeIsNoReasonToTimeAllOthers)
+{
+    LaunchPrice price;
+    EXPECT_FALSE(price.add(100us, 50us));
+    for (int launch = 0; launch < 8; ++launch)
+        EXPECT_FALSE(price.add(400us, 200us));
+    EXPECT_FALSE(price.add(25us, 10us));
+    EXPECT_TRUE(price.add(400us, 900us));
+}
+
+TEST(Pacer, AThreadIsLetGoEverFurtherIfItsWorkNeverEnds)
+{
+    const Instant due{1h};
+    Patience patience;
+    const auto launchesLetAt = [&](Instant now) {
+        int count = 0;
+        while (count < 100 && !patience.lasts(now, due))
+            ++count;
+        return count;
+    };
+    EXPECT_EQ(launchesLetAt(due + 1s), 0);
+    EXPECT_EQ(launchesLetAt(due + 2s), 1);
+    EXPECT_EQ(launchesLetAt(due + 3s), 0);
+    EXPECT_EQ(launchesLetAt(due + 4s), 4);
+
+    // Work that ends long afterwards was merely long. Work that ends at once had been waiting for the thread.
+    patience.noteEnd(due + 5s);
+    EXPECT_EQ(launchesLetAt(due + 6s), 1);
+    patience.noteEnd(due + 6s + 1ms);
+    EXPECT_EQ(launchesLetAt(due), 100);
+}
+
 TEST(Pacer, AnyMixOfProcessesQueuesAndThreadsKeepsToTheCap)
 {
     const auto scripts = greedyScripts();

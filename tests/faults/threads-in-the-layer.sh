@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Takes the layer through every way in which its threads meet a program's, while the job is steered. It is meant for
+# Takes the layers through every way in which their threads meet a program's, while the job is steered. It is meant for
 # ThreadSanitizer; without that, it finds only deadlocks and crashes.
-# usage: threads-in-the-layer.sh BIN_FOLDER
+# usage: threads-in-the-layer.sh BIN_FOLDER STAND_INS_FOLDER LAVAPIPE_MANIFEST
 set -euo pipefail
-export OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd
+export OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd VK_ICD_FILENAMES=$3
 
 PATH=$1:$PATH
 work=$(mktemp -d)
@@ -29,3 +29,9 @@ for scenario in threads userEvents outOfOrder waysToWait launchesInCallback; do
 done
 steered gpuleash-load rounds=1 launches=5000 queues=3 burst=200 upload=128 wait=read
 steered gpuleash-load launches=1500 costs=turns period=100 queues=2 burst=7 wait=event
+for scenario in stream waitBeforeSignal devicesAndThreads groups; do
+    steered gpuleash-vulkan-client $scenario
+done
+for scenario in "table threads 2" "perThread threads 1" "hip graphs" "table byTurns 10" "hip endings"; do
+    steered env LD_LIBRARY_PATH="$2" gpuleash-cuda-client $scenario
+done

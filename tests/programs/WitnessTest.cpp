@@ -1,8 +1,7 @@
+#include "tests/support/Witness.h"
 #include "core/base/Folders.h"
 #include "core/base/Text.h"
 #include "tests/support/RunTest.h"
-
-#include <sstream>
 
 namespace leash::test {
 namespace {
@@ -10,10 +9,7 @@ namespace {
 /// Holds `run` to what a layer beside the driver sees. A slow or busy machine makes launches longer for both alike.
 class WitnessTest : public RunTest {
 protected:
-    struct Seen {
-        double busy = 0; // in seconds, with overlaps counted once
-        double elapsed = 0;
-        double longest = 0;
+    struct Seen : Witnessed {
         Json report;
         std::string errors;
     };
@@ -37,21 +33,7 @@ protected:
                                       + wrapped);
         EXPECT_EQ(outcome.status, 0) << outcome.errors;
 
-        std::vector<std::pair<double, double>> kernels;
-        std::istringstream log(readFile("witness.log"));
-        for (double start = 0, end = 0; log >> start >> end;)
-            kernels.emplace_back(start / 1e9, end / 1e9);
-        std::ranges::sort(kernels);
-
-        Seen seen{.report = Json::parse(readFile("report.json")), .errors = outcome.errors};
-        double covered = 0;
-        for (const auto& [start, end] : kernels) {
-            seen.busy += std::max(end - std::max(start, covered), 0.0);
-            seen.longest = std::max(seen.longest, end - start);
-            covered = std::max(covered, end);
-        }
-        seen.elapsed = covered - kernels.at(0).first;
-        return seen;
+        return {Witnessed::in("witness.log"), Json::parse(readFile("report.json")), outcome.errors};
     }
 
     /// A slice may be owed, two batches may be in flight, and the pause for those comes after the end.

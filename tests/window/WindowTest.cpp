@@ -295,16 +295,32 @@ TEST_F(Window, TabGoesThroughTheFieldsInOrder)
     }
 }
 
+/// Leaves a loader without drivers for as long as it lasts.
+auto withoutDrivers(const char* variable, const fs::path& emptyFolder)
+{
+    const auto before = qgetenv(variable);
+    qputenv(variable, emptyFolder.c_str());
+    return qScopeGuard([=] { qputenv(variable, before); });
+}
+
 TEST_F(Window, SaysWhenThereIsNoDevice)
 {
-    const auto vendors = qgetenv("OCL_ICD_VENDORS");
-    qputenv("OCL_ICD_VENDORS", sandbox.path().c_str());
+    const auto openCl = withoutDrivers("OCL_ICD_VENDORS", sandbox.path());
+    const auto vulkan = withoutDrivers("VK_ICD_FILENAMES", sandbox.path());
     open({}, true);
-    vendors.isNull() ? qunsetenv("OCL_ICD_VENDORS") : qputenv("OCL_ICD_VENDORS", vendors);
     EXPECT_TRUE(find<QLabel>("notice").text().contains("driver"));
     EXPECT_FALSE(find<QPushButton>("runButton").isEnabled());
     press(Qt::Key_2, Qt::AltModifier);
     EXPECT_EQ(listing(), "");
+}
+
+TEST_F(Window, ADeviceThatOnlyVulkanOffersIsShownButRunsNoJobFile)
+{
+    const auto openCl = withoutDrivers("OCL_ICD_VENDORS", sandbox.path());
+    open({}, true);
+    ASSERT_TRUE(window().monitor().device());
+    EXPECT_EQ(window().monitor().device()->platform, "Vulkan");
+    EXPECT_FALSE(find<QPushButton>("runButton").isEnabled());
 }
 
 TEST_F(Window, DoesNotDrawWhileHidden)

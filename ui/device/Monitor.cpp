@@ -37,7 +37,7 @@ Monitor::Monitor(Board& board, const QString& preferred, const Roots& roots)
         m_isSearching = false;
         m_whyNoDevice = search.failure
             ? qtText(*search.failure)
-            : tr("Install your GPU's OpenCL driver, or PoCL to use the CPU, and start again.");
+            : tr("Install your GPU's OpenCL or Vulkan driver, or PoCL to use the CPU, and start again.");
         try {
             adopt(std::move(search.devices), preferred);
         } catch (const std::exception& error) {
@@ -146,7 +146,7 @@ void Monitor::add(const CardSample& sample)
 {
     const auto key = sample.card.key();
     const bool isNew = !m_watched.contains(key);
-    // The CPU is of interest only as an OpenCL device.
+    // The CPU is of interest only where a driver offers it.
     if (isNew && !sample.card.pci)
         return;
     auto& hardware = m_watched[key];

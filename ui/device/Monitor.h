@@ -12,7 +12,7 @@ namespace leash::ui {
 /// All that is known of one piece of hardware.
 struct Watched {
     std::string key;
-    std::size_t place = deviceCount; // on the board, which has only what OpenCL offers
+    std::size_t place = deviceCount; // on the board, which has only what some driver offers
     Cap cap;
     CapInForce inForce;
     CapLimits limits;
@@ -42,7 +42,7 @@ public:
     /// By key, which two devices can share.
     const std::map<std::string, Watched>& hardware() const { return m_watched; }
 
-    /// Null if nothing is chosen. A card without an OpenCL driver is watched, and is no device.
+    /// Null if nothing is chosen. A card without a driver for computing is watched, and is no device.
     const DeviceInfo* device() const;
     Watched* watched();
 

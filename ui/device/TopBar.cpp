@@ -130,7 +130,7 @@ void TopBar::showDevices()
     }
     for (const auto& [key, hardware] : m_monitor.hardware()) {
         if (!hardware.hasOpenCl())
-            m_devices->addItem(tr("%1 (no OpenCL driver)").arg(qtText(hardware.card->name)), qtText(key));
+            m_devices->addItem(tr("%1 (no driver for computing)").arg(qtText(hardware.card->name)), qtText(key));
     }
     m_devices->setCurrentIndex(device ? static_cast<int>(device->index) : m_devices->findData(qtText(watched->key)));
     m_devices->setToolTip(device ? plainToolTip(Monitor::nameOf(*device))

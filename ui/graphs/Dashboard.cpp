@@ -93,7 +93,7 @@ void Dashboard::showDevice()
     const auto* watched = m_monitor.watched();
     setCurrentIndex(watched ? 1 : 0);
     if (!watched) {
-        m_noticeTitle->setText(tr("There is no OpenCL device"));
+        m_noticeTitle->setText(tr("There is no device"));
         m_noticeText->setText(m_monitor.whyNoDevice());
         return;
     }

@@ -186,7 +186,8 @@ void LaunchForm::whenSavedAndRead(const std::function<void()>& act)
 void LaunchForm::settle()
 {
     // What has errors can still be run: unsaved text may mend it, and the driver may build what Clang rejects.
-    m_run->setEnabled(!m_path.empty() && (m_monitor.isSearching() || m_monitor.device()));
+    const auto* device = m_monitor.device();
+    m_run->setEnabled(!m_path.empty() && (m_monitor.isSearching() || (device && device->runsJobFiles())));
     m_runButton->setEnabled(m_run->isEnabled());
     for (auto* action : {m_copyButton->defaultAction(), m_saveJob})
         action->setEnabled(draft().job.has_value());

@@ -20,14 +20,15 @@ ProgramDialog::ProgramDialog(QWidget* parent, std::function<void(JobRequest&)> c
     , m_complete(std::move(complete))
     , m_command(new QLineEdit)
     , m_folder(new QLineEdit(QDir::currentPath()))
-    , m_guardsBuilds(new QCheckBox(tr("&Try its builds in a helper first")))
-    , m_strict(new QCheckBox(tr("&Never trust a kernel for having been brief")))
+    , m_guardsBuilds(new QCheckBox(tr("&Try its OpenCL builds in a helper first")))
+    , m_strict(new QCheckBox(tr("&Never trust an OpenCL kernel for having been brief")))
+    , m_holdsGraphics(new QCheckBox(tr("Also hold back what it &draws with Vulkan")))
     , m_error(new Label({}, Tone::Bad))
 {
     setWindowTitle(tr("Run a program under the leash"));
     setMinimumWidth(520);
     m_command->setObjectName("programCommand");
-    m_command->setPlaceholderText("python3 render.py --frames 100");
+    m_command->setPlaceholderText("python3 train.py --epochs 10");
     m_command->setToolTip(tr("Words are split as by a shell. For pipes or variables, use sh -c '…'."));
     m_folder->setObjectName("programFolder");
     m_error->setObjectName("programError");
@@ -42,8 +43,10 @@ ProgramDialog::ProgramDialog(QWidget* parent, std::function<void(JobRequest&)> c
     connect(buttons, &QDialogButtonBox::rejected, this, &ProgramDialog::reject);
 
     auto* form = new QFormLayout(this);
+    form->addRow(new Label(tr("Any program that computes with OpenCL, Vulkan, CUDA or HIP, as it is."), Tone::Muted));
     form->addRow(tr("&Command"), m_command);
     form->addRow(tr("&Start in"), m_folder);
+    form->addRow({}, m_holdsGraphics);
     form->addRow({}, m_guardsBuilds);
     form->addRow({}, m_strict);
     form->addRow({}, new Label(tr("Its own cap, the slice and Exact are those under Options."), Tone::Muted));
@@ -53,7 +56,7 @@ ProgramDialog::ProgramDialog(QWidget* parent, std::function<void(JobRequest&)> c
 
 JobRequest ProgramDialog::request() const
 {
-    JobRequest request{.guardsBuilds = m_guardsBuilds->isChecked()};
+    JobRequest request{.guardsBuilds = m_guardsBuilds->isChecked(), .holdsGraphics = m_holdsGraphics->isChecked()};
     std::ranges::transform(splitWords(m_command->text().toStdString()), std::back_inserter(request.program),
                            withHomeExpanded);
     if (request.program.empty())
@@ -82,6 +85,7 @@ void ProgramDialog::save(QSettings& settings) const
     settings.setValue("program/folder", m_folder->text());
     settings.setValue("program/guardsBuilds", m_guardsBuilds->isChecked());
     settings.setValue("program/strict", m_strict->isChecked());
+    settings.setValue("program/holdsGraphics", m_holdsGraphics->isChecked());
 }
 
 void ProgramDialog::restore(const QSettings& settings)
@@ -90,6 +94,7 @@ void ProgramDialog::restore(const QSettings& settings)
     m_folder->setText(settings.value("program/folder", m_folder->text()).toString());
     m_guardsBuilds->setChecked(settings.value("program/guardsBuilds").toBool());
     m_strict->setChecked(settings.value("program/strict").toBool());
+    m_holdsGraphics->setChecked(settings.value("program/holdsGraphics").toBool());
 }
 
 } // namespace leash::ui

@@ -35,6 +35,7 @@ private:
     QLineEdit* m_folder;
     QCheckBox* m_guardsBuilds;
     QCheckBox* m_strict;
+    QCheckBox* m_holdsGraphics;
     Label* m_error;
 };
 

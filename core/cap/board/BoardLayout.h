@@ -11,7 +11,7 @@ namespace leash {
 /// A file of zeroes is an empty board. Nothing in it has a lock, since any process can be stopped at any instant.
 struct Board::Layout {
     /// In the file's name, so that programs of different versions never read each other's bytes.
-    static constexpr int version = 9;
+    static constexpr int version = 10;
 
     struct Keys {
         std::size_t count = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/Api.h"
 #include "core/base/Time.h"
 
 #include <array>
@@ -16,7 +17,8 @@ public:
     struct Counts {
         std::atomic<std::uint64_t> uncutLaunches;
         std::atomic<std::uint64_t> cutLaunches;
-        std::atomic<std::uint64_t> parts; // that those were cut into
+        std::atomic<std::uint64_t> parts;  // that those were cut into
+        std::atomic<std::uint64_t> shared; // of its dispatches, those that another kernel has counted too
         std::atomic<std::uint64_t> trustedLaunches;
         std::atomic<std::int64_t> nanoseconds;  // on the device
         std::atomic<std::uint64_t> runningTwin; // its number, while one of the kernel's twins is on the device
@@ -31,7 +33,7 @@ public:
     static constexpr std::size_t capacity = 4096;
 
     /// Kernels for which there is no room all get others().
-    Counts& of(std::string_view kernel);
+    Counts& of(std::string_view kernel, Api api = Api::OpenCl);
     const Counts& others() const { return m_others; }
 
     void clear();

@@ -32,6 +32,13 @@ Span DispatchTimer::place(const Sighting& sighting, const std::optional<Profile>
     return span;
 }
 
+Span DispatchTimer::presumeEnd(Instant end)
+{
+    m_lastWait = 0ns;
+    m_previousEnd = end;
+    return {end, end};
+}
+
 void DispatchTimer::timeWait(const Sighting& sighting, const Profile& profile)
 {
     // The host may have been held up anywhere between sending and flushing, so none of that time counts.

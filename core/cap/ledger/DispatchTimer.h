@@ -37,6 +37,9 @@ public:
 
     Span place(const Sighting& sighting, const std::optional<Profile>& profile);
 
+    /// For work whose end was not timed.
+    Span presumeEnd(Instant end);
+
     Instant lastEnd() const { return m_previousEnd; }
 
     /// The least that this driver has taken to start a dispatch on an idle queue; zero until it has done that.

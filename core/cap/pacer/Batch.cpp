@@ -12,14 +12,18 @@ constexpr Duration longestWakeUp = 200us;
 /// Launches that have the device to themselves last no more than this many times their price.
 constexpr double priceScatter = 1.25;
 
+/// However little a launch does, a GPU is busy with it for this long.
+constexpr Duration briefestLaunch = 2us;
+
 } // namespace
 
 Batch::Account Batch::account(Instant now, DispatchTimer& timer, Throttle& throttle) const
 {
     const auto from = std::max(released() + timer.quickestStart(), timer.lastEnd());
     Account account{{.piece = piece}, false, untimed.priced > 0ns};
-    if (!end || end->state() == Stamp::State::Void) {
-        account.bill.usage = Usage::throughout({from, from + untimed.priced});
+    const bool isStamped = end && end->state() != Stamp::State::Void;
+    if (!isStamped && !account.hasUntimed) {
+        account.bill.usage = Usage::throughout({from, from});
         return account;
     }
 
@@ -36,14 +40,19 @@ Batch::Account Batch::account(Instant now, DispatchTimer& timer, Throttle& throt
                                            .finished = now,
                                            .flushed = released(),
                                            .notBefore = released() + (wasHeld ? untimed.priced : 0ns)};
-    const auto placed = timer.place(sighting, end->profile());
+    const auto due = std::max({untimed.due, from + untimed.priced, last.isLaunch ? closed : from});
+    const auto placed =
+        isStamped ? timer.place(sighting, end->profile()) : timer.presumeEnd(std::max(due, untimed.busyUntil));
     auto timed = throttle.lessTimeStopped(placed, timer.usesHostClock());
     const auto wait = timer.lastWait();
     Duration overrun{};
-    if (last.price) {
+    if (last.isLaunch && isStamped) {
         end->learn(timed.length());
-        const auto cost = wait < startJitter ? std::min(last.timingCost, 2 * timed.length() / 3) : 0ns;
-        account.isSurprise = !last.price->add(last.worstCase, timed.length() - cost) && account.hasUntimed;
+        const auto cost = wait < startJitter ? std::clamp(timed.length() - briefestLaunch, 0ns, last.timingCost) : 0ns;
+        const bool beliesPrice = last.price ? last.price->add(last.worstCase, timed.length() - cost)
+                                            : last.wasSteady && !LaunchPrice::agrees(timed.length(), last.expected);
+        const bool hardlyMatters = last.isTimedSparingly && last.price->quote(last.worstCase).isSlight;
+        account.isSurprise = beliesPrice && account.hasUntimed && !hardlyMatters;
         overrun = timed.length() - scaled(last.expected, priceScatter);
     } else {
         timed.end = timed.start;
@@ -57,17 +66,17 @@ Batch::Account Batch::account(Instant now, DispatchTimer& timer, Throttle& throt
         return account;
     }
 
-    const auto due = std::max({untimed.due, from + untimed.priced, last.price ? closed : from});
     const auto busyUntil = std::min(wait > longestWakeUp ? placed.start : untimed.busyUntil, placed.start);
     const bool isLate = busyUntil - due > lateEnoughToTell + scaled(untimed.priced, priceScatter - 1);
     const Span window{std::min(from, timed.start),
-                      last.price ? timed.start : std::min(timed.start, std::max(due, busyUntil))};
+                      last.isLaunch ? timed.start : std::min(timed.start, std::max(due, busyUntil))};
     const auto priced = std::min(untimed.priced, window.length());
-    auto busy = priced;
+    // A queue that is still busy shows by how much its prices fall short.
+    auto busy = std::min(priced + (wait > longestWakeUp ? std::max(busyUntil - due, 0ns) : 0ns), window.length());
     if (isLate) {
         // Nothing says when the queue fell behind, so it is taken to have been busy since it was last seen empty.
         const auto behind = throttle.lessTimeStopped({std::max(from, untimed.emptied), busyUntil}, false);
-        busy = std::min(std::max(untimed.pricedWhenEmptied + behind.length(), priced), window.length());
+        busy = std::min(std::max(untimed.pricedWhenEmptied + behind.length(), busy), window.length());
     }
     // Once it is known that others want the device, they are the likelier cause.
     const bool isOthersDoing = isLate && pace.isYielding;

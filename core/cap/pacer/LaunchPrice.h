@@ -17,11 +17,15 @@ public:
         Duration soonest{};    // one launch that was preempted does not raise this
         bool isKnown = false;  // else nothing like it has been measured
         bool isSteady = false; // the last several agreed
+        bool isSlight = false; // the last several were all so brief that it hardly matters whether they agreed
     };
 
     Quote quote(Duration worstCase) const;
 
-    /// Returns whether it agrees with those before it.
+    /// Whether a launch took about what was expected of it.
+    static bool agrees(Duration took, Duration expected);
+
+    /// Returns whether it belies a steady price, at which others may have been charged.
     bool add(Duration worstCase, Duration took);
 
 private:
@@ -30,6 +34,7 @@ private:
         std::atomic<Duration> mean{};
         std::atomic<Duration> soonest{};
         std::atomic<unsigned> agreeing = 0;
+        std::atomic<unsigned> slight = 0;
     };
 
     static std::size_t placeOf(Duration worstCase);

@@ -22,6 +22,11 @@ constexpr Duration quickerThanSending = 4us;
 /// Sleeping takes up to this long to wake from.
 constexpr Duration wakingTime = 100us;
 
+int rarityOf(const UncutLaunch& launch)
+{
+    return launch.isTimedSparingly() ? 3 : 1;
+}
+
 double slicesIn(Duration duration, Ledger::Pace pace)
 {
     return static_cast<double>(duration.count()) / static_cast<double>(pace.slice.count());
@@ -29,7 +34,7 @@ double slicesIn(Duration duration, Ledger::Pace pace)
 
 Duration expectedOfLaunch(const UncutLaunch& launch, const LaunchPrice::Quote& quote, Ledger::Pace pace)
 {
-    return quote.isKnown ? quote.expected : std::min(launch.worstCase, pace.slice);
+    return quote.isKnown ? quote.expected : std::min(launch.exposure(quote), pace.slice);
 }
 
 } // namespace
@@ -42,11 +47,11 @@ PacedQueue::PacedQueue(bool isInOrder)
 
 std::optional<PacedQueue::Place> PacedQueue::join(const UncutLaunch& launch, const Now& now, bool isHeld)
 {
-    const auto quote = launch.price->quote(launch.worstCase);
+    const auto quote = launch.quote();
     std::unique_lock lock(m_mutex);
     if (m_open && !launch.waitsForEvents && !(isHeld && m_open->ticket)
         && expectedOfLaunch(launch, quote, m_open->pace) <= m_open->pace.slice / 2
-        && launch.worstCase <= mostExposedSlices * m_open->pace.slice)
+        && launch.exposure(quote) <= mostExposedSlices * m_open->pace.slice)
         return add(launch, quote, now);
 
     if (const auto last = std::exchange(m_lastBatch, std::nullopt))
@@ -58,7 +63,7 @@ std::optional<PacedQueue::Place> PacedQueue::join(const UncutLaunch& launch, con
 
 Duration PacedQueue::expectedOfBatch(const UncutLaunch& launch, Ledger::Pace pace) const
 {
-    const auto quote = launch.price->quote(launch.worstCase);
+    const auto quote = launch.quote();
     const std::scoped_lock lock(m_mutex);
     const bool mayGrow = mayGoUntimed(launch, quote, pace) && m_sampler.isSampling();
     return std::max(expectedOfLaunch(launch, quote, pace), mayGrow ? std::min(m_usualCharge, pace.slice) : 0ns);
@@ -69,11 +74,13 @@ PacedQueue::Place PacedQueue::begin(const UncutLaunch& launch, std::optional<Thr
 {
     // Another thread may have begun one while this one waited for its turn.
     closeOpenBatch(now);
-    const auto quote = launch.price->quote(launch.worstCase);
+    const auto quote = launch.quote();
 
     const std::scoped_lock lock(m_mutex);
     m_open = std::make_shared<Batch>(Batch{std::move(ticket), pace});
     m_open->opened = now;
+    m_open->longestOpen = slicesInBatch * rarityOf(launch) * pace.slice;
+    m_open->mayAwaitHost = std::exchange(m_mayAwaitHost, false);
     m_open->piece.kernel = launch.kernel;
     m_open->piece.groups = m_open->piece.launchGroups = launch.groups;
     m_isWatched = pace.isOneAtATime;
@@ -92,8 +99,9 @@ bool PacedQueue::mayGoUntimed(const UncutLaunch& launch, const LaunchPrice::Quot
 {
     // Only a launch that is timed can tell `auto` whose delay it has suspected.
     const bool isSuspected = pace.isOneAtATime && !pace.isYielding;
-    return m_isInOrder && !m_usesHostClock && !isSuspected && !launch.waitsForEvents && !m_otherWork && quote.isSteady
-        && quote.expected <= pace.slice / 4 && launch.worstCase <= mostExposedSlices * pace.slice / 2;
+    return m_isInOrder && !m_usesHostClock && !isSuspected && !launch.waitsForEvents && !m_otherWork
+        && (quote.isSteady || (quote.isSlight && launch.isTimedSparingly())) && quote.expected <= pace.slice / 4
+        && launch.exposure(quote) <= mostExposedSlices * pace.slice / 2;
 }
 
 PacedQueue::Place PacedQueue::add(const UncutLaunch& launch, const LaunchPrice::Quote& quote, const Now& now)
@@ -101,20 +109,28 @@ PacedQueue::Place PacedQueue::add(const UncutLaunch& launch, const LaunchPrice::
     auto& batch = *m_open;
     auto& untimed = batch.untimed;
     const auto pace = batch.pace;
+    m_smallTransfers = 0;
     ++batch.piece.launches;
     batch.soonest += quote.soonest;
-    batch.exposure += launch.worstCase;
+    batch.exposure += launch.exposure(quote);
     batch.isUnknown |= !quote.isKnown;
     m_lastBatch = {batch.opened, batch.piece.launches, pace};
 
     if (mayGoUntimed(launch, quote, pace) && untimed.priced + 2 * quote.expected <= pace.slice
-        && batch.exposure < mostExposedSlices * pace.slice && !m_sampler.takes(2 * slicesIn(quote.expected, pace))) {
+        && batch.exposure < mostExposedSlices * pace.slice
+        && !m_sampler.takes(2 * slicesIn(quote.expected, pace), rarityOf(launch))) {
         untimed.priced += std::max(quote.expected, 1ns);
         untimed.due =
             std::max(untimed.due, quote.expected < quickerThanSending ? batch.opened : now()) + quote.expected;
         return {.price = quote.expected};
     }
-    batch.last = {launch.price, launch.worstCase, launch.timingCost, expectedOfLaunch(launch, quote, pace)};
+    batch.last = {true,
+                  launch.price,
+                  launch.worstCase,
+                  launch.timingCost,
+                  expectedOfLaunch(launch, quote, pace),
+                  quote.isSteady,
+                  launch.isTimedSparingly()};
     ++m_closing;
     return {std::exchange(m_open, nullptr), true};
 }
@@ -158,6 +174,28 @@ void PacedQueue::noteOtherWork(Instant now)
     m_otherWork = now;
 }
 
+bool PacedQueue::noteCommand(Instant now, bool isSmallTransfer)
+{
+    constexpr unsigned mostInARow = 4;
+    if (isSmallTransfer && ++m_smallTransfers <= mostInARow)
+        return false;
+    noteOtherWork(now);
+    return true;
+}
+
+void PacedQueue::noteWaitForHost(Instant now)
+{
+    noteOtherWork(now);
+    const std::scoped_lock lock(m_mutex);
+    m_mayAwaitHost = true;
+}
+
+bool PacedQueue::mayAwaitHost() const
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_mayAwaitHost || std::ranges::any_of(m_closed, &Batch::mayAwaitHost);
+}
+
 void PacedQueue::timeOtherWork(std::shared_ptr<Stamp> stamp)
 {
     // The earlier one goes after the lock, since letting go of a stamp calls the driver.
@@ -189,13 +227,23 @@ void PacedQueue::noteWait(Span wait, bool isEmptied)
     }
 }
 
+void PacedQueue::await(bool empties, const std::function<void()>& wait)
+{
+    const auto start = Clock::now();
+    ++m_waiters;
+    wait();
+    noteWait({start, Clock::now()}, empties);
+    --m_waiters;
+}
+
 void PacedQueue::closeIfOverdue(Instant now)
 {
+    if (m_waiters > 0)
+        return;
     // If it is taken, a command is going in, and there will be another time.
     const std::unique_lock ordered(order, std::try_to_lock);
     std::unique_lock lock(m_mutex);
-    const bool isOverdue =
-        ordered && m_open && m_open->ticket && now - m_open->released() >= slicesInBatch * m_open->pace.slice;
+    const bool isOverdue = ordered && m_open && m_open->ticket && now - m_open->released() >= m_open->longestOpen;
     lock.unlock();
     if (isOverdue)
         closeOpenBatch(now);
@@ -213,7 +261,7 @@ void PacedQueue::release(Batch& batch, Throttle::Ticket ticket)
     batch.ticket = std::move(ticket);
 }
 
-std::optional<Instant> PacedQueue::backlogClears(Instant now, Ledger::Pace pace) const
+std::optional<Instant> PacedQueue::backlogClears(Instant now, Ledger::Pace pace, Backlog backlog) const
 {
     const std::scoped_lock lock(m_mutex);
     const Batch* first = nullptr;
@@ -236,7 +284,8 @@ std::optional<Instant> PacedQueue::backlogClears(Instant now, Ledger::Pace pace)
     }
     // A second keeps the device busy while the host deals with the first.
     const bool isTooMuch = count >= mostBatchesInFlight || untimed >= mostUntimedBatchesInFlight
-        || expected > 3 * pace.slice / 2 || exposure > 2 * mostExposedSlices * pace.slice;
+        || expected > scaled(pace.slice, backlog == Backlog::Deep ? 6 : 1.5)
+        || exposure > 2 * mostExposedSlices * pace.slice;
     if (count == 0 || !(pace.isOneAtATime || mayBeEndless || (count >= 2 && isTooMuch)))
         return std::nullopt;
 
@@ -249,11 +298,19 @@ std::optional<Instant> PacedQueue::backlogClears(Instant now, Ledger::Pace pace)
                                                                          : now + std::max<Duration>(overdue / 16, 1us);
 }
 
+bool PacedQueue::isWorthWaitingFor(Instant now)
+{
+    const std::scoped_lock lock(m_mutex);
+    if (m_closed.empty() || std::ranges::any_of(m_closed, &Batch::mayAwaitHost))
+        return false;
+    const auto& first = *m_closed.front();
+    return m_patience.lasts(now, std::max(first.closed, m_lastEnd) + first.expected());
+}
+
 bool PacedQueue::isTendedByProgram(Instant now) const
 {
     const std::scoped_lock lock(m_mutex);
-    return m_open && m_open->ticket && m_closed.size() <= 1
-        && now - m_open->opened < slicesInBatch * m_open->pace.slice;
+    return m_open && m_open->ticket && m_closed.size() <= 1 && now - m_open->opened < m_open->longestOpen;
 }
 
 void PacedQueue::settle(const Now& now, Throttle& throttle)
@@ -285,6 +342,7 @@ void PacedQueue::settle(const Now& now, Throttle& throttle)
         lock.lock();
         m_closed.erase(m_closed.begin() + place);
         m_lastEnd = bill.usage.window.end;
+        m_patience.noteEnd(m_lastEnd);
         if (hasUntimed)
             m_usualCharge += (bill.usage.busy - bill.presumed - m_usualCharge) / 4;
         if (isSurprise)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/cap/pacer/Batch.h"
+#include "core/cap/pacer/Patience.h"
 #include "core/cap/pacer/TimingSampler.h"
 
 #include <deque>
@@ -22,6 +23,10 @@ public:
         Duration price{};             // at which an untimed one is charged
     };
 
+    /// How much may be in flight, as far as the caps allow: enough to keep the device busy from one batch to the next,
+    /// or also while a program that has been kept waiting prepares its next work.
+    enum class Backlog { Shallow, Deep };
+
     explicit PacedQueue(bool isInOrder);
     PacedQueue(const PacedQueue&) = delete;
     PacedQueue& operator=(const PacedQueue&) = delete;
@@ -40,6 +45,15 @@ public:
     /// With `order` held, before a command that is not a launch and may take a while, which must not be charged.
     void noteOtherWork(Instant now);
 
+    /// Likewise, but a few small transfers in a row may lie within a batch. Returns whether it is more than that.
+    static constexpr std::size_t mostBytesInSmallTransfer = 64 << 10;
+    bool noteCommand(Instant now, bool isSmallTransfer);
+
+    /// Likewise, before a command that may wait for something which the program has yet to do. Until the launch after
+    /// it has ended, the program is not kept waiting for this queue.
+    void noteWaitForHost(Instant now);
+    bool mayAwaitHost() const;
+
     /// Whether `auto` needs to tell the program's own delays from others'. The API should then give a stamp for each
     /// such command once it is sent, and for each event that a launch waits for.
     bool isWatched() const { return m_isWatched; }
@@ -51,8 +65,14 @@ public:
     /// The program has waited for some of the queue's commands, or if `isEmptied` for all that it had sent.
     void noteWait(Span wait, bool isEmptied);
 
+    /// Calls `wait` and notes that. Meanwhile the open batch stays open, for a queue that cannot always be marked.
+    void await(bool empties, const std::function<void()>& wait);
+
+    /// Whether all that it was sent has been paid for.
+    bool isEmpty() const;
+
 protected:
-    /// Puts a command into the queue that does nothing. Null if that fails.
+    /// Puts a command into the queue that does nothing. Null if that fails, or may not be done now.
     virtual std::unique_ptr<Stamp> mark() = 0;
 
 private:
@@ -75,17 +95,19 @@ private:
     void release(Batch& batch, Throttle::Ticket ticket);
 
     /// When to look again, if the driver has too much to be given more.
-    std::optional<Instant> backlogClears(Instant now, Ledger::Pace pace) const;
+    std::optional<Instant> backlogClears(Instant now, Ledger::Pace pace, Backlog backlog) const;
+    bool isWorthWaitingFor(Instant now);
 
     void closeIfOverdue(Instant now);
     void abandonOpenBatch(Instant now);
     bool isTendedByProgram(Instant now) const;
     void settle(const Now& now, Throttle& throttle);
-    bool isEmpty() const;
 
     const bool m_isInOrder;
     std::atomic<bool> m_usesHostClock = false;
     std::atomic<bool> m_isWatched = false;
+    std::atomic<int> m_waiters = 0;
+    unsigned m_smallTransfers = 0; // in a row; under `order`
 
     mutable std::mutex m_mutex; // never held in the driver, whose callbacks can launch
     std::shared_ptr<Batch> m_open;
@@ -97,6 +119,8 @@ private:
     Instant m_lastEnd;
     std::optional<Instant> m_otherWork; // when it was put in, while it may still be there
     std::shared_ptr<Stamp> m_otherWorkEnd;
+    bool m_mayAwaitHost = false; // since the last batch began
+    Patience m_patience;
 
     std::atomic<bool> m_isSettling = false; // whoever sets it has the timer
     DispatchTimer m_timer;

@@ -7,6 +7,9 @@ namespace {
 
 constexpr Duration askAgainWhenHeld = 10ms;
 
+/// Work that was expected to be long may turn out brief.
+constexpr Duration longestSleep = 10ms;
+
 } // namespace
 
 Pacer::Pacer(Throttle& throttle, Now now)
@@ -24,7 +27,7 @@ Pacer::Turn Pacer::tryTurn(PacedQueue& queue, const UncutLaunch& launch)
 {
     settle(queue);
     const auto pace = m_throttle.pace(m_now());
-    if (const auto clears = queue.backlogClears(m_now(), pace))
+    if (const auto clears = queue.backlogClears(m_now(), pace, PacedQueue::Backlog::Shallow))
         return {.askAgain = *clears, .pace = pace};
     auto [ticket, askAgain] = request(queue.expectedOfBatch(launch, pace));
     return {std::move(ticket), askAgain, pace};
@@ -32,17 +35,51 @@ Pacer::Turn Pacer::tryTurn(PacedQueue& queue, const UncutLaunch& launch)
 
 Pacer::Turn Pacer::awaitTurn(PacedQueue& queue, const UncutLaunch& launch, Duration patience)
 {
-    const auto& wakeSignal = m_throttle.seat().wakeSignal;
     for (const auto limit = m_now() + patience;;) {
-        const auto notifications = wakeSignal.notifications();
+        const auto notifications = m_throttle.seat().wakeSignal.notifications();
         auto turn = tryTurn(queue, launch);
         if (turn.ticket || turn.askAgain >= limit)
             return turn;
-        if (turn.askAgain > m_now())
-            wakeSignal.sleep(notifications, turn.askAgain);
-        else
-            std::this_thread::yield();
+        sleep(notifications, turn.askAgain);
     }
+}
+
+void Pacer::awaitRoom(PacedQueue& queue, PacedQueue::Backlog backlog)
+{
+    const auto whenClear = [&] {
+        return queue.isEmpty() ? std::nullopt : queue.backlogClears(m_now(), m_throttle.pace(m_now()), backlog);
+    };
+    // While there is room, paying for what has ended is left to tend(), off the program's thread.
+    if (backlog == PacedQueue::Backlog::Deep && !whenClear())
+        return;
+    for (;;) {
+        const auto notifications = m_throttle.seat().wakeSignal.notifications();
+        settle(queue);
+        const auto clears = whenClear();
+        if (!clears || !queue.isWorthWaitingFor(m_now()))
+            return;
+        sleep(notifications, std::min(*clears, m_now() + longestSleep));
+    }
+}
+
+Pacer::Turn Pacer::awaitTicket(PacedQueue& queue, const UncutLaunch& launch)
+{
+    for (;; settle(queue)) {
+        const auto notifications = m_throttle.seat().wakeSignal.notifications();
+        const auto pace = m_throttle.pace(m_now());
+        auto [ticket, askAgain] = request(queue.expectedOfBatch(launch, pace));
+        if (ticket)
+            return {std::move(ticket), askAgain, pace};
+        sleep(notifications, std::min(askAgain, m_now() + longestSleep));
+    }
+}
+
+void Pacer::sleep(std::uint32_t notifications, Instant until) const
+{
+    if (until > m_now())
+        m_throttle.seat().wakeSignal.sleep(notifications, until);
+    else
+        std::this_thread::yield();
 }
 
 Throttle::Answer Pacer::request(Duration expected)

@@ -5,7 +5,7 @@
 namespace leash {
 
 /// Holds launches that stay on a program's own queues to the caps, whatever their API. For each launch, the API tries
-/// join(), or else gets a turn and calls begin(). Only awaitTurn() waits.
+/// join(), or else gets a turn and calls begin(). Only the calls that are named so wait.
 class Pacer {
 public:
     using Place = PacedQueue::Place;
@@ -26,6 +26,12 @@ public:
 
     /// Asks until there is a ticket, or it is clear that there will be none within `patience`.
     Turn awaitTurn(PacedQueue& queue, const UncutLaunch& launch, Duration patience);
+
+    /// The same in two steps, for an API that can hold nothing back but the program's thread. The first waits for
+    /// enough of what is in flight to end, unless that may be waiting for the thread. The second waits for the caps
+    /// and for the end of a pause, and never returns to a job that has been cancelled.
+    void awaitRoom(PacedQueue& queue, PacedQueue::Backlog backlog);
+    Turn awaitTicket(PacedQueue& queue, const UncutLaunch& launch);
 
     /// With the queue's `order` held: a place at the head of a new batch. If the turn has no ticket, the API must hold
     /// the queue back from here on, until tryRelease() lets the batch go.
@@ -49,6 +55,7 @@ public:
 
 private:
     bool isHeld() const { return m_throttle.isPaused() || m_throttle.isCancelled(); }
+    void sleep(std::uint32_t notifications, Instant until) const;
     Throttle::Answer request(Duration expected);
     std::vector<std::shared_ptr<PacedQueue>> busyQueues();
 

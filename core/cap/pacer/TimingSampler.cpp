@@ -14,13 +14,13 @@ constexpr double keptPerBatch = 7.0 / 8;
 
 } // namespace
 
-bool TimingSampler::takes(double size)
+bool TimingSampler::takes(double size, double rarity)
 {
     if (m_allTimedFor > 0) {
         --m_allTimedFor;
         return true;
     }
-    m_runLeft -= std::max({size, 1 / m_trustedRun, m_recentSlices / m_recentLaunches});
+    m_runLeft -= std::max({size / rarity, 1 / m_trustedRun, m_recentSlices / m_recentLaunches / rarity});
     if (m_runLeft >= 0)
         return false;
     m_runLeft = std::uniform_real_distribution(0.0, 2.0)(m_random);

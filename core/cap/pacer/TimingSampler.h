@@ -14,8 +14,9 @@ public:
     /// False while all are timed.
     bool isSampling() const { return m_allTimedFor == 0; }
 
-    /// Whether the next launch is to be timed. It is priced at this part of a usual batch.
-    bool takes(double size);
+    /// Whether the next launch is to be timed. It is priced at this part of a usual batch. `rarity` makes the runs
+    /// between timed launches that many times longer.
+    bool takes(double size, double rarity);
 
     /// The launches of a batch came over this part of a slice, up to the start of the next batch.
     void noteBatch(unsigned launches, double slices);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/Api.h"
 #include "core/base/Protection.h"
 #include "core/base/Time.h"
 
@@ -19,7 +20,7 @@ struct KernelReport {
     Protection way = Protection::Whole; // the finest cut that any launch was given
     std::uint64_t trusted = 0;          // launches that were sent on trust
     std::optional<Duration> gpuTime;    // absent from the reports of the first release
-    std::string api = "opencl";
+    Api api = Api::OpenCl;
 };
 
 } // namespace leash

@@ -66,6 +66,8 @@ void forEachField(auto& request, const auto& visit)
     visit("program", request.program);
     visit("guardsBuilds", request.guardsBuilds);
     visit("keepsDriverVersion", request.keepsDriverVersion);
+    visit("apis", request.apis);
+    visit("holdsGraphics", request.holdsGraphics);
 }
 
 std::string encodeRequest(const JobRequest& request)

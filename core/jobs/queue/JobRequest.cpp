@@ -37,6 +37,10 @@ std::string JobRequest::commandLine() const
     line += cut.exact ? " --exact" : "";
     if (program.empty())
         return line + (cut.force ? " --force" : "");
+    std::vector<std::string> leashed;
+    std::ranges::transform(apis, std::back_inserter(leashed), wordOf);
+    add("--api", when(apis != allApis(), fmt::format("{}", fmt::join(leashed, ","))));
+    line += holdsGraphics ? " --graphics" : "";
     line += cut.strict ? " --strict" : "";
     line += keepsDriverVersion ? " --keep-driver-version" : "";
     line += guardsBuilds ? " --guard-builds --" : " --";

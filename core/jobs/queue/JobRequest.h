@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/Api.h"
 #include "core/cap/ledger/Cap.h"
 #include "core/cutting/sizing/CutOptions.h"
 #include "core/jobs/file/JobFile.h"
@@ -23,6 +24,8 @@ struct JobRequest {
     std::vector<std::string> program;
     bool guardsBuilds = false;
     bool keepsDriverVersion = false;
+    Apis apis = allApis();      // those that are leashed
+    bool holdsGraphics = false; // Vulkan submits that draw
 
     std::string name() const { return program.empty() ? file.stem() : fs::path(program.front()).filename(); }
 

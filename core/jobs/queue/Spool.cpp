@@ -39,6 +39,8 @@ std::string encode(const JobRecord& record)
                  {"program", request.program},
                  {"guardsBuilds", request.guardsBuilds},
                  {"keepsDriverVersion", request.keepsDriverVersion},
+                 {"apis", request.apis},
+                 {"holdsGraphics", request.holdsGraphics},
                  {"environment", record.driverEnvironment},
                  {"position", record.position},
                  {"held", record.isHeld},
@@ -86,6 +88,8 @@ JobRecord decode(JobId id, const std::string& bytes, const fs::path& path)
         request.program = json.value("program", request.program);
         request.guardsBuilds = json.value("guardsBuilds", false);
         request.keepsDriverVersion = json.value("keepsDriverVersion", false);
+        request.apis = json.value("apis", request.apis);
+        request.holdsGraphics = json.value("holdsGraphics", false);
         json.at("environment").get_to(record.driverEnvironment);
         json.at("position").get_to(record.position);
         json.at("held").get_to(record.isHeld);

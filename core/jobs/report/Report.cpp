@@ -38,6 +38,27 @@ std::string describeKernel(const KernelReport& kernel)
     return line;
 }
 
+/// Where many kernels have one reason, it is given once.
+void describeKernels(const std::vector<KernelReport>& kernels, std::vector<std::string>& lines)
+{
+    constexpr std::size_t mostNamed = 3;
+    std::map<std::string, std::size_t> alike;
+    const auto verdictOf = [](KernelReport kernel) {
+        kernel.name.clear();
+        return describeKernel(kernel);
+    };
+    for (const auto& kernel : kernels)
+        alike[verdictOf(kernel)] += kernel.reason ? 1 : 0;
+    std::set<std::string> given;
+    for (const auto& kernel : kernels) {
+        const auto verdict = verdictOf(kernel);
+        if (alike[verdict] <= mostNamed)
+            lines.push_back(describeKernel(kernel));
+        else if (given.insert(verdict).second)
+            lines.push_back(fmt::format("{} and {} other kernels{}", kernel.name, alike[verdict] - 1, verdict));
+    }
+}
+
 } // namespace
 
 void Report::setDispatches(const DispatchStatistics& statistics)
@@ -68,7 +89,8 @@ void Report::setCaps(const Board& board, const Seat& seat, const std::vector<Out
 
 KernelReport& Report::add(const KernelReport& kernel)
 {
-    const auto known = std::ranges::find(kernels, kernel.name, &KernelReport::name);
+    const auto known = std::ranges::find_if(
+        kernels, [&](const KernelReport& other) { return other.api == kernel.api && other.name == kernel.name; });
     if (known == kernels.end())
         return kernels.emplace_back(kernel);
     if (kernel.reason && (kernel.protection <= known->protection || !known->reason))
@@ -116,7 +138,7 @@ void from_json(const Json& json, KernelReport& kernel)
 
 void to_json(Json& json, const Report& report)
 {
-    std::set<std::string> apis;
+    Apis apis;
     for (const auto& kernel : report.kernels) {
         if (kernel.launches > 0)
             apis.insert(kernel.api);
@@ -205,7 +227,7 @@ std::vector<std::string> summaryOf(const Report& report)
     if (report.dispatches == 0) {
         // A wrapped program can die in its very first.
         if (report.attached)
-            std::ranges::transform(report.kernels, std::back_inserter(lines), describeKernel);
+            describeKernels(report.kernels, lines);
         return lines;
     }
     lines.push_back(fmt::format("share {:.1f} % of {} for {}, {}", report.share * 100, report.device,
@@ -218,7 +240,7 @@ std::vector<std::string> summaryOf(const Report& report)
         fmt::format("{}: p50 {}, p99 {}, longest {}{}", formatCount(report.dispatches, "dispatch", "dispatches"),
                     formatDuration(report.median), formatDuration(report.p99), formatDuration(report.longest),
                     report.usedHostClock ? " (by the host's clock: the driver's times made no sense)" : ""));
-    std::ranges::transform(report.kernels, std::back_inserter(lines), describeKernel);
+    describeKernels(report.kernels, lines);
     if (!report.checked.empty())
         lines.push_back(fmt::format("as expected: {}", fmt::join(report.checked, ", ")));
     for (const auto& path : report.saved)

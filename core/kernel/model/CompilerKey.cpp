@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <mutex>
+
 namespace leash {
 namespace {
 
@@ -12,17 +14,34 @@ namespace {
 constexpr std::array driverPrefixes{"OPENCL_", "OCL_", "POCL_", "OCLGRIND_", "RUSTICL_", "CLOVER_",
                                     "MESA_",   "AMD_", "HSA_",  "GPU_",      "IGC_",     "NEO"};
 
-} // namespace
+std::mutex surroundingsMutex;
+std::optional<std::string> notedSurroundings;
 
-std::string compilerKey(const DeviceInfo& device, std::string_view subject)
+std::string readSurroundings()
 {
-    auto surroundings = fmt::format("{}\n{}\n", kernelToolStamp(), device.compilerIdentity());
+    std::string surroundings;
     for (const auto& variable : currentEnvironment()) {
         const auto hasPrefix = [&](const char* prefix) { return variable.first.starts_with(prefix); };
         if (std::ranges::any_of(driverPrefixes, hasPrefix) || addsBuildOptions(variable))
             surroundings += fmt::format("{}={}\n", variable.first, variable.second);
     }
-    return cache::digest(surroundings) + cache::digest(subject);
+    return surroundings;
+}
+
+} // namespace
+
+std::string compilerKey(const DeviceInfo& device, std::string_view subject)
+{
+    const std::scoped_lock lock(surroundingsMutex);
+    return cache::digest(fmt::format("{}\n{}\n{}", kernelToolStamp(), device.compilerIdentity(),
+                                     notedSurroundings ? *notedSurroundings : readSurroundings()))
+        + cache::digest(subject);
+}
+
+void noteCompilerSurroundings()
+{
+    const std::scoped_lock lock(surroundingsMutex);
+    notedSurroundings = readSurroundings();
 }
 
 bool addsBuildOptions(const Environment::value_type& variable)

@@ -20,6 +20,27 @@ std::string failureOf(const Capture& result)
     return lastWords.empty() ? result.ending->describe() : std::string(lastWords);
 }
 
+Diagnoses examineAttaching(const fs::path& gpuleash, Api api, const std::vector<std::string>& program,
+                           const std::string& remedy)
+{
+    const auto file = folders::runtime() / fmt::format("doctor-{}.json", getpid());
+    Command command{gpuleash, {"run", "--api", wordOf(api), "--report", file, "--"}};
+    command.arguments.insert(command.arguments.end(), program.begin(), program.end());
+    const auto result = capture(command, "", selfTestPatience);
+    const auto report = Json::parse(tryReadFile(file).value_or(""), nullptr, false);
+    fs::remove(file);
+    const auto layer = api == Api::OpenCl ? "the layer" : fmt::format("the {} layer", nameOf(api));
+    if (!report.is_object() || !result.ending || !result.ending->succeeded())
+        return {
+            {Diagnosis::Fault, fmt::format("`gpuleash run` failed on the test of {}: {}", layer, failureOf(result))}};
+    if (!report.contains("attached") || report["attached"] != true) {
+        return {{Diagnosis::Fault,
+                 fmt::format("{} does not attach, so `gpuleash run` cannot cap {} programs", layer, nameOf(api)),
+                 remedy}};
+    }
+    return {{Diagnosis::Ok, layer + " attaches under `gpuleash run`"}};
+}
+
 } // namespace
 
 Diagnoses examineDevice(const DeviceInfo& device)
@@ -56,19 +77,15 @@ Diagnoses examineDevice(const DeviceInfo& device)
 
 Diagnoses examineLayer(const fs::path& gpuleash, const DeviceInfo& device)
 {
-    const auto file = folders::runtime() / fmt::format("doctor-{}.json", getpid());
-    const auto result = capture({.program = gpuleash,
-                                 .arguments = {"run", "--report", file, "--", folders::helper("gpuleash-worker"),
-                                               "selftest", std::to_string(device.index)}},
-                                "", selfTestPatience);
-    const auto report = Json::parse(tryReadFile(file).value_or(""), nullptr, false);
-    fs::remove(file);
-    if (!report.is_object() || !result.ending || !result.ending->succeeded())
-        return {{Diagnosis::Fault, "`gpuleash run` failed on the self-test: " + failureOf(result)}};
-    if (!report.contains("attached") || report["attached"] != true)
-        return {{Diagnosis::Fault, "the layer does not attach, so `gpuleash run` cannot cap programs",
-                 "install ocl-icd 2.3 or later (ocl-icd-libopencl1)"}};
-    return {{Diagnosis::Ok, "the layer attaches under `gpuleash run`"}};
+    return examineAttaching(gpuleash, Api::OpenCl,
+                            {folders::helper("gpuleash-worker"), "selftest", std::to_string(device.index)},
+                            "install ocl-icd 2.3 or later (ocl-icd-libopencl1)");
+}
+
+Diagnoses examineVulkanLayer(const fs::path& gpuleash)
+{
+    return examineAttaching(gpuleash, Api::Vulkan, {folders::helper("gpuleash-probe"), wordOf(Api::Vulkan)},
+                            "install a Vulkan loader of version 1.3.207 or later (libvulkan1)");
 }
 
 } // namespace leash

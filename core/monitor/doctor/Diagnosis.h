@@ -33,4 +33,7 @@ Diagnoses examineDevice(const DeviceInfo& device);
 /// Runs the self-test under `gpuleash run`.
 Diagnoses examineLayer(const fs::path& gpuleash, const DeviceInfo& device);
 
+/// Lists Vulkan's devices under `gpuleash run`.
+Diagnoses examineVulkanLayer(const fs::path& gpuleash);
+
 } // namespace leash

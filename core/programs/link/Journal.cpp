@@ -7,8 +7,8 @@
 
 namespace leash {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JournalEntry, device, slice, usedHostClock, kernels, notes, findings, sources,
-                                   checks, profiles, buildBegun, buildEnded, builds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JournalEntry, device, deviceKey, slice, usedHostClock, kernels, notes, findings,
+                                   sources, checks, profiles, buildBegun, buildEnded, builds)
 
 namespace {
 

@@ -9,7 +9,8 @@ namespace leash {
 /// What one of a wrapped program's processes has to add to the job's report.
 struct JournalEntry {
     std::optional<std::string> device;
-    Duration slice{}; // on that device
+    std::string deviceKey; // each API has its own name for a card
+    Duration slice{};      // on that device
     bool usedHostClock = false;
     std::vector<KernelReport> kernels; // without their counts, which are on the board
     std::vector<std::string> notes;

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "core/base/Api.h"
 #include "core/base/Process.h"
 #include "core/cap/board/JobNesting.h"
 #include "core/cutting/sizing/CutOptions.h"
 
 namespace leash {
 
-/// What `run` tells the layer, through the environment that a program and all of its children inherit.
+/// What `run` tells its layers, through the environment that a program and all of its children inherit.
 struct LayerSettings {
     JobId job{};
     Cap cap;
@@ -15,13 +16,15 @@ struct LayerSettings {
     Duration buildTimeout{};
     bool guardsBuilds = false;
     std::string driverMark; // is added to the driver's version
+    Apis apis = allApis();
+    bool holdsGraphics = false;
 
     // A program may point the XDG variables elsewhere.
     fs::path journal; // the board is beside it
     fs::path configFolder;
 
-    /// `environment`, changed so that a program started with it loads the layer, last, through a loader that has
-    /// layers.
+    /// `environment`, changed so that a program started with it loads the layer for each of `apis`, further from the
+    /// driver than the user's own.
     Environment addedTo(Environment environment) const;
 
     /// Nothing if this process is not under `run`.
@@ -34,6 +37,9 @@ std::string currentDriverMark();
 
 /// ocl-icd cuts OPENCL_LAYERS short as it reads it, which would leave a program's children with only the first layer.
 void mendLayerList();
+
+constexpr auto openClLayerFile = "libgpuleash-layer.so";
+constexpr auto vulkanLayerName = "VK_LAYER_GPULEASH_cap";
 
 /// For our own helpers, which must not be put on the leash themselves.
 Environment withoutLayer(Environment environment);

@@ -1,8 +1,8 @@
 #include "core/programs/opencl/BackgroundPool.h"
 
+#include "core/programs/guest/Isolation.h"
 #include "core/programs/opencl/Driver.h"
 #include "core/programs/opencl/Exit.h"
-#include "core/programs/opencl/Isolation.h"
 
 #include <algorithm>
 #include <sys/prctl.h>

@@ -1,8 +1,8 @@
 #include "core/programs/opencl/CutLaunch.h"
 
+#include "core/programs/guest/Isolation.h"
 #include "core/programs/link/FatalTwins.h"
 #include "core/programs/opencl/DeviceScheduler.h"
-#include "core/programs/opencl/Isolation.h"
 #include "core/programs/opencl/LaunchFailures.h"
 #include "core/programs/opencl/Session.h"
 
@@ -262,7 +262,7 @@ void sendCut(LaunchCall& call, WrappedQueue& queue, std::shared_ptr<KernelOnDevi
 
     const std::scoped_lock order(queue.order);
     queue.letBlockingCallsIn();
-    queue.noteCommand(false);
+    queue.beforeCommand(false);
     const auto ready = call.markReady(queue);
     if (!ready())
         return;
@@ -285,7 +285,7 @@ void sendCut(LaunchCall& call, WrappedQueue& queue, std::shared_ptr<KernelOnDevi
 void declare(KernelOnDevice& kernel, const KernelReport& report)
 {
     const auto loop = kernel.twins ? kernel.twins->analysis().unboundedLoop : std::nullopt;
-    if (kernel.scheduler.protectionReporter().add(report) && report.protection == Protection::Whole && loop
+    if (session().declare(report) && report.protection == Protection::Whole && loop
         && !kernel.counts.wasWarnedOf.exchange(true)) {
         warn(fmt::format("{} goes to the device whole, and nothing is known to bound its loop at {} ({})", report.name,
                          loop->text(), report.reason.value_or("")));

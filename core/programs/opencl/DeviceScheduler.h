@@ -1,32 +1,22 @@
 #pragma once
 
 #include "core/cutting/dispatch/Dispatcher.h"
-#include "core/programs/link/LayerSettings.h"
+#include "core/programs/guest/PacedDevice.h"
 #include "core/programs/opencl/CutterStore.h"
 #include "core/programs/opencl/HeldLaunches.h"
 #include "core/programs/opencl/LaunchCall.h"
-#include "core/programs/opencl/ProtectionReporter.h"
 #include "core/programs/opencl/WrappedObjects.h"
 
 namespace leash::layer {
 
 /// This process's way to one device: every launch for it comes through here, under one Throttle.
-class DeviceScheduler {
+class DeviceScheduler : public PacedDevice {
 public:
-    DeviceScheduler(const DeviceInfo& device, const LayerSettings& layerSettings);
-
-    const DeviceInfo& device() const { return m_device; }
-    Duration slice() const { return m_slice; }
-    Duration sliceInForce() { return m_throttle.pace(Clock::now()).slice; }
+    DeviceScheduler(Guest& guest, const DeviceInfo& info);
 
     /// Whether its driver runs commands on the thread that enqueues or waits, and so is not to be called on any other.
     bool isSynchronous() const { return m_isSynchronous; }
 
-    /// Tells the supervisor, once, that the program is launching on this device.
-    void announce();
-
-    ProtectionReporter& protectionReporter() { return m_protectionReporter; }
-    KernelCounts& counts() { return m_counts; }
     Dispatcher& dispatcher() { return m_dispatcher; }
     HeldLaunches& heldLaunches() { return m_heldLaunches; }
 
@@ -39,36 +29,20 @@ public:
     /// How long an enqueue on this queue may keep its caller waiting, where it would like to for `wanted`.
     Duration patience(cl_command_queue queue, Duration wanted);
 
-    /// Lets go of what has ended.
-    void settle() { m_pacer.tend(); }
-
-    /// Pays for all that has been sent.
-    void flush();
-
 private:
     /// Holds the queue back until the batch has its ticket. Nothing if the driver rejects the launch's wait list.
     cl::UserEvent gateFor(const LaunchCall& call, WrappedQueue& queue, std::shared_ptr<Batch> batch);
 
     /// What is done between launches. Returns when it is next due.
     Instant keepHouse();
-    void reportClock();
 
-    DeviceInfo m_device;
-    Duration m_slice;
-    Duration m_timingCost;
+    void learnTimingCost(Duration tookDoingNothing);
+
+    std::atomic<Duration> m_timingCost;
     bool m_isSynchronous;
-    Board m_board;
-    Board::SeatClaim m_seat;
-    Board::WriterClaim m_writer;
-    KernelCounts& m_counts;
-    Throttle m_throttle;
-    Pacer m_pacer;
-    ProtectionReporter m_protectionReporter;
     CutterStore m_cutters;
     Dispatcher m_dispatcher;
 
-    std::atomic<bool> m_isAnnounced = false;
-    std::atomic<bool> m_hasReportedClock = false;
     Instant m_swept;
     std::atomic<bool> m_isResting = false;
     Instant m_lastBusy;

@@ -1,17 +1,8 @@
 #include "core/programs/opencl/Exit.h"
 
+#include "core/programs/guest/Isolation.h"
 #include "core/programs/opencl/Driver.h"
 #include "core/programs/opencl/Session.h"
-
-// NOLINTBEGIN(readability-identifier-naming)
-extern "C" int __real___cxa_atexit(void (*handler)(void*), void* argument, void* library);
-
-/// The linker sends the layer's own static objects here, so that none is destroyed while our threads may still use it.
-extern "C" int __wrap___cxa_atexit(void (* /*destructor*/)(void*), void* /*object*/, void* /*library*/)
-{
-    return 0;
-}
-// NOLINTEND(readability-identifier-naming)
 
 namespace leash::layer {
 namespace {
@@ -23,7 +14,7 @@ bool mayUseExitHandler = true;
 void prepareForExit()
 {
     if (mayUseExitHandler)
-        __real___cxa_atexit([](void*) { windDown(); }, nullptr, nullptr);
+        atExit(windDown);
 }
 
 void windDown()

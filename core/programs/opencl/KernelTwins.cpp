@@ -6,8 +6,8 @@
 #include "core/kernel/findings/CheckRequest.h"
 #include "core/kernel/model/BuildOptions.h"
 #include "core/kernel/model/KernelTool.h"
+#include "core/programs/guest/Isolation.h"
 #include "core/programs/link/FatalTwins.h"
-#include "core/programs/opencl/Isolation.h"
 #include "core/programs/opencl/Session.h"
 #include "core/programs/opencl/TrialCache.h"
 
@@ -171,7 +171,7 @@ std::optional<cl::Kernel> KernelTwins::ForSize::kernel(const std::string& name, 
             return cl::Kernel(*twin.program, name.c_str());
         m_lastComplaint = firstErrorIn(twin.trial.value().log);
     } catch (const std::exception&) {
-        m_lastComplaint = describeFault();
+        m_lastComplaint = session().describeFault();
     }
     return std::nullopt;
 }

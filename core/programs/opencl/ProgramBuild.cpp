@@ -1,6 +1,6 @@
 #include "core/programs/opencl/ProgramBuild.h"
 
-#include "core/programs/opencl/Isolation.h"
+#include "core/programs/guest/Isolation.h"
 #include "core/programs/opencl/Session.h"
 #include "core/programs/opencl/TrialCache.h"
 

@@ -6,7 +6,7 @@
 #include "core/cutting/driver/Compiler.h"
 #include "core/kernel/model/BuildOptions.h"
 #include "core/kernel/model/KernelTool.h"
-#include "core/programs/opencl/Isolation.h"
+#include "core/programs/guest/Isolation.h"
 
 #include <set>
 

@@ -73,7 +73,7 @@ cl_int releaseQueue(cl_command_queue handle)
     if (const auto queue = session().queues.release(handle)) {
         // Later there would be no queue to put a mark into.
         std::unique_lock order(queue->order);
-        queue->noteCommand(false);
+        queue->beforeCommand(false);
         order.unlock();
         session().settle();
     }
@@ -102,11 +102,10 @@ constexpr std::size_t none = SIZE_MAX;
 template <std::size_t Size, class... Parameters>
 bool isSmallTransfer(Parameters... parameters)
 {
-    constexpr std::size_t mostBytes = 64 << 10;
     if constexpr (Size == none)
         return false;
     else
-        return std::get<Size>(std::tie(parameters...)) <= mostBytes
+        return std::get<Size>(std::tie(parameters...)) <= PacedQueue::mostBytesInSmallTransfer
             && !std::get<const cl_event*>(std::tuple(parameters...));
 }
 
@@ -134,7 +133,7 @@ Result inTurn(cl_command_queue handle, Parameters... parameters)
     if (!queue)
         return (driver.*Entry)(handle, parameters...);
     std::unique_lock order(queue->order);
-    const bool isOtherWork = queue->noteCommand(isSmallTransfer<Size>(parameters...));
+    const bool isOtherWork = queue->beforeCommand(isSmallTransfer<Size>(parameters...));
     if constexpr (Blocking != none) {
         if (std::get<Blocking>(std::tie(parameters...))) {
             ++queue->blockingCalls;

@@ -1,8 +1,8 @@
 #include "core/programs/opencl/Session.h"
 
+#include "core/programs/guest/Isolation.h"
 #include "core/programs/opencl/DeviceScheduler.h"
 #include "core/programs/opencl/Exit.h"
-#include "core/programs/opencl/Isolation.h"
 
 namespace leash::layer {
 
@@ -11,31 +11,12 @@ void Session::begin(LayerSettings layerSettings)
     instance = new Session(std::move(layerSettings));
 }
 
-Session::Session(LayerSettings layerSettings)
-    : m_layerSettings(std::move(layerSettings))
-{
-}
-
-void Session::note(const std::string& text)
-{
-    constexpr std::size_t mostNotes = 20;
-    const std::scoped_lock lock(m_notesMutex);
-    if (m_notes.size() < mostNotes && m_notes.insert(text).second)
-        report({.notes = {text}});
-}
-
-void Session::noteFault() noexcept
-{
-    note("work may have gone past the leash, which had a fault of its own: " + describeFault());
-}
-
 DeviceScheduler& Session::schedulerOf(cl_device_id device)
 {
     const std::scoped_lock lock(m_mutex);
     if (!m_schedulers.contains(device)) {
         const auto info = infoOf(cl::Device(device, true));
-        withSignalsBlocked(
-            [&] { m_schedulers.emplace(device, std::make_unique<DeviceScheduler>(info, m_layerSettings)); });
+        withSignalsBlocked([&] { m_schedulers.emplace(device, std::make_unique<DeviceScheduler>(*this, info)); });
         prepareForExit();
     }
     return *m_schedulers.at(device);
@@ -82,7 +63,7 @@ std::vector<DeviceScheduler*> Session::schedulers()
 
 void Session::settle()
 {
-    attempt([&] { std::ranges::for_each(schedulers(), &DeviceScheduler::settle); });
+    attempt([&] { std::ranges::for_each(schedulers(), &DeviceScheduler::tend); });
 }
 
 void Session::flush()
@@ -90,14 +71,14 @@ void Session::flush()
     attempt([&] { std::ranges::for_each(schedulers(), &DeviceScheduler::flush); });
 }
 
-std::string describeFault()
+std::string Session::describeFault() const
 {
     try {
         throw;
     } catch (const cl::Error& error) {
         return describe(error);
-    } catch (const std::exception& error) {
-        return error.what();
+    } catch (...) {
+        return Guest::describeFault();
     }
 }
 

@@ -1,12 +1,9 @@
 #pragma once
 
-#include "core/programs/link/Journal.h"
-#include "core/programs/link/LayerSettings.h"
+#include "core/programs/guest/Guest.h"
+#include "core/programs/guest/Registry.h"
 #include "core/programs/opencl/BackgroundPool.h"
 #include "core/programs/opencl/DeviceContext.h"
-#include "core/programs/opencl/Registry.h"
-
-#include <set>
 
 namespace leash::layer {
 
@@ -18,31 +15,13 @@ struct WrappedKernel;
 struct WrappedProgram;
 
 /// All that the layer holds in one process. It is never destroyed: its threads run until the process is gone.
-class Session {
+class Session : public Guest {
 public:
     /// Again after a fork, which leaves the child none of our threads.
     static void begin(LayerSettings layerSettings);
     static Session& current() { return *instance; }
 
-    const LayerSettings& layerSettings() const { return m_layerSettings; }
-
-    void report(const JournalEntry& entry) const { Journal::append(m_layerSettings.journal, entry); }
-
-    /// Adds a line to the closing summary, once.
-    void note(const std::string& text);
-
-    /// Does work of our own, in which a fault must not reach the program. Returns whether there was none.
-    template <class Work>
-    bool attempt(const Work& work) noexcept
-    {
-        try {
-            work();
-            return true;
-        } catch (...) {
-            noteFault();
-            return false;
-        }
-    }
+    std::string describeFault() const override;
 
     DeviceScheduler& schedulerOf(cl_device_id device);
     std::shared_ptr<DeviceContext> deviceContextOf(cl_context context, cl_device_id device);
@@ -79,15 +58,11 @@ public:
     std::atomic<bool> missesArguments = false;
 
 private:
-    explicit Session(LayerSettings layerSettings);
-    void noteFault() noexcept;
+    using Guest::Guest;
     std::vector<DeviceScheduler*> schedulers();
 
     static inline Session* instance = nullptr;
 
-    LayerSettings m_layerSettings;
-    std::mutex m_notesMutex;
-    std::set<std::string> m_notes;
     std::mutex m_mutex;
     std::map<cl_device_id, std::unique_ptr<DeviceScheduler>> m_schedulers;
     std::map<std::pair<cl_context, cl_device_id>, std::weak_ptr<DeviceContext>> m_deviceContexts;
@@ -98,8 +73,5 @@ inline Session& session()
 {
     return Session::current();
 }
-
-/// What the exception that is being handled says.
-std::string describeFault();
 
 } // namespace leash::layer

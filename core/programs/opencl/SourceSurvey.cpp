@@ -5,7 +5,7 @@
 #include "core/kernel/model/BuildOptions.h"
 #include "core/kernel/model/CompilerKey.h"
 #include "core/kernel/model/KernelTool.h"
-#include "core/programs/opencl/Isolation.h"
+#include "core/programs/guest/Isolation.h"
 #include "core/programs/opencl/Session.h"
 #include "core/programs/opencl/WrappedObjects.h"
 
@@ -16,7 +16,7 @@ SourceSurvey::SourceSurvey(std::shared_ptr<DeviceContext> deviceContext, cl_prog
     , m_origin(std::move(origin))
     , m_source(std::make_shared<SurveyedSource>(std::move(deviceContext)))
 {
-    // The program may change its environment, so that is read on its own thread.
+    noteCompilerSurroundings();
     m_source->name = compilerKey(m_source->deviceContext->device().info, m_origin.identity());
     m_source->written = m_origin.units.size() == 1 ? m_origin.units.front().written : "";
 }

@@ -2,7 +2,7 @@
 
 #include "core/base/Cache.h"
 #include "core/kernel/model/CompilerKey.h"
-#include "core/programs/opencl/Isolation.h"
+#include "core/programs/guest/Isolation.h"
 #include "core/programs/opencl/Session.h"
 
 namespace leash::layer {

@@ -14,7 +14,7 @@ KernelOnDevice::KernelOnDevice(WrappedProgram& program, const std::string& name,
         twins = program.surveyOn(device)->twinsOf(name);
         report = protectionOf(name, twins->analysis(), session().layerSettings().cut);
     } catch (const std::exception&) {
-        report.reason = describeFault();
+        report.reason = session().describeFault();
     }
     if (report.protection != Protection::Whole)
         profiler = std::make_shared<KernelProfiler>(twins->analysis(), scheduler.slice(), twins->profileKey(),

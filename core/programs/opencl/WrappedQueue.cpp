@@ -24,13 +24,11 @@ void WrappedQueue::letBlockingCallsIn() const
         std::this_thread::sleep_for(50us);
 }
 
-bool WrappedQueue::noteCommand(bool isSmallTransfer)
+bool WrappedQueue::beforeCommand(bool isSmallTransfer)
 {
-    constexpr unsigned mostInARow = 4;
-    if (isSmallTransfer && ++m_smallTransfers <= mostInARow)
-        return false;
-    session().attempt([&] { noteOtherWork(Clock::now()); });
-    return true;
+    bool endsBatch = true;
+    session().attempt([&] { endsBatch = noteCommand(Clock::now(), isSmallTransfer); });
+    return endsBatch;
 }
 
 void WrappedQueue::afterWait(Instant start, bool isForAll)

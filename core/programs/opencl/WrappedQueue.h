@@ -23,10 +23,8 @@ public:
     /// With `order` held: waits until those have returned, or have had ample time to take their places.
     void letBlockingCallsIn() const;
 
-    /// With `order` held, before a launch, or any other command. A few small transfers may lie within a batch,
-    /// and this returns whether the command is more than that.
-    void noteLaunch() { m_smallTransfers = 0; }
-    bool noteCommand(bool isSmallTransfer);
+    /// With `order` held, before a command that is not a launch. Returns whether it ends a batch.
+    bool beforeCommand(bool isSmallTransfer);
 
     /// The program has waited since `start` for some of its commands, or for all.
     void afterWait(Instant start, bool isForAll);
@@ -35,7 +33,6 @@ private:
     std::unique_ptr<Stamp> mark() override;
 
     cl_command_queue m_handle;
-    unsigned m_smallTransfers = 0;
 };
 
 /// Null if the handle is not a queue's.

@@ -97,24 +97,33 @@ public:
         m_report.setCaps(m_board, m_seat, m_outerJobs);
         if (m_report.attached == false && !m_program.whyNotStarted())
             m_report.notes.emplace_back(
-                "the layer was never attached, so nothing was on the leash: the program either did not use OpenCL, or "
-                "has a loader of its own that ignores layers; `gpuleash doctor` can tell more");
+                "the layer was never attached, so nothing was on the leash: the program either did not use the GPU "
+                "through an API that was leashed, or is out of reach, as with a loader of its own that ignores layers; "
+                "`gpuleash doctor` can tell more");
         return {m_report, *ending};
     }
 
 private:
     Environment environment() const
     {
-        const bool needsSources = !m_request.keepsDriverVersion && m_request.cut.mostProtection != Protection::Whole;
-        const LayerSettings layerSettings{m_id,
-                                          m_request.cap,
-                                          m_outerJobs,
-                                          m_request.cut,
-                                          m_request.buildTimeout,
-                                          m_request.guardsBuilds,
-                                          needsSources ? currentDriverMark() : "",
-                                          Jobs::journalOf(m_id),
-                                          folders::config()};
+        const bool needsSources = m_request.apis.contains(Api::OpenCl) && !m_request.keepsDriverVersion
+            && m_request.cut.mostProtection != Protection::Whole;
+        LayerSettings layerSettings{m_id,
+                                    m_request.cap,
+                                    m_outerJobs,
+                                    m_request.cut,
+                                    m_request.buildTimeout,
+                                    m_request.guardsBuilds,
+                                    needsSources ? currentDriverMark() : "",
+                                    m_request.apis,
+                                    m_request.holdsGraphics,
+                                    Jobs::journalOf(m_id),
+                                    folders::config()};
+        // What the job that this one runs inside has on the leash must stay there.
+        if (const auto outer = LayerSettings::ofThisProcess()) {
+            layerSettings.apis.insert(outer->apis.begin(), outer->apis.end());
+            layerSettings.holdsGraphics |= outer->holdsGraphics;
+        }
         return layerSettings.addedTo(currentEnvironment());
     }
 
@@ -176,10 +185,10 @@ private:
         m_seat.status.update(0, [&](JobStatus& status) { status = m_status; });
     }
 
-    void noteDevice(const std::string& name, Duration slice)
+    void noteDevice(const std::string& name, const std::string& key, Duration slice)
     {
         m_status.isLeashed = true;
-        if (!name.empty() && m_deviceNames.insert(name).second) {
+        if (!name.empty() && m_deviceKeys.insert(key).second) {
             m_status.deviceName = m_report.device += (m_report.device.empty() ? "" : " and ") + name;
             m_status.slice = slice;
         }
@@ -192,26 +201,26 @@ private:
         m_innerDispatches += record.piece.launches;
         m_report.innerJobs.insert(numberOf(record.job));
         // The seat still says whose it was if the job has just ended.
-        for (std::size_t index = 0; m_deviceNames.empty() && index < seatCount; ++index) {
+        for (std::size_t index = 0; m_deviceKeys.empty() && index < seatCount; ++index) {
             if (const auto& inner = m_board.seat(index); inner.job == record.job) {
                 const auto status = inner.status.load();
-                noteDevice(status.deviceName.str(), status.slice);
+                noteDevice(status.deviceName.str(), m_board.keyOf(record.device), status.slice);
             }
         }
     }
 
     void takeCounts()
     {
-        m_report.dispatches = m_innerDispatches + m_counts.others().dispatches();
+        m_report.dispatches = m_innerDispatches + m_counts.others().dispatches() - m_counts.others().shared;
         if (m_counts.others().launches() > 0)
             m_report.notes.push_back(fmt::format("only {} kernels were counted one by one", KernelCounts::capacity));
         for (auto& kernel : m_report.kernels) {
-            if (const auto& counts = m_counts.of(kernel.name); &counts != &m_counts.others()) {
+            if (const auto& counts = m_counts.of(kernel.name, kernel.api); &counts != &m_counts.others()) {
                 kernel.launches = counts.launches();
                 kernel.dispatches = counts.dispatches();
                 kernel.trusted = counts.trustedLaunches;
                 kernel.gpuTime = Duration(counts.nanoseconds);
-                m_report.dispatches += kernel.dispatches;
+                m_report.dispatches += kernel.dispatches - counts.shared;
             }
         }
     }
@@ -219,7 +228,7 @@ private:
     void blameRunningTwins()
     {
         for (auto& kernel : m_report.kernels) {
-            if (const std::uint64_t twin = m_counts.of(kernel.name).runningTwin) {
+            if (const std::uint64_t twin = m_counts.of(kernel.name, kernel.api).runningTwin) {
                 fatalTwins::add(twin);
                 kernel.reason = "the program died while this kernel ran in its rewritten form, which may be the cause; "
                                 "the next run will do without that form";
@@ -232,7 +241,7 @@ private:
         m_report.attached = true;
         m_report.usedHostClock |= entry.usedHostClock;
         if (entry.device)
-            noteDevice(*entry.device, entry.slice);
+            noteDevice(*entry.device, entry.deviceKey, entry.slice);
         for (const auto& news : entry.kernels) {
             const auto& kernel = m_report.add(news);
             m_status.kernel = kernel.name;
@@ -313,7 +322,7 @@ private:
     JobStatus m_status;
     DispatchStatistics m_statistics;
     std::uint64_t m_innerDispatches = 0;
-    std::set<std::string> m_deviceNames;
+    std::set<std::string> m_deviceKeys;
     std::map<std::string, std::shared_ptr<const CheckedSource>> m_sources;
     std::map<std::string, std::string> m_lessons;
     bool m_hasWarnedOfSlowBuild = false;

@@ -1,9 +1,9 @@
 // libgpuleash-layer.so: the OpenCL loader layer that `gpuleash run` puts into a program.
 
 #include "core/kernel/model/CompilerKey.h"
+#include "core/programs/guest/Isolation.h"
 #include "core/programs/opencl/Exit.h"
 #include "core/programs/opencl/Hooks.h"
-#include "core/programs/opencl/Isolation.h"
 #include "core/programs/opencl/Session.h"
 
 #include <CL/cl_layer.h>

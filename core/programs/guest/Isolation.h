@@ -14,6 +14,13 @@ void withSignalsBlocked(const std::function<void()>& work);
 /// for them, and its wait() does not find them.
 void withUnseenChildren(const std::function<void()>& work);
 
+/// As atexit(). Our own static objects are never destroyed, since a program's threads may call us until the end.
+void atExit(void (*handler)());
+
+/// Some OpenCL drivers work through Vulkan or CUDA. If both of these hold, that work has been charged already.
+bool isCalledByOpenCl();
+bool isOpenClLeashed();
+
 /// Writes a line to standard error, past the program's own buffers.
 void warn(std::string_view text);
 

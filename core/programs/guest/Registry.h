@@ -8,7 +8,7 @@
 
 namespace leash::layer {
 
-/// Our records of the program's OpenCL objects, each kept for as long as the program holds a reference. We take no
+/// Our records of the program's objects, each kept for as long as the program holds a reference. We take no
 /// reference of our own, so the counts that it can ask for stay what they were.
 template <class Handle, class Record>
 class Registry {
