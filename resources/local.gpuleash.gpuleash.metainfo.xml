@@ -2,16 +2,16 @@
 <component type="desktop-application">
   <id>local.gpuleash.gpuleash</id>
   <name>GPU Leash</name>
-  <summary>Run OpenCL work without freezing the desktop</summary>
+  <summary>Run GPU compute without freezing the desktop</summary>
   <metadata_license>CC0-1.0</metadata_license>
   <project_license>GPL-3.0-or-later</project_license>
   <description>
     <p>
-      One heavy OpenCL kernel can freeze a desktop and trip the watchdog of its GPU. GPU Leash runs OpenCL jobs, and
-      unmodified OpenCL programs, in dispatches of a few milliseconds, under a cap on their share of the GPU.
+      One heavy kernel can freeze a desktop and trip the watchdog of its GPU. GPU Leash holds unmodified OpenCL, Vulkan,
+      CUDA and HIP programs to one cap on their share of the GPU, and cuts long OpenCL and Vulkan work into short dispatches.
     </p>
     <ul>
-      <li>Edit a kernel, run it, and look at its results</li>
+      <li>Edit an OpenCL kernel, run it, and look at its results</li>
       <li>See every dispatch, and the load and sensors of the card, as they happen</li>
       <li>Find races, overflows and endless loops before they reach the GPU</li>
       <li>Compare a run with earlier ones, or sweep it over a list of values</li>
