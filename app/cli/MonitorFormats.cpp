@@ -42,7 +42,8 @@ Json processJson(const ProcessUse& process)
             {"job", process.job},
             {"busy_percent", process.busyPercent},
             {"engines_percent", process.enginePercents},
-            {"vram_bytes", process.memoryBytes}};
+            {"vram_bytes", process.memoryBytes},
+            {"gtt_bytes", process.gttBytes}};
 }
 
 std::string jobText(const MonitorSample& sample, JobId job)
@@ -90,13 +91,18 @@ std::string asJson(const MonitorSample& sample)
                      {"others_percent", reading.othersPercent},
                      {"vram_used_bytes", reading.vramUsedBytes},
                      {"vram_total_bytes", reading.vramTotalBytes},
+                     {"gtt_used_bytes", reading.gttUsedBytes},
+                     {"gtt_total_bytes", reading.gttTotalBytes},
                      {"temperatures_c", reading.temperaturesC},
+                     {"all_temperatures_c", reading.allTemperaturesC()},
                      {"power_w", reading.powerW},
+                     {"power_limit_w", reading.powerLimitW},
                      {"power_average_w", reading.powerAverageW},
                      {"power_input_w", reading.powerInputW},
                      {"clock_mhz", reading.clockMhz},
                      {"dpm_clock_mhz", reading.dpmClockMhz},
                      {"gt_clock_mhz", reading.gtClockMhz},
+                     {"memory_clock_mhz", reading.memoryClockMhz},
                      {"fan_rpm", reading.fanRpm},
                      {"throttling", reading.throttling ? Json(throttlingNames(reading)) : Json()},
                      {"gpu_metrics", reading.metrics ? metricsJson(*reading.metrics) : Json()},
@@ -115,9 +121,8 @@ std::string asTable(const MonitorSample& sample)
                            "TEMP  ", "POWER", "CLOCK   ", "FAN     ", "NOTES"}};
     for (const auto& each : sample.cards) {
         const auto& reading = each.reading;
-        const auto memory = reading.vramUsedBytes && reading.vramTotalBytes
-            ? fmt::format("{} / {}", formatBytes(*reading.vramUsedBytes), formatBytes(*reading.vramTotalBytes))
-            : "-";
+        const auto [used, total] = std::pair(reading.memoryUsedBytes(), reading.memoryTotalBytes());
+        const auto memory = used && total ? fmt::format("{} / {}", formatBytes(*used), formatBytes(*total)) : "-";
         rows.push_back(
             {sample.time.substr(11, 8), each.card.name, textOr(reading.busyPercent, "{:.0f} %"),
              fmt::format("{:.0f} %", each.sharePercent),
@@ -128,8 +133,9 @@ std::string asTable(const MonitorSample& sample)
         for (const auto& process : reading.processes) {
             auto name = process.name;
             std::ranges::replace_if(name, [](char c) { return c == '\n' || c == '\t'; }, ' ');
+            const auto bytes = reading.memoryOf(process);
             rows.push_back({"", fmt::format("{:>9} {}", process.pid, name), textOr(process.busyPercent, "{:.0f} %"), "",
-                            "", process.memoryBytes ? formatBytes(*process.memoryBytes) : "-", "", "", "", "",
+                            "", bytes ? formatBytes(*bytes) : "-", "", "", "", "",
                             process.job ? "ours: " + jobText(sample, *process.job) : ""});
         }
     }
@@ -143,7 +149,9 @@ std::string asCsv(const MonitorSample& sample)
     if (sample.needsHeading) {
         text = fmt::format("time,name,driver,pci,busy_percent,share_percent,cap_percent,vram_used_bytes,"
                            "vram_total_bytes,temperature_c,power_w,clock_mhz,fan_rpm{}\n",
-                           sample.isWide ? ",others_percent,mem_busy_percent,cap_reason,state,throttling,resets" : "");
+                           sample.isWide ? ",others_percent,mem_busy_percent,cap_reason,state,throttling,resets,gtt_"
+                                           "used_bytes,gtt_total_bytes,memory_clock_mhz,power_limit_w"
+                                         : "");
     }
     const auto cell = [](const auto& value) { return textOr(value, "{}", ""); };
     for (const auto& [card, reading, share, setting, cap, resets] : sample.cards) {
@@ -153,9 +161,10 @@ std::string asCsv(const MonitorSample& sample)
                         cell(reading.vramUsedBytes), cell(reading.vramTotalBytes), cell(reading.temperatureC()),
                         cell(reading.powerW), cell(reading.coreClockMhz()), cell(reading.fanRpm));
         if (sample.isWide) {
-            text += fmt::format(",{},{},{},{},{},{}", cell(reading.othersPercent), cell(reading.memoryBusyPercent),
-                                nameOf(cap.reason), nameOf(reading.state), fmt::join(throttlingNames(reading), " "),
-                                resets);
+            text += fmt::format(",{},{},{},{},{},{},{},{},{},{}", cell(reading.othersPercent),
+                                cell(reading.memoryBusyPercent), nameOf(cap.reason), nameOf(reading.state),
+                                fmt::join(throttlingNames(reading), " "), resets, cell(reading.gttUsedBytes),
+                                cell(reading.gttTotalBytes), cell(reading.memoryClockMhz), cell(reading.powerLimitW));
         }
         text += '\n';
     }

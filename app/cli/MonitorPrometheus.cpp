@@ -53,10 +53,14 @@ void exposeSensors(Exposition& out, const Reading& reading)
     out.add("memory_busy_ratio", "How busy its memory is.", reading.memoryBusyPercent, 0.01);
     out.add("vram_used_bytes", "Device memory in use.", reading.vramUsedBytes);
     out.add("vram_size_bytes", "Device memory in all.", reading.vramTotalBytes);
+    out.add("gtt_used_bytes", "The computer's memory that the device uses.", reading.gttUsedBytes);
+    out.add("gtt_size_bytes", "The most of the computer's memory that it may use.", reading.gttTotalBytes);
+    out.add("power_limit_watts", "The most power that it may draw.", reading.powerLimitW);
+    out.add("memory_clock_hertz", "The memory's clock.", reading.memoryClockMhz, 1e6);
     out.add("power_watts", "Power drawn.", reading.powerW);
     out.add("clock_hertz", "The core clock.", reading.coreClockMhz(), 1e6);
     out.add("fan_rpm", "The fan's speed.", reading.fanRpm);
-    for (const auto& [sensor, degrees] : reading.temperaturesC)
+    for (const auto& [sensor, degrees] : reading.allTemperaturesC())
         out.add("temperature_celsius", "Temperatures, by sensor.", degrees, 1, labelOf("sensor", sensor));
     for (const auto reason : {Throttling::Power, Throttling::Current, Throttling::Thermal, Throttling::Other}) {
         if (reading.throttling)
@@ -87,6 +91,8 @@ std::string asPrometheus(const MonitorSample& sample)
                                             process.job.has_value());
             out.add("process_busy_ratio", "How much of the device a process uses.", process.busyPercent, 0.01, labels);
             out.add("process_vram_bytes", "The device memory of a process.", process.memoryBytes, 1, labels);
+            out.add("process_gtt_bytes", "The computer's memory that a process maps for it.", process.gttBytes, 1,
+                    labels);
         }
     }
     return out.text();

@@ -175,6 +175,8 @@ TEST_F(Files, TheWatchdogFollowsTheKernelAndItsParameter)
         return watchdogOf({.driver = "amdgpu"}, {"sys", "proc"}).text;
     };
     EXPECT_EQ(watchdog("6.1.0-18-amd64", ""), "10 s for graphics, 1 min 0 s for compute");
+    EXPECT_EQ(watchdog("6.18.2", ""), "10 s");
+    EXPECT_EQ(watchdog("6.19-rc1", ""), "2.0 s");
     EXPECT_EQ(watchdog("7.0.1", ""), "2.0 s");
     EXPECT_EQ(watchdog("7.0.1", "30000"), "30 s");
     EXPECT_EQ(watchdog("6.17.0", "0,-1,0,0"), "10 s for graphics, off for compute");
@@ -187,6 +189,57 @@ std::string metricsTable(char format, char revision, std::size_t size, const std
     for (const auto& [offset, byte] : bytes)
         table.at(offset) = byte;
     return table;
+}
+
+TEST_F(Files, AnApusMemoryIsMostlyGtt)
+{
+    addCard("amdgpu");
+    for (const auto& [name, bytes] :
+         {std::pair{"vram_used", "40"}, {"vram_total", "500"}, {"gtt_used", "12000"}, {"gtt_total", "16000"}})
+        sandbox.write(device / fmt::format("mem_info_{}", name), bytes);
+    setClient(10, 3, 1, "drm-memory-vram:\t4 MiB\ndrm-memory-gtt: \t12 GiB\ndrm-resident-gtt:\t12 GiB\n");
+    const auto discrete = readAfter(0s);
+    EXPECT_EQ(discrete.memoryUsedBytes(), 40);
+    EXPECT_EQ(discrete.processes.at(0).gttBytes, 12ULL << 30);
+    EXPECT_EQ(discrete.memoryOf(discrete.processes.at(0)), 4 << 20);
+
+    sandbox.write(device / "gpu_metrics", metricsTable(2, 1, 120, {}));
+    const auto apu = readAfter(1s);
+    EXPECT_EQ(apu.memoryUsedBytes(), 12040);
+    EXPECT_EQ(apu.memoryTotalBytes(), 16500);
+    EXPECT_EQ(apu.memoryOf(apu.processes.at(0)), (12ULL << 30) + (4 << 20));
+}
+
+TEST_F(Files, EverySensorIsReadAndAStandInIsAGap)
+{
+    addCard("amdgpu");
+    const auto readWith = [&](const std::map<std::string, std::string>& files) {
+        for (const auto& [name, text] : files)
+            sandbox.write(device / "hwmon/hwmon1" / name, text);
+        return readAfter(3s);
+    };
+    sandbox.write(device / "gpu_metrics", metricsTable(1, 3, 120, {{10, 61}, {12, -1}, {13, -1}}));
+    const auto real = readWith({{"power1_cap", "236000000"},
+                                {"freq2_input", "456000000"},
+                                {"temp1_input", "50000"},
+                                {"temp1_label", "vram"},
+                                {"temp2_input", "-5000"},
+                                {"temp2_label", "vram"}});
+    EXPECT_EQ(real.powerLimitW, 236);
+    EXPECT_EQ(real.memoryClockMhz, 456);
+    EXPECT_EQ(real.allTemperaturesC(), (std::map<std::string, double>{{"vram", 50}, {"vram 2", -5}, {"vr_gfx", 61}}));
+
+    const auto none = readWith({{"power1_cap", "0"},
+                                {"power1_average", "65535000"},
+                                {"power1_input", "65535000000"},
+                                {"freq1_input", "4294967295"},
+                                {"freq2_input", "65535000000"},
+                                {"fan1_input", "65535"},
+                                {"temp1_input", "65535000"},
+                                {"temp2_input", "511000"}});
+    for (const auto& gap :
+         {none.powerLimitW, none.powerW, none.clockMhz, none.memoryClockMhz, none.fanRpm, none.temperatureC()})
+        EXPECT_EQ(gap, std::nullopt);
 }
 
 TEST(GpuMetricsTable, GivesReasonsForThrottling)

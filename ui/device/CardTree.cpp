@@ -96,10 +96,10 @@ void CardTree::showCard(QTreeWidgetItem& row, const Watched& hardware) const
     row.setFont(Name, scaledFont(1, QFont::DemiBold));
     resizeChildren(row, static_cast<int>(reading.processes.size()));
     for (int place = 0; place < row.childCount(); ++place)
-        showProcess(*row.child(place), reading.processes.at(place));
+        showProcess(*row.child(place), reading, reading.processes.at(place));
 }
 
-void CardTree::showProcess(QTreeWidgetItem& row, const ProcessUse& process) const
+void CardTree::showProcess(QTreeWidgetItem& row, const Reading& reading, const ProcessUse& process) const
 {
     QStringList notes{tr("pid %1").arg(process.pid)};
     auto name = qtText(process.name);
@@ -112,10 +112,10 @@ void CardTree::showProcess(QTreeWidgetItem& row, const ProcessUse& process) cons
         if (percent >= 0.5)
             notes << QString("%1 %2 %").arg(qtText(engine), QString::number(qRound(percent)));
     }
+    const auto memory = reading.memoryOf(process);
     setCells(row,
              {name, process.busyPercent ? QString("%1 %").arg(qRound(*process.busyPercent)) : noValue(),
-              process.memoryBytes ? qtText(formatBytes(*process.memoryBytes)) : noValue(), "", "",
-              ' ' + notes.join("; ")});
+              memory ? qtText(formatBytes(*memory)) : noValue(), "", "", ' ' + notes.join("; ")});
     row.setData(Name, Qt::DecorationRole, process.job ? QVariant(colorOf(*process.job, palette())) : QVariant());
 }
 

@@ -20,7 +20,7 @@ protected:
 private:
     void refresh();
     void showCard(QTreeWidgetItem& row, const Watched& hardware) const;
-    void showProcess(QTreeWidgetItem& row, const ProcessUse& process) const;
+    void showProcess(QTreeWidgetItem& row, const Reading& reading, const ProcessUse& process) const;
 
     Monitor& m_monitor;
     const JobModel& m_jobs;

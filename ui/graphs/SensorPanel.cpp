@@ -62,7 +62,7 @@ void SensorPanel::display(const std::shared_ptr<const Frame>& frame, const Subje
         row.enlarge->setText(row.name->text());
         row.line->display(frame, subject);
     }
-    if (const auto total = subject.reading ? subject.reading->vramTotalBytes : std::nullopt)
+    if (const auto total = subject.reading ? subject.reading->memoryTotalBytes() : std::nullopt)
         m_rows.front().value->setToolTip(tr("of %1").arg(qtText(formatBytes(*total))));
     displayValues(subject);
 }

@@ -151,7 +151,7 @@ void Recorder::addSample(const Reading& reading)
     if (m_jobCap.percent() < inForce.cap.percent())
         inForce = {m_jobCap};
     m_recording.samples.add({sinceStart(now), std::min(ledger.cap(), m_jobCap), inForce, reading.busyPercent,
-                             reading.areLoadsSampled ? std::nullopt : reading.othersPercent, reading.vramUsedBytes,
+                             reading.areLoadsSampled ? std::nullopt : reading.othersPercent, reading.memoryUsedBytes(),
                              reading.powerW, reading.coreClockMhz(), reading.temperatureC(), reading.fanRpm,
                              reading.reset.has_value()},
                             m_limit.samples());

@@ -79,20 +79,25 @@ void AmdgpuSensor::fillGaps(Reading& reading) const
         return amdgpu_query_sensor_info(m_device.get(), kind, sizeof value, &value) == 0 ? std::optional<double>(value)
                                                                                          : std::nullopt;
     };
-    const auto fill = [&](std::optional<double>& gap, unsigned kind) { gap = gap ? gap : sensor(kind); };
+    const auto fill = [&](std::optional<double>& gap, unsigned kind) { gap = gap ? gap : unlessStandIn(sensor(kind)); };
     fill(reading.powerW, AMDGPU_INFO_SENSOR_GPU_AVG_POWER);
     fill(reading.powerW, inputPowerSensor);
     fill(reading.clockMhz, AMDGPU_INFO_SENSOR_GFX_SCLK);
+    fill(reading.memoryClockMhz, AMDGPU_INFO_SENSOR_GFX_MCLK);
     fill(reading.busyPercent, AMDGPU_INFO_SENSOR_GPU_LOAD);
     if (reading.busyPercent > 100)
         reading.busyPercent.reset();
-    if (const auto millidegrees = reading.temperaturesC.empty() ? sensor(AMDGPU_INFO_SENSOR_GPU_TEMP) : std::nullopt)
-        reading.temperaturesC["edge"] = *millidegrees / 1000;
+    if (const auto millidegrees = reading.temperaturesC.empty() ? sensor(AMDGPU_INFO_SENSOR_GPU_TEMP) : std::nullopt) {
+        if (const auto degrees = unlessStandIn(*millidegrees / 1000))
+            reading.temperaturesC["edge"] = *degrees;
+    }
 
     if (drm_amdgpu_memory_info memory{};
         !reading.vramUsedBytes && amdgpu_query_info(m_device.get(), AMDGPU_INFO_MEMORY, sizeof memory, &memory) == 0) {
         reading.vramUsedBytes = memory.vram.heap_usage;
         reading.vramTotalBytes = memory.vram.total_heap_size;
+        reading.gttUsedBytes = memory.gtt.heap_usage;
+        reading.gttTotalBytes = memory.gtt.total_heap_size;
     }
 }
 

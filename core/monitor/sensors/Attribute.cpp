@@ -23,6 +23,20 @@ std::optional<std::uint64_t> countOf(const fs::path& file)
     return parseNumber<std::uint64_t>(textOf(file).value_or(""));
 }
 
+std::optional<double> unlessStandIn(std::optional<double> reading)
+{
+    // All ones in 16 or 32 bits, which a driver may have scaled from any unit. No sensor truly reads above 16 bits.
+    if (reading > 0xFFFF)
+        return std::nullopt;
+    for (const double ones : {0xFFFFU, 0xFFFFFFFFU}) {
+        for (const double unit : {1.0, 1e2, 1e3, 1e6}) {
+            if (reading == ones / unit)
+                return std::nullopt;
+        }
+    }
+    return reading;
+}
+
 std::vector<std::string> namesIn(const fs::path& folder, std::string_view prefix)
 {
     // Unlike a directory_iterator, this does not throw when the folder vanishes half way.

@@ -21,6 +21,9 @@ std::optional<std::string> textOf(const fs::path& file);
 std::optional<double> numberOf(const fs::path& file, double divisor = 1);
 std::optional<std::uint64_t> countOf(const fs::path& file);
 
+/// A sensor's reading, unless it is what firmware and drivers give when they have none.
+std::optional<double> unlessStandIn(std::optional<double> reading);
+
 /// The names in a folder that begin with `prefix`, in order.
 std::vector<std::string> namesIn(const fs::path& folder, std::string_view prefix = {});
 

@@ -15,6 +15,8 @@ void addTo(ProcessUse& process, const Fdinfo& info, const std::optional<std::map
 {
     if (info.memoryBytes)
         process.memoryBytes = process.memoryBytes.value_or(0) + *info.memoryBytes;
+    if (info.gttBytes)
+        process.gttBytes = process.gttBytes.value_or(0) + *info.gttBytes;
     if (!percents)
         return;
     process.busyPercent = process.busyPercent.value_or(0);

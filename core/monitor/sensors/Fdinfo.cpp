@@ -68,6 +68,8 @@ std::optional<Fdinfo> Fdinfo::parse(std::string_view text)
         return std::nullopt;
     info.client = *client;
     info.memoryBytes = memoryOf(regions);
+    if (const auto gtt = regions.find("gtt"); gtt != regions.end())
+        info.gttBytes = gtt->second;
     return info;
 }
 

@@ -20,6 +20,7 @@ struct Fdinfo {
     std::string pci;
     std::uint64_t client = 0;
     std::optional<std::uint64_t> memoryBytes; // in the card's own memory, or all of it if the card has none
+    std::optional<std::uint64_t> gttBytes;
     std::map<std::string, Engine, std::less<>> engines;
 
     /// Nothing for any other kind of file.

@@ -46,6 +46,29 @@ std::optional<double> dividedBy(std::optional<double> value, double divisor)
     return value ? std::optional(*value / divisor) : std::nullopt;
 }
 
+/// They follow the table's first temperature. The hottest of an APU's cores stands for all of them.
+std::map<std::string, double> otherTemperaturesIn(std::string_view table, const MetricsLayout& layout)
+{
+    std::map<std::string, double> found;
+    const auto add = [&](const char* name, std::size_t place, double divisor) {
+        // Firmware also leaves zero where a board has no such sensor.
+        if (const auto raw = fieldAt<std::uint16_t>(table, layout.temperature + 2 * place); raw > 0)
+            found[name] = std::max(found[name], raw.value_or(0) / divisor);
+    };
+    if (layout.format > 1) {
+        add("soc", 1, 100);
+        for (std::size_t core = 0; core < (layout.format == 2 ? 8U : 16U); ++core)
+            add("cpu", 2 + core, 100);
+    } else if (layout.lastRevision <= 3) {
+        add("vr_gfx", 3, 1);
+        add("vr_soc", 4, 1);
+        add("vr_mem", 5, 1);
+    } else {
+        add("vr_soc", 2, 1);
+    }
+    return found;
+}
+
 } // namespace
 
 std::string_view nameOf(Throttling reason)
@@ -76,7 +99,9 @@ std::optional<GpuMetrics> GpuMetrics::parse(std::string_view bytes, std::string_
                        .socketPowerW = word(layout->power),
                        .averageClockMhz = word(layout->clock),
                        .throttleStatus = fieldAt<std::uint64_t>(table, layout->throttle),
-                       .hotspotC = word(layout->hotspot)};
+                       .hotspotC = word(layout->hotspot),
+                       .otherTemperaturesC = otherTemperaturesIn(table, *layout),
+                       .isOfApu = layout->format > 1};
     if (layout->format == 2) {
         const bool isScaleKnown = std::ranges::count(chipsInHundredths, pciId) > 0;
         metrics.activityPercent = isScaleKnown ? dividedBy(metrics.activityRaw, 100) : std::nullopt;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -23,6 +24,8 @@ struct GpuMetrics {
     std::optional<double> averageClockMhz;
     std::optional<std::uint64_t> throttleStatus;
     std::optional<double> hotspotC;
+    std::map<std::string, double> otherTemperaturesC; // that hwmon leaves out: voltage regulators, an APU's other parts
+    bool isOfApu = false;
     std::optional<std::array<std::uint32_t, 7>> throttleResidencies;
 
     /// Nothing for a table that is cut short or of an unknown version. `pciId` reads "1002:15BF".

@@ -14,8 +14,10 @@ Kfd::Kfd(const fs::path& sysfs, const std::string& pci)
             return parseNumber<unsigned>(fieldOf(properties, key).value_or("")).value_or(0);
         };
         const auto location = property("location_id ");
-        if (pciAddress({property("domain "), location >> 8, location >> 3 & 31, location & 7}) == pci)
+        if (pciAddress({property("domain "), location >> 8, location >> 3 & 31, location & 7}) == pci) {
             m_gpuId = textOf(node / "gpu_id");
+            m_target = property("gfx_target_version ");
+        }
     }
 }
 

@@ -47,6 +47,7 @@ struct EventData {
 enum NvmlStatus { Success = 0, NotFound = 6, FunctionNotFound = 13 };
 constexpr unsigned gpuTemperature = 0;
 constexpr unsigned graphicsClock = 0;
+constexpr unsigned memoryClock = 2;
 constexpr unsigned long long xidEvents = 8;
 constexpr unsigned mostProcesses = 512;
 
@@ -198,6 +199,10 @@ void NvmlSensor::readSlowly()
         m_reading.temperaturesC["gpu"] = degrees;
     if (unsigned megahertz = 0; ask("nvmlDeviceGetClockInfo", graphicsClock, &megahertz))
         m_reading.clockMhz = megahertz;
+    if (unsigned megahertz = 0; ask("nvmlDeviceGetClockInfo", memoryClock, &megahertz))
+        m_reading.memoryClockMhz = megahertz;
+    if (unsigned milliwatts = 0; ask("nvmlDeviceGetEnforcedPowerLimit", &milliwatts))
+        m_reading.powerLimitW = milliwatts / 1000.0;
     if (FanSpeed speed; ask("nvmlDeviceGetFanSpeedRPM", &speed))
         m_reading.fanRpm = speed.rpm;
     if (unsigned long long reasons = 0; ask("nvmlDeviceGetCurrentClocksThrottleReasons", &reasons))

@@ -29,4 +29,12 @@ std::optional<double> Reading::temperatureC() const
     return temperaturesC.empty() ? std::nullopt : std::optional(temperaturesC.begin()->second);
 }
 
+std::map<std::string, double> Reading::allTemperaturesC() const
+{
+    auto all = temperaturesC;
+    if (metrics)
+        all.insert(metrics->otherTemperaturesC.begin(), metrics->otherTemperaturesC.end());
+    return all;
+}
+
 } // namespace leash

@@ -17,6 +17,7 @@ struct ProcessUse {
     std::optional<double> busyPercent; // of the busiest engine that runs shaders
     std::map<std::string, double> enginePercents;
     std::optional<std::uint64_t> memoryBytes;
+    std::optional<std::uint64_t> gttBytes; // the computer's memory that is mapped for the card
 };
 
 struct Reset {
@@ -42,6 +43,11 @@ struct Reading {
     std::optional<double> clockMhz;
     std::optional<double> fanRpm;
 
+    std::optional<std::uint64_t> gttUsedBytes;
+    std::optional<std::uint64_t> gttTotalBytes;
+    bool isApu = false; // its VRAM is a small part of the computer's memory, and most of what it uses is GTT
+    std::optional<double> memoryClockMhz;
+    std::optional<double> powerLimitW;
     std::optional<double> memoryBusyPercent;
     std::optional<double> powerAverageW;
     std::optional<double> powerInputW;
@@ -60,9 +66,24 @@ struct Reading {
     /// The ones to show where there is room for one.
     std::optional<double> temperatureC() const;
     std::optional<double> coreClockMhz() const { return clockMhz ? clockMhz : gtClockMhz; }
+    std::optional<std::uint64_t> memoryUsedBytes() const { return memoryOf(vramUsedBytes, gttUsedBytes); }
+    std::optional<std::uint64_t> memoryTotalBytes() const { return memoryOf(vramTotalBytes, gttTotalBytes); }
+    std::optional<std::uint64_t> memoryOf(const ProcessUse& process) const
+    {
+        return memoryOf(process.memoryBytes, process.gttBytes);
+    }
+
+    /// With those that only the firmware's table has.
+    std::map<std::string, double> allTemperaturesC() const;
 
     /// "asleep", "throttled: power, thermal", or nothing.
     std::string remark() const;
+
+private:
+    std::optional<std::uint64_t> memoryOf(std::optional<std::uint64_t> vram, std::optional<std::uint64_t> gtt) const
+    {
+        return isApu && gtt ? vram.value_or(0) + *gtt : vram;
+    }
 };
 
 class Sensor {

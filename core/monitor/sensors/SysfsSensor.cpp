@@ -1,16 +1,28 @@
 #include "core/monitor/sensors/SysfsSensor.h"
 
+#include <fmt/format.h>
+
 namespace leash {
 namespace {
 
 /// A card that is reset or bound anew comes back with another hwmon folder.
 constexpr Duration hwmonLifetime = 2s;
 
+/// Beyond these, in °C, lie only the ends of a thermometer's range, such as 511.
+constexpr double coldest = -200;
+constexpr double hottest = 255;
+
 /// Some firmware says 655 % for "unknown".
 std::optional<double> percentOf(const fs::path& file)
 {
     const auto percent = numberOf(file);
     return percent >= 0 && percent <= 100 ? percent : std::nullopt;
+}
+
+std::optional<double> sensorOf(const fs::path& file, double divisor = 1)
+{
+    const auto reading = numberOf(file, divisor);
+    return reading >= 0 ? unlessStandIn(reading) : std::nullopt;
 }
 
 /// The first starred row of a table like "1: 848Mhz *".
@@ -20,7 +32,7 @@ std::optional<double> currentLevelOf(const fs::path& file)
     for (const auto row : split(table, '\n')) {
         const auto level = split(row, ':').back();
         if (trimmed(row).ends_with('*'))
-            return parseNumber<double>(trimmed(level.substr(0, level.find("mhz"))));
+            return unlessStandIn(parseNumber<double>(trimmed(level.substr(0, level.find("mhz")))));
     }
     return std::nullopt;
 }
@@ -35,7 +47,9 @@ SysfsSensor::SysfsSensor(SysfsCard card)
 Reading SysfsSensor::readMemory(const SysfsCard& card)
 {
     return {.vramUsedBytes = countOf(card.device / "mem_info_vram_used"),
-            .vramTotalBytes = countOf(card.device / "mem_info_vram_total")};
+            .vramTotalBytes = countOf(card.device / "mem_info_vram_total"),
+            .gttUsedBytes = countOf(card.device / "mem_info_gtt_used"),
+            .gttTotalBytes = countOf(card.device / "mem_info_gtt_total")};
 }
 
 Reading SysfsSensor::read(Instant now)
@@ -64,23 +78,36 @@ void SysfsSensor::findHwmon()
         if (m_hwmon.empty() || textOf(folder / "name") == m_card.driver)
             m_hwmon = folder;
         for (const auto& file : namesIn(folder, "temp")) {
-            if (const auto sensor = file.substr(0, file.find('_')); file.ends_with("_input"))
-                m_thermometers.emplace(textOf(folder / (sensor + "_label")).value_or(sensor), folder / file);
+            if (!file.ends_with("_input"))
+                continue;
+            const auto sensor = file.substr(0, file.find('_'));
+            const auto label = textOf(folder / (sensor + "_label")).value_or(sensor);
+            // Several can have one label.
+            for (int number = 1;
+                 !m_thermometers.emplace(number == 1 ? label : fmt::format("{} {}", label, number), folder / file)
+                      .second;)
+                ++number;
         }
     }
 }
 
 void SysfsSensor::readHwmon(Instant now, Reading& reading)
 {
-    reading.powerAverageW = numberOf(m_hwmon / "power1_average", 1e6);
-    reading.powerInputW = numberOf(m_hwmon / "power1_input", 1e6);
+    reading.powerAverageW = sensorOf(m_hwmon / "power1_average", 1e6);
+    reading.powerInputW = sensorOf(m_hwmon / "power1_input", 1e6);
     reading.powerW = reading.powerAverageW ? reading.powerAverageW : reading.powerInputW;
     if (!reading.powerW)
         reading.powerW = powerFromEnergy(now);
-    reading.clockMhz = numberOf(m_hwmon / "freq1_input", 1e6);
-    reading.fanRpm = numberOf(m_hwmon / "fan1_input");
+    reading.clockMhz = sensorOf(m_hwmon / "freq1_input", 1e6);
+    reading.memoryClockMhz = sensorOf(m_hwmon / "freq2_input", 1e6);
+    // AMD's name and Intel's. Zero means that there is no limit.
+    for (const auto* name : {"power1_cap", "power1_max"}) {
+        if (const auto limit = reading.powerLimitW ? std::nullopt : sensorOf(m_hwmon / name, 1e6); limit > 0)
+            reading.powerLimitW = limit;
+    }
+    reading.fanRpm = sensorOf(m_hwmon / "fan1_input");
     for (const auto& [label, file] : m_thermometers) {
-        if (const auto degrees = numberOf(file, 1e3))
+        if (const auto degrees = unlessStandIn(numberOf(file, 1e3)); degrees > coldest && degrees < hottest)
             reading.temperaturesC[label] = *degrees;
     }
 }
@@ -104,10 +131,14 @@ void SysfsSensor::readAmd(Reading& reading)
     reading.dpmClockMhz = currentLevelOf(m_card.device / "pp_dpm_sclk");
     if (!reading.clockMhz)
         reading.clockMhz = reading.dpmClockMhz;
+    if (!reading.memoryClockMhz)
+        reading.memoryClockMhz = currentLevelOf(m_card.device / "pp_dpm_mclk");
     reading.metrics = GpuMetrics::parse(tryReadFile(m_card.device / "gpu_metrics").value_or(""), m_card.pciId);
     if (reading.metrics)
         reading.throttling = reading.metrics->throttling(m_metrics);
     m_metrics = reading.metrics;
+    // Those from before there was a table have a sensor for the north bridge's voltage.
+    reading.isApu = reading.metrics ? reading.metrics->isOfApu : textOf(m_hwmon / "in1_label") == "vddnb";
 }
 
 void SysfsSensor::readIntel(Reading& reading) const

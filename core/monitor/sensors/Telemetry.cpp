@@ -222,8 +222,8 @@ void Telemetry::describeProcesses(Instant now, Reading& reading)
         if (const auto ours = m_ours.find(process.pid); ours != m_ours.end())
             process.job = ours->second.first;
     }
-    std::ranges::stable_sort(reading.processes, std::greater(), [](const ProcessUse& process) {
-        return std::pair(process.busyPercent.value_or(0), process.memoryBytes);
+    std::ranges::stable_sort(reading.processes, std::greater(), [&](const ProcessUse& process) {
+        return std::pair(process.busyPercent.value_or(0), reading.memoryOf(process));
     });
 }
 

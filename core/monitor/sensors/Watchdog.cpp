@@ -26,7 +26,7 @@ Watchdog amdgpuWatchdog(const Roots& roots)
     const auto minor = numbers[1].substr(0, numbers[1].find_first_not_of("0123456789")); // as in 6.13-rc1
     const std::pair kernel{parseNumber<int>(numbers[0]).value_or(0), parseNumber<int>(minor).value_or(0)};
     const bool isOld = kernel <= std::pair{6, 12};
-    double graphics = kernel.first >= 7 ? 2000 : 10'000;
+    double graphics = kernel >= std::pair{6, 19} ? 2000 : 10'000;
     double compute = isOld ? 60'000 : graphics;
 
     // "gfx,compute,sdma,video", or one value, which on old kernels spares compute. Zero stands for the default.

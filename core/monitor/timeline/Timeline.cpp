@@ -37,7 +37,7 @@ std::optional<double> valueOf(const Reading& reading, Gauge gauge)
 {
     switch (gauge) {
     case Gauge::Busy: return reading.busyPercent;
-    case Gauge::Memory: return reading.vramUsedBytes;
+    case Gauge::Memory: return reading.memoryUsedBytes();
     case Gauge::Power: return reading.powerW;
     case Gauge::CoreClock: return reading.coreClockMhz();
     case Gauge::Temperature: return reading.temperatureC();
