@@ -149,9 +149,7 @@ std::string asCsv(const MonitorSample& sample)
     if (sample.needsHeading) {
         text = fmt::format("time,name,driver,pci,busy_percent,share_percent,cap_percent,vram_used_bytes,"
                            "vram_total_bytes,temperature_c,power_w,clock_mhz,fan_rpm{}\n",
-                           sample.isWide ? ",others_percent,mem_busy_percent,cap_reason,state,throttling,resets,gtt_"
-                                           "used_bytes,gtt_total_bytes,memory_clock_mhz,power_limit_w"
-                                         : "");
+                           sample.isWide ? ",others_percent,mem_busy_percent,cap_reason,state,throttling,resets" : "");
     }
     const auto cell = [](const auto& value) { return textOr(value, "{}", ""); };
     for (const auto& [card, reading, share, setting, cap, resets] : sample.cards) {
@@ -161,10 +159,9 @@ std::string asCsv(const MonitorSample& sample)
                         cell(reading.vramUsedBytes), cell(reading.vramTotalBytes), cell(reading.temperatureC()),
                         cell(reading.powerW), cell(reading.coreClockMhz()), cell(reading.fanRpm));
         if (sample.isWide) {
-            text += fmt::format(",{},{},{},{},{},{},{},{},{},{}", cell(reading.othersPercent),
-                                cell(reading.memoryBusyPercent), nameOf(cap.reason), nameOf(reading.state),
-                                fmt::join(throttlingNames(reading), " "), resets, cell(reading.gttUsedBytes),
-                                cell(reading.gttTotalBytes), cell(reading.memoryClockMhz), cell(reading.powerLimitW));
+            text += fmt::format(",{},{},{},{},{},{}", cell(reading.othersPercent), cell(reading.memoryBusyPercent),
+                                nameOf(cap.reason), nameOf(reading.state), fmt::join(throttlingNames(reading), " "),
+                                resets);
         }
         text += '\n';
     }
