@@ -39,8 +39,9 @@ leash_tests(gpuleash-tests
     USES leash_fuzz leash_pacer leash_program_link leash_queue GTest::gmock_main rapidcheck)
 gtest_discover_tests(gpuleash-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900 ENVIRONMENT RC_PARAMS=seed=1)
 leash_test_layer(faulty-compiler support/FaultyCompiler.cpp)
+leash_test_layer(habits support/Habits.cpp)
 
-foreach(folder monitor history programs/clients programs/cuda programs/vulkan faults packaging)
+foreach(folder monitor history programs/clients amd programs/cuda programs/vulkan faults packaging)
     add_subdirectory(${folder})
 endforeach()
 if(GPULEASH_WINDOW)

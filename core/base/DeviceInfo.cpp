@@ -1,5 +1,6 @@
 #include "core/base/DeviceInfo.h"
 
+#include "core/base/DriverHabits.h"
 #include "core/base/Error.h"
 #include "core/base/Folders.h"
 #include "core/base/Process.h"
@@ -69,6 +70,20 @@ std::vector<DeviceInfo> listDevicesOf(Api api)
         .get<std::vector<DeviceInfo>>();
 }
 
+const DeviceInfo& defaultOf(const std::vector<DeviceInfo>& devices)
+{
+    const auto& best = *std::ranges::max_element(devices, {}, [](const DeviceInfo& device) {
+        return std::tuple(!DriverHabits::of(device).isObsolete, device.runsJobFiles(), device.type == DeviceType::Gpu);
+    });
+    if (DriverHabits::of(best).isObsolete) {
+        throw Error(ExitStatus::RunFailed,
+                    "the only OpenCL driver here is Mesa's old Clover, which cannot build most kernels; `gpuleash "
+                    "doctor` says what to install, and --device {} tries it all the same",
+                    best.index);
+    }
+    return best;
+}
+
 } // namespace
 
 std::string DeviceInfo::key() const
@@ -103,18 +118,22 @@ const DeviceInfo& chooseDevice(const std::vector<DeviceInfo>& devices, const std
         throw Error(ExitStatus::RunFailed,
                     "there is no OpenCL device; install your GPU's OpenCL driver, or PoCL to use the CPU");
 
-    const auto index = parseNumber<std::size_t>(wanted.value_or(""));
+    if (!wanted)
+        return defaultOf(devices);
+
+    const auto index = parseNumber<std::size_t>(*wanted);
     if (index && *index < devices.size())
         return devices[*index];
     // A small number that is not an index is a mistake, but "7800" is part of a name.
-    const auto found = std::ranges::find_if(devices, [&](const DeviceInfo& device) {
-        if (!wanted)
-            return device.type == DeviceType::Gpu && (device.runsJobFiles() || !devices.front().runsJobFiles());
+    const auto matches = [&](const DeviceInfo& device) {
         return index.value_or(100) >= 100
             && (lowercase(device.name).find(lowercase(*wanted)) != std::string::npos || device.key() == *wanted);
+    };
+    const auto& best = *std::ranges::max_element(devices, {}, [&](const DeviceInfo& device) {
+        return std::pair(matches(device), !DriverHabits::of(device).isObsolete);
     });
-    if (found != devices.end() || !wanted)
-        return found == devices.end() ? devices.front() : *found;
+    if (matches(best))
+        return best;
 
     std::vector<std::string> choices;
     choices.reserve(devices.size());

@@ -201,6 +201,41 @@ TEST(DispatchTimer, ADriverThatIsAlwaysSlowToStartCausesNoWait)
     EXPECT_EQ(waitOf(5400us, 5ms), 0ns);
 }
 
+TEST(DispatchTimer, ASuspendBetweenTheDriversTwoClocksIsNoWait)
+{
+    DispatchTimer timer;
+    auto waitOf = [&, sent = Instant{1h}](Duration suspended, Duration untilStart) mutable {
+        sent += 10ms;
+        const auto start = sent.time_since_epoch() + suspended + untilStart;
+        const auto span = timer.place({sent, sent, sent + 9ms, sent}, {{sent.time_since_epoch(), start, start + 1ms}});
+        EXPECT_LE(span.start, sent + untilStart);
+        return timer.lastWait();
+    };
+    for (const Duration suspended : {0s, 3s, 7200s}) {
+        for (int dispatch = 0; dispatch < 6; ++dispatch)
+            EXPECT_LT(waitOf(suspended, 30us), 10us);
+        EXPECT_NEAR(toMilliseconds(waitOf(suspended, 4030us)), 4, 0.04);
+    }
+    EXPECT_FALSE(timer.usesHostClock());
+}
+
+TEST(DispatchTimer, AGapThatFollowsEveryDispatchIsTheDriversOwn)
+{
+    DispatchTimer timer;
+    auto delayOf = [&, end = Instant{1h}](Duration gap) mutable {
+        const auto sent = end - 1ms;
+        const auto start = end + gap;
+        end = start + 2ms;
+        timer.place({sent, sent, end, sent},
+                    {{sent.time_since_epoch(), start.time_since_epoch(), end.time_since_epoch()}});
+        return timer.lastWait() - timer.lastHandover();
+    };
+    delayOf(-1ms);
+    EXPECT_EQ(delayOf(400us), 0ns);
+    EXPECT_EQ(delayOf(400us), 0ns);
+    EXPECT_EQ(delayOf(3400us), 3ms);
+}
+
 /// Its power is reported as a mean over a second, and its temperature in whole degrees.
 struct HeatedCard {
     double idleW = 0;

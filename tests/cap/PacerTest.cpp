@@ -89,6 +89,30 @@ TEST(Pacer, HoldsTheCapAndChargesWhatIsUsedWhateverTheProgramDoes)
     }
 }
 
+TEST(Pacer, HoldsTheCapWhereOnlyWholeBatchesCanBeTimed)
+{
+    for (const auto& [name, script] : greedyScripts()) {
+        SCOPED_TRACE(name);
+        SimulatedPrograms simulation;
+        simulation.addThread(&simulation.addProcess(firstJob, Cap::nearest(15)), script,
+                             simulation.queueThatSubmitsOnFlush());
+        const auto shares = simulation.run(2s);
+        EXPECT_LT(shares.used, 16.5);
+        // Each wait adds a round trip, which the host cannot tell from work.
+        EXPECT_GT(shares.used, name.ends_with("waiting") ? 3 : 13.5);
+    }
+}
+
+TEST(Pacer, TinyLaunchesAreSubmittedInLargeBatchesFromTheFirst)
+{
+    SimulatedPrograms simulation;
+    const auto& thread = simulation.addThread(&simulation.addProcess(firstJob, Cap::off()), greedyScripts().at("tiny"),
+                                              simulation.queueThatSubmitsOnFlush());
+    simulation.run(10ms);
+    EXPECT_GT(thread.launches, 2000);
+    EXPECT_LT(simulation.submissions(), 10);
+}
+
 TEST(Pacer, LaunchesThatAreHeldBackOnTheirQueueArePacedToo)
 {
     for (const auto* name : {"tiny", "steady 200 µs", "a jump after 3000", "one in 7"}) {

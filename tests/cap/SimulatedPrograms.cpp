@@ -7,6 +7,7 @@ constexpr Duration hostCostOfLaunch = 4us;
 constexpr Duration hostCostOfTiming = 11us;
 constexpr Duration deviceCostOfTiming = 2700ns;
 constexpr Duration startLatency = 7us;
+constexpr Duration fenceLatency = 15us;
 
 fs::path newBoardFolder()
 {
@@ -52,15 +53,37 @@ private:
     std::shared_ptr<Command> m_command;
 };
 
+class SimulatedPrograms::BatchStamp : public Stamp {
+public:
+    BatchStamp(const Instant& now, Span seen)
+        : m_now(now)
+        , m_seen(seen)
+    {
+    }
+
+    State state() const override { return m_seen.end <= m_now ? State::Ended : State::Pending; }
+
+    std::optional<DispatchTimer::Profile> profile() const override
+    {
+        return {{{}, m_seen.start.time_since_epoch(), m_seen.end.time_since_epoch()}};
+    }
+
+private:
+    const Instant& m_now;
+    Span m_seen;
+};
+
 struct SimulatedPrograms::Queue : PacedQueue {
-    explicit Queue(SimulatedPrograms& simulation)
-        : PacedQueue(true)
+    explicit Queue(SimulatedPrograms& simulation, Timing timing = Timing::OfCommands)
+        : PacedQueue(true, timing)
         , owner(simulation)
     {
     }
 
     std::unique_ptr<Stamp> mark() override
     {
+        if (timesBatches())
+            return owner.submit(*this);
         return std::make_unique<CommandStamp>(owner.m_now, owner.enqueue(*this, 600ns, false));
     }
 
@@ -113,6 +136,11 @@ SimulatedPrograms::Thread& SimulatedPrograms::addThread(Process* process, Script
     thread.random.seed(100 * m_seed + m_threads.size());
     thread.readyAt = m_now;
     return thread;
+}
+
+std::shared_ptr<SimulatedPrograms::Queue> SimulatedPrograms::queueThatSubmitsOnFlush()
+{
+    return std::make_shared<Queue>(*this, PacedQueue::Timing::OfBatches);
 }
 
 void SimulatedPrograms::setDeviceCap(Cap cap)
@@ -168,6 +196,8 @@ void SimulatedPrograms::advance(Thread& thread)
         return;
     ++thread.launches;
     if (thread.step->waits) {
+        if (queue.timesBatches())
+            queue.closeOpenBatch(m_now);
         thread.waitingSince = m_now;
         thread.readyAt = std::max(thread.readyAt, queue.freeAt + 2us);
     } else {
@@ -209,6 +239,11 @@ bool SimulatedPrograms::tryLaunch(Thread& thread)
     if (!place->isTimed)
         return enqueue(queue, cost, true) != nullptr;
 
+    if (queue.timesBatches()) {
+        enqueue(queue, cost, true);
+        queue.close(*place, m_now, submit(queue));
+        return true;
+    }
     const bool isIdle = !queue.gated && queue.freeAt <= m_now + startLatency + 20us;
     const auto command = enqueue(queue, cost + (isIdle ? deviceCostOfTiming : 0ns), true);
     queue.close(*place, m_now, std::make_unique<CommandStamp>(m_now, command));
@@ -219,11 +254,23 @@ bool SimulatedPrograms::tryLaunch(Thread& thread)
 std::shared_ptr<SimulatedPrograms::Command> SimulatedPrograms::enqueue(Queue& queue, Duration cost, bool counts)
 {
     auto command = std::make_shared<Command>(Command{m_now, cost, counts});
-    if (queue.gated)
+    if (queue.gated || queue.timesBatches())
         queue.held.push_back(command);
     else
         schedule(queue, *command);
     return command;
+}
+
+/// The driver takes up a batch once the one before has been seen to end.
+std::unique_ptr<Stamp> SimulatedPrograms::submit(Queue& queue)
+{
+    ++m_submissions;
+    const auto start = std::max(m_now, queue.freeAt);
+    queue.freeAt = start + startLatency;
+    for (const auto& command : std::exchange(queue.held, {}))
+        schedule(queue, *command);
+    queue.freeAt += fenceLatency;
+    return std::make_unique<BatchStamp>(m_now, Span{start, queue.freeAt});
 }
 
 void SimulatedPrograms::schedule(Queue& queue, Command& command)

@@ -58,6 +58,10 @@ public:
     Process& addProcess(JobId job, Cap cap, const std::vector<OuterJob>& outerJobs = {});
     Thread& addThread(Process* process, Script script, std::shared_ptr<Queue> queue = nullptr);
 
+    /// One that keeps its commands until it is flushed, and whose batches the host times, as with Rusticl.
+    std::shared_ptr<Queue> queueThatSubmitsOnFlush();
+    unsigned submissions() const { return m_submissions; }
+
     Seat& seatOf(JobId job) const { return *m_board.seatOf(job); }
     Ledger ledger() const { return m_board.ledger(m_device).load(); }
     void setDeviceCap(Cap cap);
@@ -71,9 +75,11 @@ public:
 private:
     struct Command;
     class CommandStamp;
+    class BatchStamp;
 
     void advance(Thread& thread);
     bool tryLaunch(Thread& thread);
+    std::unique_ptr<Stamp> submit(Queue& queue);
     void schedule(Queue& queue, Command& command);
     std::shared_ptr<Command> enqueue(Queue& queue, Duration cost, bool counts);
     Shares sharesOf(Span stretch);
@@ -91,6 +97,7 @@ private:
     std::vector<Span> m_used;
     std::vector<DispatchRecord> m_records;
     Duration m_longestIdle{};
+    unsigned m_submissions = 0;
 };
 
 } // namespace leash::test

@@ -213,7 +213,7 @@ TEST_F(Threads, DispatchersThatAreSteeredAndWatchedLoseNoDispatch)
             const auto claim = board.claimSeat(JobId{1 + thread}, Cap::nearest(50)).value();
             Throttle throttle(board, claim.seat, claim.seat, device, 1ms);
             PretendCutter cutter;
-            Dispatcher dispatcher(throttle, false);
+            Dispatcher dispatcher(throttle, {});
             // As in the layer, where the program's own threads share the Throttle.
             const auto program = meanwhile([&] { throttle.withdraw(); });
             int launches = 0;

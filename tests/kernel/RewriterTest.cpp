@@ -11,7 +11,7 @@ using testing::HasSubstr;
 
 ToolReply rewrite(const fs::path& path, const std::string& source)
 {
-    ToolRequest request{.path = path, .source = source, .rewrite = true, .isForGpu = true};
+    ToolRequest request{.path = path, .source = source, .rewrite = true, .target = TwinTarget::Gpu};
     for (const auto& name : askKernelTool(request).macroQuestions)
         request.macros[name];
     for (const auto& kernel : askKernelTool(request).signatures)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/cap/ledger/BusyTime.h"
+#include "core/cap/ledger/HostOffset.h"
 
 #include <cstdint>
 #include <optional>
@@ -48,6 +49,10 @@ public:
     /// How long the dispatch that was placed last waited for the device, beyond what this driver always takes.
     Duration lastWait() const { return m_lastWait; }
 
+    /// The part of that wait which this driver always takes to go from one dispatch to the next, if it was behind one.
+    /// It means nothing unless all of the queue's dispatches are placed.
+    Duration lastHandover() const { return m_lastHandover; }
+
     /// If so, the host has to watch each dispatch alone and closely.
     bool usesHostClock() const { return m_doubts >= mostDoubts; }
 
@@ -55,11 +60,16 @@ private:
     static constexpr unsigned mostDoubts = 4;
     static constexpr Duration slowestStart = 500us;
 
+    /// When it was queued, on the clock of its start. ROCm gives that on another, which stands still during a suspend.
+    Duration queuedOf(const Sighting& sighting, const Profile& profile);
     void timeWait(const Sighting& sighting, const Profile& profile);
 
     bool m_isInOrder;
     Duration m_lastWait{};
     Duration m_quickestStart = slowestStart;
+    Duration m_lastHandover{};
+    Duration m_quickestHandover = slowestStart;
+    std::optional<HostOffset> m_hostOffset;
     Duration m_previousDeviceEnd{};
     unsigned m_doubts = 0; // in a row
     Duration m_previousStart{};

@@ -9,12 +9,6 @@ constexpr Duration startJitter = 20us;
 /// A wait that is no longer than this may have been the device waking, or changing over from another process.
 constexpr Duration longestWakeUp = 200us;
 
-/// Launches that have the device to themselves last no more than this many times their price.
-constexpr double priceScatter = 1.25;
-
-/// However little a launch does, a GPU is busy with it for this long.
-constexpr Duration briefestLaunch = 2us;
-
 } // namespace
 
 Batch::Account Batch::account(Instant now, DispatchTimer& timer, Throttle& throttle) const

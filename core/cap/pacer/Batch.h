@@ -4,6 +4,8 @@
 #include "core/cap/pacer/LaunchPrice.h"
 #include "core/cap/pacer/Stamp.h"
 
+#include <map>
+
 namespace leash {
 
 /// What an API says of a launch that goes to the device as it is.
@@ -65,6 +67,13 @@ struct Batch {
         bool isTimedSparingly = false;
     };
 
+    /// Untimed launches that have one price.
+    struct Kind {
+        Duration worstCase{};
+        Duration priced{};
+        unsigned launches = 0;
+    };
+
     struct Account {
         Throttle::Bill bill;
         bool isSurprise = false;
@@ -81,6 +90,7 @@ struct Batch {
     LaunchPiece piece{.launches = 0};
     Instant opened;
     Untimed untimed;
+    std::map<std::pair<std::shared_ptr<LaunchPrice>, std::size_t>, Kind> kinds; // only for a BatchTimer
 
     Last last;
     Instant closed;
@@ -98,6 +108,12 @@ struct Batch {
     /// Once `end` is no longer pending. `timer` is its queue's.
     Account account(Instant now, DispatchTimer& timer, Throttle& throttle) const;
 };
+
+/// Launches that have the device to themselves last no more than this many times their price.
+constexpr double priceScatter = 1.25;
+
+/// However little a launch does, a GPU is busy with it for this long.
+constexpr Duration briefestLaunch = 2us;
 
 /// A queue that is this much later than its prices say has not merely met with the host's or the driver's jitter.
 constexpr Duration lateEnoughToTell = 100us;

@@ -22,6 +22,9 @@ public:
 
     Quote quote(Duration worstCase) const;
 
+    /// Worst cases that give the same number share a price.
+    static std::size_t placeOf(Duration worstCase);
+
     /// Whether a launch took about what was expected of it.
     static bool agrees(Duration took, Duration expected);
 
@@ -36,8 +39,6 @@ private:
         std::atomic<unsigned> agreeing = 0;
         std::atomic<unsigned> slight = 0;
     };
-
-    static std::size_t placeOf(Duration worstCase);
 
     std::mutex m_mutex;
     std::array<Entry, 32> m_entries{};

@@ -19,6 +19,9 @@ constexpr std::size_t mostUntimedBatchesInFlight = 8;
 /// Launches like this do not pile up, so when each was sent is not worth a look at the clock.
 constexpr Duration quickerThanSending = 4us;
 
+/// No launch is taken to be briefer than this until a batch with its like has been timed.
+constexpr Duration firstGuess = 5us;
+
 /// Sleeping takes up to this long to wake from.
 constexpr Duration wakingTime = 100us;
 
@@ -39,8 +42,9 @@ Duration expectedOfLaunch(const UncutLaunch& launch, const LaunchPrice::Quote& q
 
 } // namespace
 
-PacedQueue::PacedQueue(bool isInOrder)
+PacedQueue::PacedQueue(bool isInOrder, Timing timing)
     : m_isInOrder(isInOrder)
+    , m_timing(timing)
     , m_timer(isInOrder)
 {
 }
@@ -49,9 +53,7 @@ std::optional<PacedQueue::Place> PacedQueue::join(const UncutLaunch& launch, con
 {
     const auto quote = launch.quote();
     std::unique_lock lock(m_mutex);
-    if (m_open && !launch.waitsForEvents && !(isHeld && m_open->ticket)
-        && expectedOfLaunch(launch, quote, m_open->pace) <= m_open->pace.slice / 2
-        && launch.exposure(quote) <= mostExposedSlices * m_open->pace.slice)
+    if (m_open && !(isHeld && m_open->ticket) && mayJoin(launch, quote))
         return add(launch, quote, now);
 
     if (const auto last = std::exchange(m_lastBatch, std::nullopt))
@@ -61,11 +63,23 @@ std::optional<PacedQueue::Place> PacedQueue::join(const UncutLaunch& launch, con
     return std::nullopt;
 }
 
+bool PacedQueue::mayJoin(const UncutLaunch& launch, const LaunchPrice::Quote& quote) const
+{
+    const auto pace = m_open->pace;
+    const auto expected = expectedOfLaunch(launch, quote, pace);
+    if (launch.waitsForEvents)
+        return false;
+    if (!timesBatches())
+        return expected <= pace.slice / 2 && launch.exposure(quote) <= mostExposedSlices * pace.slice;
+    return mayGoUntimed(launch, quote, pace) && m_open->untimed.priced + expected <= pace.slice
+        && m_open->exposure + launch.exposure(quote) <= mostExposedSlices * pace.slice;
+}
+
 Duration PacedQueue::expectedOfBatch(const UncutLaunch& launch, Ledger::Pace pace) const
 {
     const auto quote = launch.quote();
     const std::scoped_lock lock(m_mutex);
-    const bool mayGrow = mayGoUntimed(launch, quote, pace) && m_sampler.isSampling();
+    const bool mayGrow = mayGoUntimed(launch, quote, pace) && (timesBatches() || m_sampler.isSampling());
     return std::max(expectedOfLaunch(launch, quote, pace), mayGrow ? std::min(m_usualCharge, pace.slice) : 0ns);
 }
 
@@ -97,6 +111,11 @@ PacedQueue::Place PacedQueue::begin(const UncutLaunch& launch, std::optional<Thr
 
 bool PacedQueue::mayGoUntimed(const UncutLaunch& launch, const LaunchPrice::Quote& quote, Ledger::Pace pace) const
 {
+    if (timesBatches()) {
+        // What one launch took matters only if it could outlast a slice.
+        return m_isInOrder && expectedOfLaunch(launch, quote, pace) <= pace.slice / 4
+            && launch.exposure(quote) <= (quote.isSteady || quote.isSlight ? mostExposedSlices / 2 : 1) * pace.slice;
+    }
     // Only a launch that is timed can tell `auto` whose delay it has suspected.
     const bool isSuspected = pace.isOneAtATime && !pace.isYielding;
     return m_isInOrder && !m_usesHostClock && !isSuspected && !launch.waitsForEvents && !m_otherWork
@@ -116,6 +135,14 @@ PacedQueue::Place PacedQueue::add(const UncutLaunch& launch, const LaunchPrice::
     batch.isUnknown |= !quote.isKnown;
     m_lastBatch = {batch.opened, batch.piece.launches, pace};
 
+    if (timesBatches() && mayGoUntimed(launch, quote, pace)) {
+        const auto expected =
+            quote.isKnown ? std::max(quote.expected, 1ns) : std::max(expectedOfLaunch(launch, quote, pace), firstGuess);
+        untimed.priced += expected;
+        auto& kind = batch.kinds[{launch.price, LaunchPrice::placeOf(launch.worstCase)}];
+        kind = {launch.worstCase, kind.priced + expected, kind.launches + 1};
+        return {.price = expected};
+    }
     if (mayGoUntimed(launch, quote, pace) && untimed.priced + 2 * quote.expected <= pace.slice
         && batch.exposure < mostExposedSlices * pace.slice
         && !m_sampler.takes(2 * slicesIn(quote.expected, pace), rarityOf(launch))) {
@@ -243,7 +270,8 @@ void PacedQueue::closeIfOverdue(Instant now)
     // If it is taken, a command is going in, and there will be another time.
     const std::unique_lock ordered(order, std::try_to_lock);
     std::unique_lock lock(m_mutex);
-    const bool isOverdue = ordered && m_open && m_open->ticket && now - m_open->released() >= m_open->longestOpen;
+    const bool isOverdue =
+        ordered && !isBlocked() && m_open && m_open->ticket && now - m_open->released() >= m_open->longestOpen;
     lock.unlock();
     if (isOverdue)
         closeOpenBatch(now);
@@ -335,7 +363,8 @@ void PacedQueue::settle(const Now& now, Throttle& throttle)
             continue;
         }
 
-        const auto [bill, isSurprise, hasUntimed] = batch->account(now(), m_timer, throttle);
+        const auto [bill, isSurprise, hasUntimed] =
+            timesBatches() ? m_batchTimer.account(*batch, throttle) : batch->account(now(), m_timer, throttle);
         throttle.settle(now(), *batch->ticket, bill);
         m_usesHostClock = m_timer.usesHostClock();
 

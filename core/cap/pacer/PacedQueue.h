@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/cap/pacer/Batch.h"
+#include "core/cap/pacer/BatchTimer.h"
 #include "core/cap/pacer/Patience.h"
 #include "core/cap/pacer/TimingSampler.h"
 
@@ -27,12 +27,17 @@ public:
     /// or also while a program that has been kept waiting prepares its next work.
     enum class Backlog { Shallow, Deep };
 
-    explicit PacedQueue(bool isInOrder);
+    /// What the API's stamps time: their own commands on the device's clock, or all of the batch that they end, on the
+    /// host's. A launch that has to be timed is then a batch by itself.
+    enum class Timing { OfCommands, OfBatches };
+
+    explicit PacedQueue(bool isInOrder, Timing timing = Timing::OfCommands);
     PacedQueue(const PacedQueue&) = delete;
     PacedQueue& operator=(const PacedQueue&) = delete;
     virtual ~PacedQueue() = default;
 
     bool isInOrder() const { return m_isInOrder; }
+    bool timesBatches() const { return m_timing == Timing::OfBatches; }
 
     /// Held while anything is put into the queue, from finding a launch's place until it has been sent.
     std::recursive_mutex order;
@@ -75,6 +80,9 @@ protected:
     /// Puts a command into the queue that does nothing. Null if that fails, or may not be done now.
     virtual std::unique_ptr<Stamp> mark() = 0;
 
+    /// With `order` held: whether another thread is in a wait that would hold up mark().
+    virtual bool isBlocked() const { return false; }
+
 private:
     friend class Pacer;
 
@@ -87,6 +95,7 @@ private:
     std::optional<Place> join(const UncutLaunch& launch, const Now& now, bool isHeld);
     Place begin(const UncutLaunch& launch, std::optional<Throttle::Ticket> ticket, Ledger::Pace pace, Instant now);
     Place add(const UncutLaunch& launch, const LaunchPrice::Quote& quote, const Now& now);
+    bool mayJoin(const UncutLaunch& launch, const LaunchPrice::Quote& quote) const;
     bool mayGoUntimed(const UncutLaunch& launch, const LaunchPrice::Quote& quote, Ledger::Pace pace) const;
 
     /// What to reserve for a batch that begins with this launch.
@@ -104,6 +113,7 @@ private:
     void settle(const Now& now, Throttle& throttle);
 
     const bool m_isInOrder;
+    const Timing m_timing;
     std::atomic<bool> m_usesHostClock = false;
     std::atomic<bool> m_isWatched = false;
     std::atomic<int> m_waiters = 0;
@@ -124,6 +134,7 @@ private:
 
     std::atomic<bool> m_isSettling = false; // whoever sets it has the timer
     DispatchTimer m_timer;
+    BatchTimer m_batchTimer;
 };
 
 } // namespace leash

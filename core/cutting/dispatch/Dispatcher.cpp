@@ -48,9 +48,9 @@ std::optional<DispatchTimer::Profile> profileOf(const cl::Event& event)
     }
 }
 
-Dispatcher::Dispatcher(Throttle& throttle, bool compilesOnFirstDispatch)
+Dispatcher::Dispatcher(Throttle& throttle, DriverHabits habits)
     : m_throttle(throttle)
-    , m_compilesOnFirstDispatch(compilesOnFirstDispatch)
+    , m_habits(habits)
     , m_thread([this](const std::stop_token& stop) { serve(stop); })
 {
 }
@@ -166,9 +166,11 @@ std::optional<Instant> Dispatcher::trySend(const Work& work, Duration expected)
     work.queue.flush();
     if (work.onSent)
         work.onSent(events);
+    // Where reading the tally waits for the dispatch, the driver had that long before.
+    const auto flushed = m_habits.locksQueueWhileWaiting ? now : Clock::now();
     m_inFlight.push_back(
-        {events, *answer.ticket, expected, m_pace.slice, {.sent = now, .stillRunning = now, .flushed = Clock::now()}});
-    if (!m_compilesOnFirstDispatch)
+        {events, *answer.ticket, expected, m_pace.slice, {.sent = now, .stillRunning = now, .flushed = flushed}});
+    if (!m_habits.compilesOnFirstDispatch)
         noteStarted(work);
     return std::nullopt;
 }
@@ -227,7 +229,7 @@ std::optional<Instant> Dispatcher::trySettle(const Work& work)
 
 Ledger::Delay Dispatcher::delayOf(const Work& work, const Flight& flight, Span span) const
 {
-    const Span before{span.start - m_timer.lastWait(), span.start};
+    const Span before{span.start - (m_timer.lastWait() - m_timer.lastHandover()), span.start};
     // What follows the kernel can be held up too. With another dispatch in flight, that one's wait shows it.
     const Span after{span.end, m_inFlight.size() == 1 ? flight.sighting.stillRunning : span.end};
     const auto overrun = span.length() - scaled(std::max(flight.expected, flight.slice), usualScatter);

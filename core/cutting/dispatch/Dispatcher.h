@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/DriverHabits.h"
 #include "core/cap/board/Throttle.h"
 #include "core/cap/ledger/DispatchTimer.h"
 #include "core/cutting/dispatch/Cutter.h"
@@ -42,7 +43,7 @@ public:
         }
     };
 
-    Dispatcher(Throttle& throttle, bool compilesOnFirstDispatch);
+    Dispatcher(Throttle& throttle, DriverHabits habits);
 
     /// The future passes on what the driver or `work` throws.
     std::future<Stop> submit(Work work);
@@ -77,7 +78,7 @@ private:
     bool hasRoom() const;
 
     Throttle& m_throttle;
-    bool m_compilesOnFirstDispatch;
+    DriverHabits m_habits;
     DispatchTimer m_timer;
     Ledger::Pace m_pace;
 

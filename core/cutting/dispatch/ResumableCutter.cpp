@@ -1,5 +1,7 @@
 #include "core/cutting/dispatch/ResumableCutter.h"
 
+#include "core/base/Error.h"
+
 namespace leash {
 namespace {
 
@@ -128,7 +130,7 @@ Cutter::Events ResumableCutter::send(const cl::CommandQueue& queue)
     const auto tally = m_nextTally++ % talliesOnHost;
     queue.enqueueReadBuffer(m_control, CL_FALSE, pool::tallyOffset(m_round), sizeof(pool::Tally), &m_tallies[tally],
                             nullptr, &events.last);
-    m_inFlight.push_back({rounds, tally, m_launch, size});
+    m_inFlight.push_back({rounds, m_round, tally, m_launch, size});
     ++m_dispatchesSent;
     return events;
 }
@@ -151,6 +153,12 @@ void ResumableCutter::learn(Duration took)
         return;
 
     m_tally = m_tallies[flight.tally];
+    // A twin writes this before any of the user's code runs.
+    if (m_tally.round != flight.lastRound) {
+        throw Error(ExitStatus::RunFailed,
+                    "the device reported a dispatch as done without running it; the fault lies with the device or its "
+                    "driver, not with the kernel. `gpuleash doctor` may say more");
+    }
     ++m_dispatchesLearnt;
     // The last round stands for all of them, unless the launch was running out of groups.
     auto all = m_tally;

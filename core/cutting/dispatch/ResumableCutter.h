@@ -41,6 +41,7 @@ public:
 private:
     struct Flight {
         std::uint32_t rounds = 1;
+        std::uint32_t lastRound = 0;
         std::size_t tally = 0; // where that of its last round is read to
         std::uint64_t launch = 0;
         FuelSizer::Size size;

@@ -14,7 +14,7 @@ namespace {
 /// Only these are stored with a job: the rest of an environment can hold secrets.
 bool concernsDrivers(const Environment::value_type& variable)
 {
-    constexpr std::array prefixes{"OCL_", "OPENCL_", "POCL_", "RUSTICL_", "MESA_",          "AMD_",
+    constexpr std::array prefixes{"OCL_", "OPENCL_", "POCL_", "RUSTICL_", "MESA_",          "AMD",
                                   "HSA_", "ROC",     "GPU_",  "CUDA_",    "LD_LIBRARY_PATH"};
     return std::ranges::any_of(prefixes, [&](const char* prefix) { return variable.first.starts_with(prefix); });
 }
@@ -53,7 +53,14 @@ void Jobs::keepLocksToOurselves()
 {
     for (const int descriptor : {seatLockDescriptor, runningLockDescriptor})
         fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-    closefrom(runningLockDescriptor + 1);
+    // The others that were inherited. One that would not have outlived exec was opened since, by a preloaded library.
+    std::vector<int> inherited;
+    for (const fs::path& entry : fs::directory_iterator("/proc/self/fd")) {
+        if (const int descriptor = std::stoi(entry.filename());
+            descriptor > runningLockDescriptor && fcntl(descriptor, F_GETFD) == 0)
+            inherited.push_back(descriptor);
+    }
+    std::ranges::for_each(inherited, close);
 }
 
 Jobs::Jobs(Board& board)

@@ -34,7 +34,7 @@ JobSource::JobSource(const JobFile& job, const DeviceInfo& device)
               .options = job.options,
               .addressBits = device.addressBits,
               .hasDoubles = device.hasDoubles,
-              .isForGpu = device.type == DeviceType::Gpu}
+              .target = twinTargetOf(device)}
 {
     if (const auto line = findTooDeepNesting(request.source)) {
         throw Error(

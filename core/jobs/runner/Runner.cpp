@@ -73,7 +73,7 @@ public:
         , m_throttle(board, seat, seat, announceDevice(board), m_reporter.status().slice, job.outerJobs)
         , m_program(m_job, m_request, m_device, reporter)
         , m_plan(makePlan(m_job, m_program.source().reply.signatures, m_device.info, m_request.outFolder))
-        , m_dispatcher(m_throttle, m_device.info.type == DeviceType::Cpu)
+        , m_dispatcher(m_throttle, DriverHabits::of(m_device.info))
     {
     }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/DeviceInfo.h"
 #include "core/base/Protection.h"
 #include "core/kernel/model/Formula.h"
 
@@ -49,6 +50,18 @@ struct Analysis {
 /// What a device's compiler makes of a macro's name: its expansion, or nothing if it is not defined.
 using DeviceMacros = std::map<std::string, std::optional<std::string>>;
 
+/// Whose compilers a twin is written for.
+enum class TwinTarget {
+    Cpu,
+    Gpu,    // where twins gain by unrolling, and need none of the barriers that PoCL does
+    AmdGpu, // where a long unrolled run or a wide division also spills registers
+};
+
+inline TwinTarget twinTargetOf(const DeviceInfo& device)
+{
+    return device.type != DeviceType::Gpu ? TwinTarget::Cpu : device.isAmd() ? TwinTarget::AmdGpu : TwinTarget::Gpu;
+}
+
 struct ToolRequest {
     std::string path; // names the source in messages; its folder is where includes are looked for
     std::string source;
@@ -57,8 +70,8 @@ struct ToolRequest {
     unsigned addressBits = 64;
     bool hasDoubles = true;
     bool rewrite = false;
-    bool surveys = false;             // asks for an analysis of every kernel, without twins
-    bool isForGpu = false;            // where twins gain by unrolling, and need none of the barriers that PoCL does
+    bool surveys = false; // asks for an analysis of every kernel, without twins
+    TwinTarget target = TwinTarget::Cpu;
     std::vector<std::string> kernels; // those to rewrite; the only one, if empty
 
     std::map<std::string, std::string> headers; // by the name that includes them; they come before any file

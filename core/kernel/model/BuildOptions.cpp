@@ -38,8 +38,16 @@ std::vector<std::string> BuildOptions::flagsForTwin() const
 std::string optionLine(const std::vector<std::string>& words)
 {
     std::string line;
-    for (const auto& word : words)
-        line += (line.empty() ? "" : " ") + (word.find(' ') == std::string::npos ? word : '"' + word + '"');
+    for (const auto& word : words) {
+        line += line.empty() ? "" : " ";
+        // ROCm wants each option to begin with its dash, and takes quotes only around the whole of an operand.
+        if (word.find(' ') == std::string::npos)
+            line += word;
+        else if (word.starts_with("-D") || word.starts_with("-I"))
+            line += word.substr(0, 2) + " \"" + word.substr(2) + '"';
+        else
+            line += '"' + word + '"';
+    }
     return line;
 }
 

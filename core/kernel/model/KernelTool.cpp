@@ -20,7 +20,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ResumableTwin, source, loops, wordsPerItem, l
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Analysis, work, accesses, unboundedLoop, longLoop, waitsForOtherGroups, seesGroups,
                                    seesLaunch, mostProtection, rangeTwin, resumableTwin, obstacle)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ToolRequest, path, source, options, macros, addressBits, hasDoubles, rewrite,
-                                   surveys, isForGpu, kernels, headers, linkedSources, onlyPreprocess, mostMacroTokens)
+                                   surveys, target, kernels, headers, linkedSources, onlyPreprocess, mostMacroTokens)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ToolReply, macroQuestions, errors, isTooLarge, hasLoops, preprocessed, signatures,
                                    analyses)
 

@@ -51,6 +51,7 @@ struct Tally {
     std::uint32_t dryLoop = 0;    // one of the loops in which a group ran dry
     std::uint32_t progress = 0;   // through their outermost loops, summed over the sampled groups
     std::uint32_t drySamples = 0; // of one work-item from each sampled slot, this many ran dry
+    std::uint32_t round = 0;      // the number of the Round that wrote it
 
     constexpr std::uint32_t sampledGroups() const { return (suspended + sampling - 1) / sampling; }
 };

@@ -9,10 +9,12 @@ namespace leash::rewriter {
 namespace {
 
 /// A run costs a few operations of its own, which a light loop feels. A heavy one would only be slow to compile.
-unsigned iterationsInRun(double weight)
+/// On AMD's cards, each iteration of a run holds a mask in scalar registers until the run ends.
+unsigned iterationsInRun(double weight, TwinTarget target)
 {
     constexpr double operationsInRun = 512;
-    return std::bit_floor(static_cast<unsigned>(std::clamp(operationsInRun / weight, 8.0, 32.0)));
+    return std::bit_floor(
+        static_cast<unsigned>(std::clamp(operationsInRun / weight, 8.0, target == TwinTarget::AmdGpu ? 8.0 : 32.0)));
 }
 
 std::string joined(std::initializer_list<std::string> parts, std::string_view joint)
@@ -45,14 +47,14 @@ std::string tariffName(unsigned loop)
 
 BodyWriter::BodyWriter(const Source& source, const CutPlan& plan, const Variables& variables,
                        const PointerKeeper& pointers, const StateCode& state, std::map<const Stmt*, double> unrollable,
-                       bool isForGpu)
+                       TwinTarget target)
     : m_source(source)
     , m_plan(plan)
     , m_variables(variables)
     , m_pointers(pointers)
     , m_state(state)
     , m_unrollable(std::move(unrollable))
-    , m_isForGpu(isForGpu)
+    , m_target(target)
 {
 }
 
@@ -80,7 +82,7 @@ std::string BodyWriter::statementsOf(const CompoundStmt* block, const Restored& 
         if (std::exchange(skipsCode, false)) {
             const auto label = freshLabel();
             // For the barrier, see the frame in Resumer.cpp. Inside a loop it would slow a GPU, which does not need it.
-            const bool rejoins = m_plan.teamwork() == Teamwork::InStep && !m_isForGpu;
+            const bool rejoins = m_plan.teamwork() == Teamwork::InStep && m_target == TwinTarget::Cpu;
             skipped = fmt::format("if (leash_at) goto {0}; {1} {2}{0}:; ", label, skipped,
                                   rejoins ? "barrier(CLK_LOCAL_MEM_FENCE); " : "");
         }
@@ -190,6 +192,8 @@ std::optional<LoopBudget> BodyWriter::budgetFor(const Loop& loop, unsigned stop)
     auto budget =
         LoopBudget::of(loop, m_variables, fmt::format("leash_loop{}_", stop),
                        tariffName(m_plan.stop(stop).loop.value_or(0)), [&](const Expr* part) { return text(part); });
+    if (budget && budget->dividesWide() && m_target == TwinTarget::AmdGpu)
+        return std::nullopt;
     // Work-items in step must all see the same reason for leaving.
     return budget && m_plan.teamwork() == Teamwork::InStep && !hasOneExit(loop, *budget) ? std::nullopt : budget;
 }
@@ -216,9 +220,10 @@ std::string BodyWriter::budgetedLoop(const Loop& loop, const LoopBudget& budget,
         hint = " /*hint unroll 4 */";
     } else if (unrolls && !findAny<LabelStmt>(loop.body)) {
         // Clang would make a jump out of the counter's scope into a switch, which GPUs then run in every round.
-        inRuns = fmt::format(
-            "uint leash_k; while ({0} >= {1}) for /*hint unroll */ (leash_k = 0; leash_k < {1}; {2}) {3} ",
-            budget.left(), iterationsInRun(m_unrollable.at(loop.statement)), joined({step, "++leash_k"}, ", "), body);
+        inRuns =
+            fmt::format("uint leash_k; while ({0} >= {1}) for /*hint unroll */ (leash_k = 0; leash_k < {1}; {2}) {3} ",
+                        budget.left(), iterationsInRun(m_unrollable.at(loop.statement), m_target),
+                        joined({step, "++leash_k"}, ", "), body);
     }
     return fmt::format("{}{}for{} (; {}; {}) {} if ({}) {{ {} }} {}:; {}", budget.before(), inRuns, hint, budget.test(),
                        step, body, budget.ranOut(), departureFrom(stop), end, budget.payment());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/kernel/model/Analysis.h"
 #include "core/kernel/rewriter/LoopBudget.h"
 #include "core/kernel/rewriter/StateCode.h"
 
@@ -13,7 +14,7 @@ namespace leash::rewriter {
 class BodyWriter {
 public:
     BodyWriter(const Source& source, const CutPlan& plan, const Variables& variables, const PointerKeeper& pointers,
-               const StateCode& state, std::map<const Stmt*, double> unrollable, bool isForGpu);
+               const StateCode& state, std::map<const Stmt*, double> unrollable, TwinTarget target);
 
     std::string statementsOf(const CompoundStmt* block, const std::set<const VarDecl*>& restored);
 
@@ -40,7 +41,7 @@ private:
     const PointerKeeper& m_pointers;
     const StateCode& m_state;
     std::map<const Stmt*, double> m_unrollable;
-    bool m_isForGpu;
+    TwinTarget m_target;
     unsigned m_labels = 0;
 
     struct OpenBudget {

@@ -32,6 +32,8 @@ std::optional<LoopBudget> LoopBudget::of(const Loop& loop, const Variables& vari
     budget.m_test = textOf(counted->test);
     budget.m_counterType = nameOf(*counterScalar);
     budget.m_stride = counted->stride && constantValue(context, counted->stride) != 1 ? textOf(counted->stride) : "";
+    budget.m_dividesWide = counted->stride && !constantValue(context, counted->stride)
+        && (sizeOf(*compared) == 8 || context.getTypeSize(counted->stride->getType()) == 64);
     budget.m_countsItself =
         budget.m_stride.empty() && (countWrites(loop.step, counted->counter) || !ownBreak(loop.body));
 

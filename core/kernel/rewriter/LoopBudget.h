@@ -31,10 +31,14 @@ public:
     /// Once test() has failed: whether the loop itself would have gone on.
     std::string ranOut() const;
 
+    /// Whether working it out takes a division in 64 bits, by a stride that is not constant.
+    bool dividesWide() const { return m_dividesWide; }
+
 private:
     LoopBudget() = default;
 
     CountedLoop m_counted;
+    bool m_dividesWide = false;
     bool m_countsItself = false; // the counter moves by one, so it needs no companion
     std::string m_prefix;
     std::string m_tariff;

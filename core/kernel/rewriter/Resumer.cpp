@@ -15,23 +15,25 @@ constexpr double heaviestUnrolled = 256;
 /// Finds the work-item's group and, if it is resuming, where it stopped. That word is cleared as it is read, so a
 /// work-item that finishes need write nothing. Where to save is worked out only when saving, which spares registers.
 constexpr std::string_view opening = R"cl(
-const leash_Task leash_task = leash_take_task(leash_control, leash_turn, leash_groups);
-const ulong4 leash_group = leash_group_numbered(leash_task.group, leash_groups);
+const ulong4 leash_task = leash_take_task(leash_control, leash_turn, leash_groups);
+const bool leash_runs = leash_task.w != 0, leash_resumes = leash_task.w == 3;
+const ulong4 leash_group = leash_group_numbered(leash_task.x, leash_groups);
 const uint leash_slot_words = leash_private_words({words}) + {localWords};
-__global uint* const leash_slot_in = leash_slot_state(leash_state, leash_turn, ~leash_turn.x & 1, leash_task.from, leash_slot_words);
+__global uint* const leash_slot_in = leash_slot_state(leash_state, leash_turn, ~leash_turn.x & 1, (uint)leash_task.y, leash_slot_words);
 __global uint* const leash_in = leash_slot_in + leash_own_word({words});
 __global uint* const leash_local_in = leash_slot_in + leash_private_words({words});
 #define leash_slot_out leash_slot_state(leash_state, leash_turn, leash_turn.x & 1, leash_slot(), leash_slot_words)
 #define leash_out (leash_slot_out + leash_own_word({words}))
 #define leash_local_out (leash_slot_out + leash_private_words({words}))
-uint leash_at = 0, leash_fuel = leash_tapered({fuel}, leash_task.behind, leash_taper), leash_loop = 0;
-float leash_progress = 0.0f;
-if (leash_task.resumes) {{ leash_at = leash_in[0]; leash_in[0] = 0; }}
+uint leash_at = 0, leash_fuel = leash_tapered({fuel}, (uint)leash_task.z, leash_taper);
+if (leash_resumes) {{ leash_at = leash_in[0]; leash_in[0] = 0; }}
 {pointers}
 )cl";
 
 constexpr std::string_view alone = R"cl(
-if (!leash_task.runs || (leash_task.resumes && !leash_at)) return;
+uint leash_loop = 0;
+float leash_progress = 0.0f;
+if (!leash_runs || (leash_resumes && !leash_at)) return;
 {body}
 return;
 leash_stopped:
@@ -44,6 +46,8 @@ leash_enlist(leash_control, leash_turn, leash_loop, leash_progress);
 /// several, it sends every work-item along the one that the first took. It makes several, too, out of branches that run
 /// straight into a path which has skipped a barrier, so they are brought together at a barrier of their own first.
 constexpr std::string_view inStep = R"cl(
+uint leash_loop = 0;
+float leash_progress = 0.0f;
 goto leash_enter;
 leash_run:;
 {body}
@@ -51,9 +55,9 @@ leash_finished:
 barrier(CLK_LOCAL_MEM_FENCE);
 goto leash_stopped;
 leash_enter:
-if (leash_task.resumes) {{ {restoreLocal} }}
+if (leash_resumes) {{ {restoreLocal} }}
 barrier(CLK_LOCAL_MEM_FENCE);
-if (leash_task.runs) goto leash_run;
+if (leash_runs) goto leash_run;
 leash_stopped:
 barrier(CLK_LOCAL_MEM_FENCE);
 if (leash_at) {{
@@ -65,15 +69,17 @@ barrier(CLK_LOCAL_MEM_FENCE);
 )cl";
 
 /// Each work-item runs until it finishes, runs dry or reaches a barrier, and then all meet at the one real barrier.
-/// Three pairs of votes are used in turn, so that one can be cleared while another is still being read.
+/// Three pairs of votes are used in turn, so that one can be cleared while another is still being read. Any
+/// work-item that runs dry may say where the group is, which keeps that out of everybody's registers.
 ///
 /// The first meeting comes before any of the user's code, in which the optimiser can leave dead ends, as for a `switch`
 /// that covers every value. PoCL takes a barrier that is first reached past one to be conditional, and adds its own
 /// beside the dead end, where only some work-items come.
 constexpr std::string_view withMeetings = R"cl(
-__local uint leash_dry_votes[3], leash_waiting_votes[3];
+__local uint leash_dry_votes[3], leash_waiting_votes[3], leash_loop;
+__local float leash_progress;
 uint leash_vote = 0;
-bool leash_moves = leash_task.resumes ? leash_at && !(leash_at & {waiting}) : leash_task.runs;
+bool leash_moves = leash_resumes ? leash_at && !(leash_at & {waiting}) : leash_runs;
 {declareKept}
 goto leash_enter;
 leash_run:
@@ -89,7 +95,7 @@ if (leash_at & {waiting}) leash_waiting_votes[leash_vote] = 1;
 else if (leash_at) leash_dry_votes[leash_vote] = 1;
 goto leash_meet;
 leash_enter:
-if (leash_task.resumes) {{ {restoreLocal} }}
+if (leash_resumes) {{ {restoreLocal} }}
 if (leash_at) {{ {restoreKept} }}
 if (leash_item() == 0) {{
     leash_waiting_votes[0] = 1;
@@ -149,14 +155,14 @@ ResumableTwin makeResumable(const Source& source, const FunctionDecl* kernel, co
 
     std::map<const Stmt*, double> unrollable;
     for (const auto& stop : plan.stops()) {
-        if (request.isForGpu && stop.loop && twin.loops[*stop.loop].weight <= heaviestUnrolled)
+        if (request.target != TwinTarget::Cpu && stop.loop && twin.loops[*stop.loop].weight <= heaviestUnrolled)
             unrollable[stop.statement] = twin.loops[*stop.loop].weight;
     }
 
     // A pragma at the start of the body has to stay there.
     const auto* block = cast<CompoundStmt>(kernel->getBody());
     const TextRange pragmas{source.rangeOf(block->getLBracLoc()).end, source.rangeOf(block->body_front()).begin};
-    const auto body = BodyWriter(source, plan, variables, pointers, state, unrollable, request.isForGpu)
+    const auto body = BodyWriter(source, plan, variables, pointers, state, unrollable, request.target)
                           .statementsOf(block, {})
                           .substr(pragmas.end - pragmas.begin);
 

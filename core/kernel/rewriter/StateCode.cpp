@@ -29,6 +29,13 @@ std::string keptWord(const VarDecl* variable, const std::string& index)
 /// Unrolling lets an array stay in registers. For one that cannot, it only makes work for the compiler.
 std::string loopOver(const std::string& counter, std::size_t count, bool unrolls, const std::string& body)
 {
+    // Mesa puts an array into memory before it heeds the hint.
+    if (constexpr std::size_t mostWrittenOut = 8; unrolls && count <= mostWrittenOut) {
+        std::string text;
+        for (std::size_t index = 0; index < count; ++index)
+            text += fmt::format("{{ const uint {} = {}; {}}} ", counter, index, body);
+        return text;
+    }
     return fmt::format("for /*hint unroll {2}*/ (uint {0} = 0; {0} < {1}; ++{0}) {{ {3}}} ", counter, count,
                        unrolls ? "" : "1 ", body);
 }

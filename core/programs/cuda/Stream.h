@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/cap/pacer/HostOffset.h"
+#include "core/cap/ledger/HostOffset.h"
 #include "core/programs/cuda/Context.h"
 
 #include <functional>

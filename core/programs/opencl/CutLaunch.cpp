@@ -33,6 +33,7 @@ public:
             session().note(fmt::format("{}: {}", m_launch.kernel.name, describe(error)));
             return error.err();
         } catch (const std::exception& error) {
+            m_kernel->counts.runningTwin = 0;
             session().note(fmt::format("{}: {}", m_launch.kernel.name, error.what()));
             return CL_OUT_OF_RESOURCES;
         }
@@ -161,6 +162,8 @@ private:
         if (prepared.kernel->isTwin())
             m_kernel->profiler->noteTwin(*prepared.kernel, *prepared.cutter);
         m_kernel->profiler->learn(m_forecast, m_way, took, longest);
+        if (!m_times->areWanted)
+            return true;
         const auto first = profileOf(m_first).value_or(DispatchTimer::Profile{});
         const auto submitted = std::min(first.queued, first.start);
         m_times->queued = std::max(submitted - (m_firstSent - m_asked), std::min(submitted, 1ns)).count();
@@ -240,6 +243,8 @@ void sendCut(LaunchCall& call, WrappedQueue& queue, std::shared_ptr<KernelOnDevi
     const auto patience =
         scheduler.patience(call.queue, last > 0ns && last < scheduler.slice() ? 2 * scheduler.slice() : 0ns);
     const auto times = std::make_shared<CutTimes>();
+    // Rusticl answers for a queue without profiling too, with zeros.
+    times->areWanted = cl::CommandQueue(call.queue, true).getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_PROFILING_ENABLE;
     // Other drivers make a range of a task.
     if (call.isTask && scheduler.device().isNvidia())
         times->type = CL_COMMAND_TASK;

@@ -8,6 +8,7 @@ namespace leash::layer {
 /// What the event that the program holds for a cut launch is made to say. In truth it is a marker's.
 struct CutTimes {
     cl_command_type type = CL_COMMAND_NDRANGE_KERNEL;
+    bool areWanted = true;
     std::atomic<bool> hasStarted = false;
 
     // On the device's clock. The marker's own are of no use: behind a user event, NVIDIA's driver leaves them zero.

@@ -2,6 +2,7 @@
 
 #include "core/cutting/driver/Device.h"
 #include "core/kernel/model/Geometry.h"
+#include "core/kernel/model/Signature.h"
 
 #include <mutex>
 
@@ -15,13 +16,30 @@ public:
     const Device& device() const { return m_device; }
 
     /// The local size that the driver takes where a launch gives none; nothing if it refuses such a launch.
-    std::optional<Size3> driversLocalSize(const Geometry& geometry, const std::optional<Size3>& required);
+    std::optional<Size3> driversLocalSize(const Geometry& geometry, const Signature& kernel,
+                                          const std::vector<std::string>& options);
 
 private:
+    /// All that a driver's choice is known to depend on, but for the range.
+    struct Traits {
+        std::optional<Size3> required;
+        bool readsImage = false;
+        bool writesImage = false;
+        std::string options; // those that allow or forbid groups of several sizes
+
+        bool operator<(const Traits& other) const
+        {
+            return std::tie(required, readsImage, writesImage, options)
+                < std::tie(other.required, other.readsImage, other.writesImage, other.options);
+        }
+    };
+
+    cl::Kernel probeFor(const Traits& traits) const;
+
     Device m_device;
     std::mutex m_mutex;
-    std::map<std::optional<Size3>, cl::Kernel> m_probes;
-    std::map<std::tuple<unsigned, Size3, std::optional<Size3>>, std::optional<Size3>> m_localSizes;
+    std::map<Traits, cl::Kernel> m_probes;
+    std::map<std::tuple<unsigned, Size3, Traits>, std::optional<Size3>> m_localSizes;
 };
 
 } // namespace leash::layer

@@ -6,12 +6,6 @@
 namespace leash::layer {
 namespace {
 
-/// These drivers run commands on the thread that enqueues or waits, and cannot be held up by an event of another's.
-bool hasSynchronousDriver(const DeviceInfo& device)
-{
-    return device.platform == "Oclgrind" || device.name.starts_with("basic-") || device.name.starts_with("cpu-minimal");
-}
-
 /// NVIDIA's driver starts a launch's clock before it sends the launch, so a timed one seems about this much longer, and
 /// more so on a slow host. That is more than a tiny one takes. Another layer below ours may be timing every launch, and
 /// then ours adds nothing.
@@ -28,9 +22,9 @@ constexpr Duration nextToNothing = 1us;
 DeviceScheduler::DeviceScheduler(Guest& guest, const DeviceInfo& info)
     : PacedDevice(guest, info)
     , m_timingCost(timingCostOn(info))
-    , m_isSynchronous(hasSynchronousDriver(info))
+    , m_isSynchronous(DriverHabits::of(info).isSynchronous)
     , m_cutters(info)
-    , m_dispatcher(throttle(), info.type == DeviceType::Cpu)
+    , m_dispatcher(throttle(), DriverHabits::of(info))
     , m_heldLaunches(throttle(), [this] { return keepHouse(); })
 {
     m_dispatcher.post(adoptThisThread);
@@ -51,7 +45,7 @@ void DeviceScheduler::send(LaunchCall& call, WrappedQueue& queue, const WrappedK
     const UncutLaunch launch{.price = kernel.price,
                              .worstCase = outlook.forecast.worstCase(),
                              .timingCost = call.event ? 0ns : m_timingCost.load(),
-                             .waitsForEvents = call.waitCount > 0,
+                             .waitsForEvents = call.waitsForEvents(queue),
                              .kernel = kernel.report.name,
                              .groups = kernel.twins ? outlook.forecast.groups : 0};
     std::unique_lock order(queue.order);
@@ -67,21 +61,23 @@ void DeviceScheduler::send(LaunchCall& call, WrappedQueue& queue, const WrappedK
         place = pacer().begin(queue, launch, std::move(turn));
         if (needsGate)
             gate = gateFor(call, queue, place->batch);
+        queue.beginBatch(call.waits(), gate());
         if (m_isResting.exchange(false))
             m_heldLaunches.wake();
     }
 
     if (place->isTimed) {
         const auto sent = Clock::now();
-        auto end = stampOfLaunch(call.sendWithEvent(gate()),
-                                 [this, &counts = kernel.counts, profiler = kernel.profiler, outlook](Duration took) {
-                                     counts.addTime(took);
-                                     if (outlook.forecast.worstCase() < nextToNothing)
-                                         learnTimingCost(took);
-                                     if (profiler)
-                                         profiler->learn(outlook.forecast, outlook.way, took, took);
-                                 });
-        std::vector<std::shared_ptr<Stamp>> awaited(end && !gate() ? call.waitCount : 0);
+        auto end =
+            queue.stampOfLast(call.sendWithEvent(gate()),
+                              [this, &counts = kernel.counts, profiler = kernel.profiler, outlook](Duration took) {
+                                  counts.addTime(took);
+                                  if (outlook.forecast.worstCase() < nextToNothing)
+                                      learnTimingCost(took);
+                                  if (profiler)
+                                      profiler->learn(outlook.forecast, outlook.way, took, took);
+                              });
+        std::vector<std::shared_ptr<Stamp>> awaited(end && !gate() && !queue.timesBatches() ? call.waitCount : 0);
         for (std::size_t i = 0; queue.isWatched() && i < awaited.size(); ++i)
             awaited[i] = stampOfMark(cl::Event(call.waitList[i], true));
         queue.close(*place, sent, std::move(end), std::move(awaited));
@@ -92,7 +88,7 @@ void DeviceScheduler::send(LaunchCall& call, WrappedQueue& queue, const WrappedK
     order.unlock();
 
     // Unflushed launches can be merged into one job under the driver's watchdog.
-    if (place->isTimed || gate())
+    if (place->isTimed || (gate() && !queue.timesBatches()))
         driver.clFlush(call.queue);
 }
 

@@ -100,7 +100,7 @@ std::optional<std::string> obstacleTo(const LaunchCall& call, const Arguments& a
     auto& geometry = launch.geometry;
     const auto& required = launch.kernel.requiredLocal;
     if (!call.local && (twins.analysis().seesGroups || required)) {
-        const auto local = twins.deviceContext().driversLocalSize(geometry, required);
+        const auto local = twins.deviceContext().driversLocalSize(geometry, launch.kernel, twins.options());
         if (!local)
             return "the driver would not say which local size it takes";
         geometry.local = *local;

@@ -32,13 +32,6 @@ cl_int getEventInfo(cl_event event, cl_event_info name, std::size_t room, void* 
     return result;
 }
 
-cl_command_queue queueOf(cl_event event)
-{
-    cl_command_queue queue = nullptr;
-    driver.clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), static_cast<void*>(&queue), nullptr);
-    return queue;
-}
-
 std::shared_ptr<WrappedQueue> soleQueueOf(std::span<const cl_event> events)
 {
     auto* first = events.empty() ? nullptr : queueOf(events.front());
@@ -49,6 +42,10 @@ std::shared_ptr<WrappedQueue> soleQueueOf(std::span<const cl_event> events)
 cl_int waitForEvents(cl_uint count, const cl_event* events)
 {
     resumeIfExiting();
+    for (auto* event : std::span(events, events ? count : 0)) {
+        if (const auto queue = session().queues.find(queueOf(event)))
+            queue->beforeFlush();
+    }
     const auto start = Clock::now();
     const auto result = driver.clWaitForEvents(count, events);
     if (const auto queue = result == CL_SUCCESS ? soleQueueOf({events, count}) : nullptr)

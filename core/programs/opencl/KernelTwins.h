@@ -31,6 +31,7 @@ public:
     KernelTwins(std::shared_ptr<SurveyedSource> source, cl_program original, Signature signature, Analysis analysis);
 
     DeviceContext& deviceContext() const { return *m_source->deviceContext; }
+    const std::vector<std::string>& options() const { return m_source->request.options; }
     const Signature& signature() const { return m_signature; }
     const Analysis& analysis() const { return m_analysis; }
 

@@ -60,7 +60,17 @@ cl::Event LaunchCall::markReady(const WrappedQueue& wrapped) const
     cl_event marker = nullptr;
     if ((waitCount == 0) == (waitList == nullptr))
         mark(wrapped, waitCount, waitList, &marker);
-    return cl::Event(marker);
+    cl::Event ready(marker);
+    wrapped.prepareToAsk(ready);
+    return ready;
+}
+
+bool LaunchCall::waitsForEvents(const WrappedQueue& wrapped) const
+{
+    // Many programs chain their launches, which on a queue that is in order changes nothing.
+    const auto isElsewhere = [&](cl_event awaited) { return queueOf(awaited) != queue; };
+    return waitCount > 0
+        && (!wrapped.timesBatches() || !wrapped.isInOrder() || std::ranges::any_of(waits(), isElsewhere));
 }
 
 cl_int LaunchCall::mark(const WrappedQueue& wrapped, cl_uint count, const cl_event* waits, cl_event* marker) const

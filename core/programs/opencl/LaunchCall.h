@@ -27,6 +27,11 @@ struct LaunchCall {
     /// Whether geometry() would give this. It is quicker than that.
     bool hasGeometry(const Geometry& other) const;
 
+    std::span<const cl_event> waits() const { return {waitList, waitList ? waitCount : 0}; }
+
+    /// As UncutLaunch::waitsForEvents.
+    bool waitsForEvents(const WrappedQueue& wrapped) const;
+
     /// Passes it to the driver as it is, but behind `gate` if there is one.
     void send(cl_event gate = nullptr);
 

@@ -26,7 +26,7 @@ ToolRequest requestFor(const DeviceContext& deviceContext, const ProgramOrigin::
             .options = unit.options,
             .addressBits = info.addressBits,
             .hasDoubles = info.hasDoubles,
-            .isForGpu = info.type == DeviceType::Gpu};
+            .target = twinTargetOf(info)};
 }
 
 ProgramOrigin::Unit preprocessed(const DeviceContext& deviceContext, ToolRequest request)

@@ -1,4 +1,3 @@
-#include "core/programs/opencl/EventStamp.h"
 #include "core/programs/opencl/Exit.h"
 #include "core/programs/opencl/Hooks.h"
 #include "core/programs/opencl/LaunchFailures.h"
@@ -10,19 +9,30 @@ namespace {
 
 using Properties = std::vector<cl_queue_properties>;
 
-void addQueue(cl_command_queue handle, std::optional<Properties> asked)
+/// The driver will refuse a device that we cannot describe, or else gets the usual treatment.
+DriverHabits habitsIfKnown(cl_device_id device)
+try {
+    return habitsOf(device);
+} catch (const cl::Error&) {
+    return {};
+}
+
+void addQueue(cl_command_queue handle, DriverHabits habits, std::optional<Properties> asked)
 {
     session().attempt([&] {
         session().askedProperties.add(handle, asked ? std::make_shared<Properties>(*asked) : nullptr);
-        session().queues.add(handle, std::make_shared<WrappedQueue>(handle));
+        session().queues.add(handle, std::make_shared<WrappedQueue>(handle, habits));
     });
 }
 
 cl_command_queue createQueue(cl_context context, cl_device_id device, cl_command_queue_properties flags, cl_int* error)
 {
-    auto* handle = driver.clCreateCommandQueue(context, device, flags | CL_QUEUE_PROFILING_ENABLE, error);
+    const auto habits = habitsIfKnown(device);
+    const bool addsProfiling = !habits.submitsOnFlush && !(flags & CL_QUEUE_PROFILING_ENABLE);
+    auto* handle =
+        driver.clCreateCommandQueue(context, device, addsProfiling ? flags | CL_QUEUE_PROFILING_ENABLE : flags, error);
     if (handle)
-        addQueue(handle, flags & CL_QUEUE_PROFILING_ENABLE ? std::nullopt : std::optional(Properties{}));
+        addQueue(handle, habits, addsProfiling ? std::optional(Properties{}) : std::nullopt);
     return handle;
 }
 
@@ -38,7 +48,9 @@ cl_command_queue createQueueWithProperties(cl_context context, cl_device_id devi
         at += 2;
     if (at == ours.size())
         ours.insert(ours.end(), {CL_QUEUE_PROPERTIES, 0});
-    const bool addsProfiling = !(ours[at + 1] & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE));
+    const auto habits = habitsIfKnown(device);
+    const bool addsProfiling =
+        !habits.submitsOnFlush && !(ours[at + 1] & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE));
     ours[at + 1] |= CL_QUEUE_PROFILING_ENABLE;
     ours.push_back(0);
     if (list)
@@ -47,7 +59,7 @@ cl_command_queue createQueueWithProperties(cl_context context, cl_device_id devi
     auto* handle =
         driver.clCreateCommandQueueWithProperties(context, device, addsProfiling ? ours.data() : list, error);
     if (handle)
-        addQueue(handle, addsProfiling ? std::optional(asked) : std::nullopt);
+        addQueue(handle, habits, addsProfiling ? std::optional(asked) : std::nullopt);
     return handle;
 }
 
@@ -118,7 +130,7 @@ Result timed(WrappedQueue& queue, auto arguments)
     const auto result = std::apply(driver.*Entry, arguments);
     if (wanted && made)
         *wanted = made;
-    session().attempt([&] { queue.timeOtherWork(stampOfMark(cl::Event(made, wanted != nullptr))); });
+    session().attempt([&] { queue.timeOtherWork(queue.stampOfCommand(cl::Event(made, wanted != nullptr))); });
     return result;
 }
 
@@ -136,6 +148,7 @@ Result inTurn(cl_command_queue handle, Parameters... parameters)
     const bool isOtherWork = queue->beforeCommand(isSmallTransfer<Size>(parameters...));
     if constexpr (Blocking != none) {
         if (std::get<Blocking>(std::tie(parameters...))) {
+            queue->beforeFlush();
             ++queue->blockingCalls;
             const auto start = queue->lastBlockingCall = Clock::now();
             order.unlock();
@@ -176,9 +189,16 @@ void hookQueues(cl_icd_dispatch& table)
         return driver.clRetainCommandQueue(handle);
     };
     table.clReleaseCommandQueue = releaseQueue;
+    table.clFlush = [](cl_command_queue handle) {
+        if (auto* queue = session().queues.borrow(handle))
+            queue->beforeFlush();
+        return driver.clFlush(handle);
+    };
     table.clFinish = [](cl_command_queue handle) {
         resumeIfExiting();
         const auto queue = session().queues.find(handle);
+        if (queue)
+            queue->beforeFlush();
         const auto start = Clock::now();
         const auto result = driver.clFinish(handle);
         if (queue)

@@ -316,6 +316,24 @@ void cheapThenCostly()
     show("result", client.digest(buffer));
 }
 
+void imageGroups()
+{
+    const Client client;
+    for (const auto& [label, access] : {std::pair{"reads", "-DACCESS=read_only"}, {"writes", "-DACCESS=write_only"}}) {
+        cl::Kernel kernel(
+            client.build("kernel void k(global uint *v, ACCESS image2d_t image) { v[0] = get_local_size(0); }", access),
+            "k");
+        const auto buffer = client.iota();
+        const cl::Image2D image(client.context, CL_MEM_READ_WRITE, cl::ImageFormat(CL_RGBA, CL_UNORM_INT8), 32, 32);
+        kernel.setArg(0, buffer);
+        kernel.setArg(1, image);
+        client.queue.enqueueNDRangeKernel(kernel, cl::NullRange, {32, 32});
+        cl_uint side = 0;
+        client.queue.enqueueReadBuffer(buffer, CL_TRUE, 0, sizeof side, &side);
+        show(label, side);
+    }
+}
+
 void races()
 {
     const Client client;
@@ -367,6 +385,7 @@ try {
                         {"binaries", binaries},
                         {"forks", forks},
                         {"races", races},
+                        {"imageGroups", imageGroups},
                         {"cheapThenCostly", cheapThenCostly},
                         {"finishesInExitHandler", finishesInExitHandler},
                         {"exitsInFlight", [] { endless(false); }},

@@ -2,7 +2,7 @@
 
 typedef struct {
     ulong started;
-    uint active, suspended, dry_classes, dry_loop, progress, dry_samples, padding[24];
+    uint active, suspended, dry_classes, dry_loop, progress, dry_samples, round, padding[23];
 } leash_Tally;
 
 // A suspended group, and the slot in which its state lies.
@@ -10,12 +10,6 @@ typedef struct {
     ulong group;
     uint slot, unused;
 } leash_Entry;
-
-typedef struct {
-    ulong group;
-    uint from, behind; // the latter is the number of groups that start after it
-    bool runs, resumes;
-} leash_Task;
 
 leash_inline uint leash_slot(void)
 {
@@ -38,7 +32,9 @@ leash_inline __global leash_Entry* leash_entries(__global leash_Tally* control, 
     return (__global leash_Entry*)(control + 3) + bank * turn.z;
 }
 
-leash_inline leash_Task leash_take_task(__global leash_Tally* control, uint4 turn, ulong4 groups)
+// Gives the group's number, the slot that its state is in, how many groups start after it, and whether it runs (1) and
+// resumes (3). A struct would say that better, but Mesa keeps structs in memory.
+leash_inline ulong4 leash_take_task(__global leash_Tally* control, uint4 turn, ulong4 groups)
 {
     __global const leash_Tally* before = control + (turn.x + 2) % 3;
     uint waiting = turn.w ? 0 : before->suspended;
@@ -51,23 +47,17 @@ leash_inline leash_Task leash_take_task(__global leash_Tally* control, uint4 tur
     if (slot == 0 && leash_item() == 0) {
         __global leash_Tally* now = control + turn.x % 3;
         __global leash_Tally* next = control + (turn.x + 1) % 3;
+        now->round = turn.x;
         now->started = started + fresh;
         now->active = waiting + fresh;
         next->suspended = next->dry_classes = next->progress = next->dry_samples = 0;
     }
 
-    leash_Task task;
-    task.runs = slot < waiting + fresh;
-    task.resumes = slot < waiting;
-    task.group = started + (slot - waiting);
-    task.from = 0;
-    task.behind = waiting + fresh - 1 - slot;
-    if (task.resumes) {
-        __global const leash_Entry* entry = leash_entries(control, turn, ~turn.x & 1) + (waiting - 1 - slot);
-        task.group = entry->group;
-        task.from = entry->slot;
-    }
-    return task;
+    uint behind = waiting + fresh - 1 - slot;
+    if (slot >= waiting)
+        return (ulong4)(started + (slot - waiting), 0, behind, slot < waiting + fresh);
+    __global const leash_Entry* entry = leash_entries(control, turn, ~turn.x & 1) + (waiting - 1 - slot);
+    return (ulong4)(entry->group, entry->slot, behind, 3);
 }
 
 leash_inline uint leash_tapered(uint fuel, uint behind, uint taper)
@@ -75,17 +65,27 @@ leash_inline uint leash_tapered(uint fuel, uint behind, uint taper)
     return behind < taper ? fuel / 8 + fuel / 8 * 7 / taper * behind : fuel;
 }
 
+// No GPU divides in 64 bits. AMD's compilers write that out so long that it costs most of a kernel's registers.
+leash_inline ulong leash_quotient(ulong number, ulong divisor)
+{
+    if ((number | divisor) >> 32 == 0)
+        return (uint)number / (uint)divisor;
+    ulong quotient = 0;
+    for (int bit = (int)clz(divisor) - (int)clz(number); bit >= 0; bit--) {
+        bool fits = number >> bit >= divisor;
+        number -= fits ? divisor << bit : 0;
+        quotient = 2 * quotient + fits;
+    }
+    return quotient;
+}
+
 leash_inline ulong4 leash_group_numbered(ulong number, ulong4 groups)
 {
     if (groups.y * groups.z == 1)
         return (ulong4)(number, 0, 0, 0);
-    // 64-bit division is many times slower.
-    if ((number | groups.x | groups.y) >> 32 == 0) {
-        uint row = (uint)number / (uint)groups.x;
-        return (ulong4)((uint)number % (uint)groups.x, row % (uint)groups.y, row / (uint)groups.y, 0);
-    }
-    ulong row = number / groups.x;
-    return (ulong4)(number % groups.x, row % groups.y, row / groups.y, 0);
+    ulong row = leash_quotient(number, groups.x);
+    ulong plane = leash_quotient(row, groups.y);
+    return (ulong4)(number - row * groups.x, row - plane * groups.y, plane, 0);
 }
 
 // A slot holds the words of its work-items, interleaved, and then its local memory.

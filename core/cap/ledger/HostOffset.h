@@ -7,8 +7,8 @@
 
 namespace leash {
 
-/// Reads the host's instants on a device's clock, for an API that does not say when a command was queued. No command
-/// starts before it is sent, so the quickest start is the best guess.
+/// Reads the host's instants on a device's clock, where a driver does not say on that clock when a command was queued.
+/// No command starts before it is sent, so the quickest start is the best guess.
 class HostOffset {
 public:
     void noteStart(Instant sent, Duration started)
