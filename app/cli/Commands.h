@@ -27,7 +27,13 @@ struct CapOptions {
 ExitStatus showOrSetCap(const CapOptions& options);
 ExitStatus showDevices(bool asJson);
 ExitStatus showExamples();
-ExitStatus doctor(bool asJson);
+
+struct DoctorOptions {
+    bool asJson = false;
+    std::optional<std::string> report;
+    std::optional<std::string> device;
+};
+ExitStatus doctor(const DoctorOptions& options);
 
 struct MonitorOptions {
     std::string format = "table";

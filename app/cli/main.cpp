@@ -72,9 +72,16 @@ void addDeviceCommands(CLI::App& app, Action& action)
         ->type_name("FILE");
     watch.add_flag("--wide", options.wide, "In CSV, add columns for others' use, state, throttling and resets");
 
-    auto [checkJob, findingsAsJson] =
-        addCommand<bool>(app, action, "doctor", "Say what works on this machine, and how to mend the rest", doctor);
-    checkJob.add_flag("--json", findingsAsJson, "As JSON");
+    auto [examine, examination] = addCommand<DoctorOptions>(
+        app, action, "doctor", "Say what works on this machine, and how to mend the rest", doctor);
+    examine.add_flag("--json", examination.asJson, "As JSON");
+    auto* report = examine
+                       .add_option("--report", examination.report,
+                                   "Also test a device for about a minute, and write all that a bug report needs")
+                       ->type_name("FILE");
+    examine.add_option("--device", examination.device, "The device to test; by default the first GPU")
+        ->type_name("D")
+        ->needs(report);
 
     app.add_subcommand("examples", "List the example jobs")->callback([&action] { action = showExamples; });
 }

@@ -1,6 +1,7 @@
 // gpuleash-worker: runs jobs, and so loads OpenCL drivers. It is started by the command line and the window.
 //   gpuleash-worker devices        prints the devices as JSON
 //   gpuleash-worker selftest D     prints how a device did in the self-test, as JSON
+//   gpuleash-worker frames D LENGTH PERIOD    prints how long a stand-in for a desktop took over its frames; in ms
 //   gpuleash-worker job ID SEAT    runs a job from the spool
 
 #include "core/base/Folders.h"
@@ -45,19 +46,28 @@ void startRecorder(leash::JobId id, std::size_t seat)
     const leash::history::RecorderLink link(leash::Jobs(board).spool(), id, seat);
 }
 
+int answerWith(const std::function<leash::Json()>& ask)
+{
+    const auto answer = leash::takeStandardOutput(STDERR_FILENO);
+    return answer.write(leash::dump(ask())) ? 0 : 1;
+}
+
 } // namespace
 
 int main(int argc, char** argv)
 try {
     const std::vector<std::string> arguments(argv + 1, argv + argc);
-    const bool isSelfTest = arguments.size() == 2 && arguments[0] == "selftest";
-    if (isSelfTest || arguments == std::vector<std::string>{"devices"}) {
-        const auto answer = leash::takeStandardOutput(STDERR_FILENO);
-        const auto json =
-            isSelfTest ? leash::Json(leash::runSelfTest(arguments[1])) : leash::Json(leash::findDevices().infos);
-        return answer.write(leash::dump(json)) ? 0 : 1;
-    }
-    if (arguments.size() != 3 || arguments[0] != "job") {
+    const auto is = [&](const char* command, std::size_t operands) {
+        return arguments.size() == operands + 1 && arguments[0] == command;
+    };
+    const auto milliseconds = [&](std::size_t place) { return std::chrono::milliseconds(std::stoi(arguments[place])); };
+    if (is("devices", 0))
+        return answerWith([] { return leash::findDevices().infos; });
+    if (is("selftest", 1))
+        return answerWith([&] { return leash::runSelfTest(arguments[1]); });
+    if (is("frames", 3))
+        return answerWith([&] { return leash::runFrames(arguments[1], milliseconds(2), milliseconds(3)); });
+    if (!is("job", 2)) {
         std::cerr << "gpuleash-worker is not for direct use; see gpuleash --help\n";
         return 2;
     }

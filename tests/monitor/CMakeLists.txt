@@ -7,7 +7,7 @@ set_target_properties(emulated_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
 
 leash_tests(gpuleash-monitor-tests
     FOLDERS . EXCEPT EmulatedNvml.cpp
-    USES leash_keeper emulated_nvml PkgConfig::umockdev GTest::gmock)
+    USES leash_doctor leash_keeper emulated_nvml PkgConfig::umockdev GTest::gmock)
 
 add_test(NAME monitor COMMAND gpuleash-monitor-tests)
 # A sanitizer makes its log's folder as it starts, which is too early for umockdev's mkdir.

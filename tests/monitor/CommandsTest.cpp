@@ -123,6 +123,20 @@ echo 'Thu kernel: amdgpu 0000:03:00.0: ring comp_1.0.0 timeout, signaled seq=5, 
     EXPECT_THAT(lines, HasSubstr("name=spin"));
 }
 
+TEST_F(Commands, DoctorsReportHasATrialAndNothingPersonal)
+{
+    const auto outcome = gpuleash({"doctor", "--report", "report.json"});
+    EXPECT_EQ(outcome.status, 0) << outcome.output;
+    const auto text = readFile("report.json");
+    const auto trial = Json::parse(text).at("trial");
+    EXPECT_EQ(trial.at("exactness").at("n-body").at("same"), true);
+    EXPECT_LT(trial.at("caps").at("a job at 25").at("share_percent"), 30);
+    EXPECT_GT(trial.at("neighbour").at("auto").at("frames").at("count"), 0);
+    EXPECT_THAT(text, testing::Not(testing::AnyOf(HasSubstr(path().string()), HasSubstr(GPULEASH_SOURCE))));
+    EXPECT_EQ(gpuleash({"history", "--json"}).output.find("sine-chain"), std::string::npos);
+    EXPECT_EQ(gpuleash({"doctor", "--report", "absent/report.json"}).output, "");
+}
+
 TEST_F(Commands, DoctorNamesWhatIsMissing)
 {
     write("vendors/rusticl.icd", "libRusticlAbsent.so.1\n");

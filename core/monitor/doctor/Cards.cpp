@@ -1,4 +1,7 @@
+#include "core/base/DriverHabits.h"
+#include "core/monitor/doctor/Advice.h"
 #include "core/monitor/doctor/Diagnosis.h"
+#include "core/monitor/sensors/Kfd.h"
 
 #include <fmt/format.h>
 
@@ -41,13 +44,24 @@ Diagnosis examineAccess(const CardInfo& card, const fs::path& file)
                 : "have it given to the group render, with mode 0660, and join that group"};
 }
 
-std::string driverAdviceFor(const CardInfo& card)
+/// From a device that any of its drivers offers. Each begins its own version with Mesa's, or with "Mesa" and that.
+std::optional<std::pair<int, int>> mesaVersionOf(const std::vector<DeviceInfo>& devices)
 {
-    if (card.driver == "nvidia")
-        return "install nvidia-opencl-icd";
-    if (card.driver == "i915" || card.driver == "xe")
-        return "install intel-opencl-icd";
-    return card.driver == "amdgpu" ? "install mesa-opencl-icd or ROCm's OpenCL runtime" : "install its OpenCL driver";
+    for (const auto& device : devices) {
+        std::string_view version = device.driverVersion;
+        if (version.starts_with("Mesa "))
+            version.remove_prefix(5);
+        else if (device.platform != "Clover" && device.platform != "rusticl")
+            continue;
+        if (const auto numbers = split(version, '.'); numbers.size() > 1)
+            return std::pair(parseNumber<int>(numbers[0]).value_or(0), parseNumber<int>(numbers[1]).value_or(0));
+    }
+    return std::nullopt;
+}
+
+bool isUsableByJobs(const DeviceInfo& device)
+{
+    return device.runsJobFiles() && !DriverHabits::of(device).isObsolete;
 }
 
 } // namespace
@@ -55,8 +69,9 @@ std::string driverAdviceFor(const CardInfo& card)
 Diagnoses examineCards(const std::vector<CardInfo>& cards, const std::vector<DeviceInfo>& devices)
 {
     // Old drivers do not say where their devices are.
-    const bool hasStray = std::ranges::any_of(
-        devices, [](const DeviceInfo& device) { return device.type == DeviceType::Gpu && !device.pci; });
+    const bool hasStray = std::ranges::any_of(devices, [](const DeviceInfo& device) {
+        return isUsableByJobs(device) && device.type == DeviceType::Gpu && !device.pci;
+    });
     Diagnoses found;
     for (const auto& card : cards) {
         if (!card.pci)
@@ -66,8 +81,14 @@ Diagnoses examineCards(const std::vector<CardInfo>& cards, const std::vector<Dev
         for (const auto& file : deviceFilesOf(card))
             found.push_back(examineAccess(card, file));
         found.push_back({Diagnosis::Note, fmt::format("{}: watchdog {}", card.name, card.watchdog.text)});
-        if (!hasStray && std::ranges::count(devices, card.key(), &DeviceInfo::key) == 0)
-            found.push_back({Diagnosis::Warning, card.name + ": no OpenCL driver offers it", driverAdviceFor(card)});
+        const auto isOfCard = [&](const DeviceInfo& device) {
+            return isUsableByJobs(device) && device.key() == card.key();
+        };
+        if (hasStray || std::ranges::any_of(devices, isOfCard))
+            continue;
+        found.push_back({Diagnosis::Warning, card.name + ": no usable OpenCL driver offers it",
+                         adviceFor({card.driver, Distribution::current(), mesaVersionOf(devices),
+                                    Kfd(Roots().sys, *card.pci).target(), isRusticlRegistered()})});
     }
     if (found.empty())
         found.push_back({Diagnosis::Note, "the kernel shows no graphics card"});

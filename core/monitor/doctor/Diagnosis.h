@@ -12,6 +12,7 @@ struct Diagnosis {
     Verdict verdict = Ok;
     std::string text;
     std::optional<std::string> remedy;
+    bool isPrivate = false; // it can name the user's programs, and stays out of a report
 };
 using Diagnoses = std::vector<Diagnosis>;
 
@@ -20,6 +21,7 @@ Diagnoses examineLoaders();
 
 /// The drivers that are registered with the loader, and RUSTICL_ENABLE.
 Diagnoses examineDrivers();
+bool isRusticlRegistered();
 
 /// Each card's telemetry, device files, watchdog and OpenCL driver.
 Diagnoses examineCards(const std::vector<CardInfo>& cards, const std::vector<DeviceInfo>& devices);

@@ -51,7 +51,27 @@ std::vector<std::string> registeredDrivers(const fs::path& vendors, const fs::pa
     return libraries;
 }
 
+fs::path usualVendors()
+{
+    return variable("OPENCL_VENDOR_PATH").value_or("/etc/OpenCL/vendors");
+}
+
+fs::path vendorsInUse()
+{
+    return variable("OCL_ICD_VENDORS").value_or(usualVendors());
+}
+
+bool isRusticl(const std::string& library)
+{
+    return lowercase(library).find("rusticl") != std::string::npos;
+}
+
 } // namespace
+
+bool isRusticlRegistered()
+{
+    return std::ranges::any_of(registeredDrivers(vendorsInUse(), usualVendors()), isRusticl);
+}
 
 Diagnoses examineLoaders()
 {
@@ -75,9 +95,8 @@ Diagnoses examineLoaders()
 
 Diagnoses examineDrivers()
 {
-    const fs::path usualFolder = variable("OPENCL_VENDOR_PATH").value_or("/etc/OpenCL/vendors");
-    const fs::path vendors = variable("OCL_ICD_VENDORS").value_or(usualFolder);
-    const auto libraries = registeredDrivers(vendors, usualFolder);
+    const auto vendors = vendorsInUse();
+    const auto libraries = registeredDrivers(vendors, usualVendors());
     if (libraries.empty())
         return {{Diagnosis::Fault, fmt::format("no driver is registered in {}", vendors.string()),
                  "install your GPU's OpenCL driver, or pocl-opencl-icd to use the CPU"}};
@@ -90,7 +109,7 @@ Diagnoses examineDrivers()
             found.push_back({Diagnosis::Warning,
                              fmt::format("{} is named by {}, but is not there", library, vendors.string()),
                              "install that driver again, or remove its .icd file"});
-        if (lowercase(library).find("rusticl") == std::string::npos)
+        if (!isRusticl(library))
             continue;
         if (const auto enabled = variable("RUSTICL_ENABLE"))
             found.push_back({Diagnosis::Ok, "RUSTICL_ENABLE is " + *enabled});

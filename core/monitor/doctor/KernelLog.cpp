@@ -54,7 +54,7 @@ try {
                      formatCount(lines.size(), "message", "messages") + " of a GPU hang or reset in the last 30 days",
                      "if an OpenCL program caused them, run it under `gpuleash run`"}};
     for (auto i = lines.size() - std::min(lines.size(), linesShown); i < lines.size(); ++i)
-        found.push_back({Diagnosis::Note, std::string(lines[i])});
+        found.push_back({.verdict = Diagnosis::Note, .text = std::string(lines[i]), .isPrivate = true});
     return found;
 } catch (const Error& error) {
     return {{Diagnosis::Note, error.what(), "look in `sudo dmesg`"}};

@@ -2,6 +2,8 @@
 
 #include "core/cutting/driver/Device.h"
 
+#include <thread>
+
 namespace leash {
 namespace {
 
@@ -22,12 +24,61 @@ std::uint32_t expectedHash()
     return x;
 }
 
+/// Without the options that opencl.hpp would add, which PoCL 6 refuses.
+cl::Kernel buildKernel(const Device& device, const char* source, const char* name)
+{
+    const cl::Program program(device.context, source);
+    program.build({device.handle});
+    return {program, name};
+}
+
+constexpr auto frameSource = R"(kernel void pass(global uint *v, uint n) {
+    uint x = get_global_id(0) + 1;
+    for (uint i = 0; i < n; i++)
+        x = (x ^ x >> 15) * 2654435761u;
+    v[get_global_id(0)] = x;
+})";
+
 } // namespace
+
+Frames runFrames(const std::string& device, Duration length, Duration period)
+{
+    constexpr int passes = 4;
+    constexpr Duration wanted = 3ms;
+    const auto opened = Device::open(device);
+    const cl::CommandQueue queue(opened.context, opened.handle);
+    const auto items = opened.info.computeUnits * (opened.info.type == DeviceType::Cpu ? 64 : 2048);
+    const cl::Buffer buffer(opened.context, CL_MEM_WRITE_ONLY, items * sizeof(cl_uint));
+    auto kernel = buildKernel(opened, frameSource, "pass");
+    kernel.setArg(0, buffer);
+    const auto frame = [&] {
+        const auto start = Clock::now();
+        for (int pass = 0; pass < passes; ++pass)
+            queue.enqueueNDRangeKernel(kernel, cl::NullRange, items);
+        queue.finish();
+        return Clock::now() - start;
+    };
+
+    // From the device's description, so that every run has the same work whatever else is on the device.
+    constexpr double operationsInRound = 6;
+    kernel.setArg(1,
+                  static_cast<cl_uint>(toSeconds(wanted) / passes * opened.info.speed() * 1e9 / operationsInRound
+                                       / static_cast<double>(items)));
+    frame();
+    std::vector<Duration> times;
+    const auto start = Clock::now();
+    for (auto due = start; due < start + length; due = std::max(due + period, Clock::now())) {
+        std::this_thread::sleep_until(due);
+        times.push_back(frame());
+    }
+    std::ranges::sort(times);
+    return {times.size(), times.at(times.size() / 2), times.at(times.size() * 99 / 100)};
+}
 
 SelfTest runSelfTest(const std::string& device)
 {
     const auto opened = Device::open(device);
-    cl::Kernel kernel(cl::Program(opened.context, selfTestSource, true), "count");
+    auto kernel = buildKernel(opened, selfTestSource, "count");
     std::array<cl_uint, 2> values{};
     const cl::Buffer buffer(opened.context, CL_MEM_WRITE_ONLY, sizeof values);
     kernel.setArg(0, buffer);

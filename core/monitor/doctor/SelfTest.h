@@ -19,4 +19,15 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SelfTest, counted, isResultRight, areTimesPla
 /// Loads the drivers. It keeps one work-item busy for a few milliseconds in all.
 SelfTest runSelfTest(const std::string& device);
 
+/// How long the frames of a stand-in for a desktop took.
+struct Frames {
+    std::size_t count = 0;
+    Duration median{};
+    Duration p99{};
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Frames, count, median, p99)
+
+/// Loads the drivers. Each frame is a few launches that fill the device for some milliseconds in all.
+Frames runFrames(const std::string& device, Duration length, Duration period);
+
 } // namespace leash
