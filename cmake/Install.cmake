@@ -55,7 +55,7 @@ if(GPULEASH_WINDOW)
     install(FILES resources/local.gpuleash.gpuleash.metainfo.xml DESTINATION ${data}/metainfo)
 endif()
 
-# The bundle has `commands` and these, which are otherwise never installed.
+# The bundle also has these, which are otherwise never installed.
 if(GPULEASH_TESTS)
     set(benchmarks gpuleash-bench gpuleash-fuzz gpuleash-client gpuleash-load gpuleash-workloads gpuleash-vulkan-client)
     add_custom_target(bundled DEPENDS gpuleash ${helpers} ${benchmarks})
