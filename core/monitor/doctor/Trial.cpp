@@ -110,7 +110,8 @@ Diagnoses Trial::exactness()
                         m_folder / way, "--set",    fmt::format("{}.save={}.npy", example.result, example.name)};
             for (const auto& setting : example.settings)
                 words.insert(words.end(), {"--set", setting});
-            return std::pair(runJob("job", words), tryReadFile(m_folder / way / (std::string(example.name) + ".npy")));
+            const auto report = runJob("job", words);
+            return std::pair(report, tryReadFile(m_folder / way / (std::string(example.name) + ".npy")));
         };
         const auto [whole, expected] = runAs("--protection", "whole");
         const auto [cut, result] = runAs("--slice", "min");
