@@ -1,11 +1,14 @@
 #!/usr/bin/env bash
-# Proves the last commit on fresh Debian 12 systems, as an ordinary user. On one, it is cloned, run, tested, packaged
-# and installed by hand. Another gets only the package and what that depends on.
+# Proves the last commit on fresh systems of one Debian release, as an ordinary user. On one, it is cloned, run, tested,
+# packaged and installed by hand. Another gets only the package and what that depends on. If BUNDLE names a bundle, that
+# is tried there first, with nothing but PoCL.
 #
-# usage: sudo [MIRROR=URL] [CCACHE_DIR=FOLDER] fresh-system.sh [CTEST ARGS]
-# It needs debootstrap, git, Xvfb and xdotool, and about 8 GB under TMPDIR. A compiler cache is only read.
+# usage: sudo [MIRROR=URL] [CCACHE_DIR=FOLDER] [BUNDLE=FILE] fresh-system.sh bookworm|trixie|sid [CTEST ARGS]
+# It needs debootstrap, git, Xvfb and xdotool, and about 10 GB under TMPDIR. A compiler cache is only read.
 set -euo pipefail
 
+release=${1:?name a release}
+shift
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'kill $(jobs -p) 2>/dev/null; rm -rf --one-file-system "$work"' EXIT
@@ -14,12 +17,14 @@ step() {
     printf '\n== %s\n' "$*"
 }
 
-# What is mounted or started in a system ends with the command.
+# What is mounted or started in a system ends with the command. After a chroot, the tests could not enter Mesa's folder.
 as_root() {
     unshare --mount --pid --kill-child bash -euc '
+        mount --bind "$0" "$0" && mkdir -p "$0/old"
         mount -t proc proc "$0/proc" && mount --rbind /dev "$0/dev" && mount --rbind /sys "$0/sys"
         [[ ! ${CCACHE_DIR:-} ]] || mount --bind -o ro,X-mount.mkdir "$CCACHE_DIR" "$0/ccache"
-        exec chroot "$0" env -i PATH=/usr/sbin:/usr/bin LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive "$@"' \
+        cd "$0" && pivot_root . old && umount --lazy /old
+        exec env -i PATH=/usr/sbin:/usr/bin LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive "$@"' \
         "$work/$1" "${@:2}"
 }
 
@@ -49,7 +54,8 @@ Xvfb -displayfd 3 -screen 0 1280x720x24 3>"$work/display" 2>/dev/null &
 display=:$(head -n 1 "$work/display")
 
 step "Two fresh systems"
-debootstrap --variant=minbase bookworm "$work/source" ${MIRROR:+"$MIRROR"} >/dev/null
+debootstrap --variant=minbase "$release" "$work/source" ${MIRROR:+"$MIRROR"} >/dev/null
+apt-config dump Acquire::http Acquire::Check-Valid-Until >"$work/source/etc/apt/apt.conf.d/90host"
 as_root source useradd --create-home user
 cp -a "$work/source" "$work/binary"
 
@@ -70,11 +76,18 @@ step "dev.sh package"
 as_user source "$dev package"
 cp "$work/source$checkout"/build/gpuleash_*.deb "$work/binary/opt/gpuleash.deb"
 
-step "The package alone"
+step "The package alone${BUNDLE:+, after the bundle alone}"
 as_user source 'cc -o workloads "$1/tests/programs/clients/workloads.c" -lOpenCL' "$checkout"
 for system in source binary; do
     cp "$work/source/home/user/workloads" "$work/$system/opt/"
 done
+if [[ ${BUNDLE:-} ]]; then
+    as_root binary apt-get install -qq --no-install-recommends pocl-opencl-icd fonts-dejavu-core >/dev/null
+    tar -C "$work/binary/opt" -xf "$BUNDLE"
+    as_user binary '/opt/gpuleash/install.sh'
+    expect_to_work binary
+    as_user binary '.local/opt/gpuleash/install.sh --remove; ! command -v gpuleash'
+fi
 as_root binary apt-get install -qq --no-install-recommends /opt/gpuleash.deb >/dev/null
 expect_to_work binary
 
