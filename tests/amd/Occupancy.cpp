@@ -31,6 +31,8 @@ Json kernelsOf(const std::function<Compiler::Build()>& build)
     for (const auto line : split(text, '\n')) {
         if (line.starts_with("=== Printing nir for '"))
             name = split(line, '\'').at(1);
+        else if (line.starts_with("Internal shader"))
+            name.clear();
         for (const auto& [key, label] : {std::pair{"registers", "VGPRS:"},
                                          {"spilled_scalars", "Spilled SGPRs:"},
                                          {"spilled_vectors", "Spilled VGPRs:"},

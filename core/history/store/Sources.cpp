@@ -34,7 +34,10 @@ void addHeaders(std::vector<SourceFile>& sources, const JobFile& job)
             if (operand.find_first_of("\"<") != 0)
                 continue;
             const auto name = operand.substr(1, operand.find_first_of("\">", 1) - 1);
-            std::ranges::find_if(folders, [&](const fs::path& folder) { return addFile(sources, folder / name); });
+            for (const auto& folder : folders) {
+                if (addFile(sources, folder / name))
+                    break;
+            }
         }
     }
 }

@@ -170,8 +170,10 @@ StateCode::StateCode(const Source& source, const FunctionDecl* kernel, const Cut
         m_wordsPerItem += m_places[variable].count;
     }
     findWhatIsInMemory();
-    if (plan.teamwork() == Teamwork::Meetings)
+    if (plan.teamwork() == Teamwork::Meetings) {
         findResidents(kernel);
+        findLodgers();
+    }
 
     const auto& context = source.context();
     const auto isWordAligned = [&](QualType type) {
@@ -243,6 +245,30 @@ void StateCode::findResidents(const FunctionDecl* kernel)
     });
 }
 
+/// What is kept stays in registers through every meeting, so variables that are never saved together take turns.
+void StateCode::findLodgers()
+{
+    std::vector<std::vector<const VarDecl*>> houses; // each begins with its host
+    for (const auto* variable : m_plan.saved()) {
+        if (m_inMemory.contains(variable))
+            continue;
+        const auto meets = [&](const VarDecl* other) {
+            return llvm::any_of(m_plan.stops(), [&](const auto& stop) {
+                return llvm::is_contained(stop.saved, variable) && llvm::is_contained(stop.saved, other);
+            });
+        };
+        const auto house = llvm::find_if(houses, [&](const auto& tenants) {
+            return m_places.at(tenants.front()).count >= m_places.at(variable).count && llvm::none_of(tenants, meets);
+        });
+        if (house == houses.end()) {
+            houses.push_back({variable});
+        } else {
+            house->push_back(variable);
+            m_hosts[variable] = house->front();
+        }
+    }
+}
+
 bool StateCode::isLifted(const Stmt* statement) const
 {
     return llvm::any_of(variablesOf(statement), [&](const VarDecl* variable) {
@@ -263,8 +289,9 @@ std::string StateCode::restore(const VarDecl* variable, const std::vector<const 
 std::string StateCode::copy(bool saves, const VarDecl* variable, const std::vector<const VarDecl*>& visible) const
 {
     const bool isKept = m_plan.teamwork() == Teamwork::Meetings && !m_residents.contains(variable);
+    const auto* host = m_hosts.contains(variable) ? m_hosts.at(variable) : variable;
     const auto word = [&](const std::string& index) {
-        return isKept ? keptWord(variable, index) : stateWord(saves, m_places.at(variable).first, index);
+        return isKept ? keptWord(host, index) : stateWord(saves, m_places.at(variable).first, index);
     };
     return Copier{*this, variable, visible, saves, word}
         .copy(variable->getNameAsString(), variable->getType(), variable, "0")
@@ -275,6 +302,8 @@ std::string StateCode::declareKept() const
 {
     std::string text;
     for (const auto* variable : m_plan.saved()) {
+        if (m_hosts.contains(variable))
+            continue;
         const auto words = std::to_string(std::max<std::size_t>(m_places.at(variable).count, 1));
         text += m_residents.contains(variable) ? m_residents.at(variable)
                                                : fmt::format("uint {} = {{0}};\n", keptWord(variable, words));
@@ -296,6 +325,8 @@ std::string StateCode::copyKept(bool saves) const
 {
     std::string text;
     for (const auto* variable : m_plan.saved()) {
+        if (m_hosts.contains(variable))
+            continue;
         if (m_residents.contains(variable)) {
             text += copy(saves, variable, {});
             continue;

@@ -47,6 +47,7 @@ private:
 
     void findWhatIsInMemory();
     void findResidents(const FunctionDecl* kernel);
+    void findLodgers();
     std::string copy(bool saves, const VarDecl* variable, const std::vector<const VarDecl*>& visible) const;
     std::string copyKept(bool saves) const;
     std::string copyLocalMemory(std::string_view function, std::string_view words) const;
@@ -57,6 +58,7 @@ private:
     std::map<const VarDecl*, Place> m_places;
     std::set<const VarDecl*> m_inMemory;               // too large for registers
     std::map<const VarDecl*, std::string> m_residents; // with the new declaration of each that has to move
+    std::map<const VarDecl*, const VarDecl*> m_hosts;  // for a variable that is kept in the words of another
     std::size_t m_wordsPerItem = 1;
     std::vector<LocalObject> m_localObjects;
     std::vector<std::string> m_localSizeNames;
