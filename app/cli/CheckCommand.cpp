@@ -32,16 +32,17 @@ Report checkJob(const JobRequest& request, bool isDeep, bool asJson)
     const auto& findings = result.findings;
     const auto errors = static_cast<std::size_t>(std::ranges::count(findings, true, &Finding::isError));
     if (asJson) {
-        fmt::print("{}\n", dump({{"findings", findings}, {"not_covered", result.notCovered}}, 2));
+        fmt::print("{}\n", dump({{"findings", findings}, {"not_covered", result.notCovered}, {"shortfall", result.shortfall}}, 2));
     } else {
         for (const auto& finding : findings)
             fmt::print("{}\n", printable(finding.withSourceLine()));
         for (const auto& gap : result.notCovered)
             fmt::print("not covered: {}\n", printable(gap));
+        const auto counts = formatCount(errors, "error", "errors") + ", "
+            + formatCount(findings.size() - errors, "warning", "warnings")
+            + (result.shortfall ? "; " + *result.shortfall : "");
         fmt::print("{}: {}\n", printable(request.name()),
-                   findings.empty() ? "no findings"
-                                    : formatCount(errors, "error", "errors") + ", "
-                           + formatCount(findings.size() - errors, "warning", "warnings"));
+                   findings.empty() ? result.shortfall.value_or("no findings") : counts);
     }
     return {.exitStatus = errors > 0 ? ExitStatus::Rejected : ExitStatus::Done, .findings = findings};
 }

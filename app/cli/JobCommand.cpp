@@ -83,6 +83,7 @@ void JobOptions::addTo(CLI::App& command)
     command.add_option("--kernel", overrides.kernel, "The kernel, where the source has several")->type_name("NAME");
     command.add_option("--global", overrides.global, "The range: 1024, or 64,64")->type_name("SIZES");
     command.add_option("--local", overrides.local, "The size of a work-group")->type_name("SIZES");
+    command.add_option("--offset", overrides.offset, "The first global id in each dimension")->type_name("SIZES");
     command.add_option("--out", out, "Where saved files go; by default the current folder")->type_name("DIR");
     command.add_flag("--force", cut.force, "Run in spite of errors found, or of a loop that cannot be cut");
     command.add_flag("--keep-results", keepsResults, "Keep every buffer, for the window's Results page");

@@ -1,6 +1,7 @@
 // gpuleash-survey: runs the checks on kernels that are known to be correct, and counts the findings.
 //   gpuleash-survey piglit FOLDER    piglit's program tests, with the sizes and arguments that their headers give
 //   gpuleash-survey random COUNT     the fuzzer's kernels
+//   gpuleash-survey sources OPTIONS FILE...    an application's kernels, over a picture of 60 × 60, with all else unknown
 
 #include "core/base/Files.h"
 #include "core/base/Text.h"
@@ -20,7 +21,7 @@ namespace {
 
 using namespace leash;
 
-const DeviceInfo surveyedDevice{.localBytes = 1 << 16, .largestGroup = 1024, .largestGroupSides = {1024, 1024, 1024}};
+const DeviceInfo surveyedDevice{.name = "a GPU", .computeUnits = 1024, .localBytes = 1 << 16, .largestGroup = 1024, .largestGroupSides = {1024, 1024, 1024}};
 
 class Tally {
 public:
@@ -30,10 +31,10 @@ public:
         m_kernels.insert(kernel);
         ++m_launches;
         const auto start = Clock::now();
-        const auto findings = checkLaunches(source, {launch}, surveyedDevice);
-        if (!findings)
+        const auto reply = checkLaunches(source, {launch}, surveyedDevice);
+        if (!reply)
             throw std::runtime_error("the kernel tool failed on " + kernel);
-        for (const auto& finding : *findings) {
+        for (const auto& finding : reply->findings) {
             if ((finding.isError ? m_withErrors : m_withWarnings).insert(kernel).second)
                 fmt::print("{}: {}\n", launch.kernel.name, finding.text());
         }
@@ -187,6 +188,24 @@ void surveyRandomKernel(std::uint64_t seed, Tally& tally)
     tally.check(source, launch);
 }
 
+void surveySource(const fs::path& path, const std::string& options, Tally& tally)
+{
+    const ToolRequest source{.path = fs::absolute(path), .source = readFile(path), .options = splitWords(options)};
+    const auto signatures = askKernelTool(source).signatures;
+    if (signatures.empty())
+        tally.skip();
+    for (const auto& kernel : signatures) {
+        KnownLaunch launch{{kernel, {.global = {64, 1, 1}, .local = {64, 1, 1}}}};
+        for (std::size_t position = 0; position < kernel.parameters.size(); ++position) {
+            if (const auto& name = kernel.parameters[position].name; name == "width" || name == "height") {
+                launch.scalars[position] = 60;
+                launch.geometry = {2, {64, 64, 1}, {8, 8, 1}};
+            }
+        }
+        tally.check(source, launch);
+    }
+}
+
 } // namespace
 
 int main(int argc, char** argv)
@@ -201,8 +220,11 @@ try {
             if (path.extension() == ".cl" || path.extension() == ".program_test")
                 surveyPiglitFile(path, tally);
         }
+    } else if (arguments.size() > 2 && arguments[0] == "sources") {
+        for (const auto& path : std::span(arguments).subspan(2))
+            surveySource(path, arguments[1], tally);
     } else {
-        fmt::print(stderr, "usage: gpuleash-survey piglit FOLDER | random COUNT\n");
+        fmt::print(stderr, "usage: gpuleash-survey piglit FOLDER | random COUNT | sources OPTIONS FILE...\n");
         return 2;
     }
     return tally.finish();

@@ -55,6 +55,7 @@ void forEachField(auto& request, const auto& visit)
     visit("kernel", request.overrides.kernel);
     visit("global", request.overrides.global);
     visit("local", request.overrides.local);
+    visit("offset", request.overrides.offset);
     visit("settings", request.overrides.settings);
     visit("defines", request.overrides.defines);
     visit("device", request.device);

@@ -36,12 +36,13 @@ struct CheckOrder {
 struct CheckResult {
     std::vector<Finding> findings;
     std::vector<std::string> notCovered;
+    std::optional<std::string> shortfall;  // if a check that was asked for could not be made at all: which
     ExitStatus failure = ExitStatus::Done; // if the job could not be checked, with this message
     std::string message;
 };
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckOrder, file, overrides.kernel, overrides.global, overrides.local,
-                                   overrides.settings, overrides.defines, device, outFolder, isDeep, unsaved)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckResult, findings, notCovered, failure, message)
+                                   overrides.offset, overrides.settings, overrides.defines, device, outFolder, isDeep, unsaved)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckResult, findings, notCovered, shortfall, failure, message)
 
 } // namespace leash

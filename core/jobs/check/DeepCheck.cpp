@@ -3,8 +3,7 @@
 #include "core/base/Folders.h"
 #include "core/base/Process.h"
 #include "core/base/Text.h"
-#include "core/jobs/check/OclgrindLog.h"
-#include "core/jobs/check/Simulation.h"
+#include "core/jobs/check/OclgrindFindings.h"
 #include "core/kernel/findings/AllowComments.h"
 
 #include <set>
@@ -16,9 +15,14 @@ namespace {
 constexpr std::uint64_t bytesForRaces = 12 << 20;
 constexpr std::uint64_t bytesForBounds = Simulation::memoryLimit / 4;
 constexpr unsigned mostMessages = 20'000;
+constexpr auto nothingRan = "only the quick checks were made, since --deep could check nothing";
 
 class DeepCheck {
 public:
+    /// What Oclgrind looks for besides bad accesses and barriers. Its search for unset values has a run to itself,
+    /// since that can crash on kernels which it otherwise runs.
+    enum class Search { Bounds, Races, UnsetValues };
+
     DeepCheck(const JobSource& source, const Plan& plan, CheckResult& result)
         : m_source(source)
         , m_plan(plan)
@@ -26,7 +30,7 @@ public:
     {
     }
 
-    void run(const Simulation& simulation, bool findsRaces, Duration limit)
+    void run(const Simulation& simulation, Search search, Duration limit)
     {
         const auto& device = simulation.device;
         Command command{.program = "oclgrind"};
@@ -39,28 +43,34 @@ public:
         set("--local-mem-size", device.localBytes);
         set("--global-mem-size", Simulation::memoryLimit / 2);
         set("--constant-mem-size", Simulation::memoryLimit / 2);
-        if (findsRaces)
-            command.arguments.emplace_back("--data-races");
+        if (search != Search::Bounds)
+            command.arguments.emplace_back(search == Search::Races ? "--data-races" : "--uninitialized");
         command.arguments.insert(command.arguments.end(), {folders::helper("gpuleash-checker"), "simulate"});
 
         const auto outcome = capture(command, pack(simulation), limit);
         const OclgrindLog log(outcome.errors);
         for (const auto& complaint : log.complaints)
             fold(simulation, complaint);
+        const auto fatal = std::ranges::find_if(log.complaints, isFatal);
+        m_hasRun |= log.hasLaunched && (!outcome.ending || outcome.ending->succeeded() || log.lastStep > 0)
+            && (fatal == log.complaints.end() || fatal->step > 0);
 
-        const auto& stopped = m_plan.steps.at(log.lastStep).kernel.name;
+        const auto stopped = (search == Search::UnsetValues ? "unset values in " : "") + m_plan.steps.at(log.lastStep).kernel.name;
         const auto* later = log.lastStep + 1 < m_plan.steps.size() ? ", and the steps after it" : "";
         if (!outcome.ending)
-            note(fmt::format("the end of {}{}: Oclgrind was stopped after {}", stopped, later, formatDuration(limit)));
+            note(fmt::format("{}{}: Oclgrind was stopped before the end, after {}", stopped, later, formatDuration(limit)));
         else if (!outcome.ending->succeeded())
             note(fmt::format("{}{}: Oclgrind failed ({}){}", stopped, later, outcome.ending->describe(),
                              log.complaints.empty() ? "" : ": " + log.complaints.back().heading));
-        else if (const auto fatal = std::ranges::find_if(log.complaints, isFatal); fatal != log.complaints.end())
+        else if (fatal != log.complaints.end())
             note(fmt::format("the end of {}: it uses something that Oclgrind lacks",
                              m_plan.steps.at(fatal->step).kernel.name));
         if (log.isCutShort)
             note(fmt::format("what came after Oclgrind's first {} messages", formatCount(mostMessages)));
     }
+
+    /// Whether any kernel has run, to its end or for as long as it was allowed.
+    bool hasRun() const { return m_hasRun; }
 
     void note(const std::string& gap)
     {
@@ -74,67 +84,15 @@ private:
         return complaint.heading.starts_with("OCLGRIND FATAL ERROR");
     }
 
-    std::string nameOf(const Simulation& simulation, const OclgrindMessage& complaint, std::size_t party) const
-    {
-        const auto& geometry = m_plan.steps.at(complaint.step).geometry;
-        const auto [local, group] =
-            party < complaint.parties.size() ? complaint.parties[party] : OclgrindMessage::Party{};
-        const auto corner = simulation.groupsOf(geometry).at(group);
-        std::vector<std::uint64_t> ids;
-        for (unsigned d = 0; d < geometry.dimensions; ++d)
-            ids.push_back(geometry.offset.at(d) + corner.at(d) * geometry.local.at(d) + local.at(d));
-        return ids.size() == 1 ? std::to_string(ids[0]) : fmt::format("({})", fmt::join(ids, ", "));
-    }
-
-    std::optional<Finding> findingOf(const Simulation& simulation, const OclgrindMessage& complaint) const
-    {
-        const auto& heading = complaint.heading;
-        const auto words = splitWords(heading);
-        const auto item = [&](std::size_t party) { return nameOf(simulation, complaint, party); };
-        const auto memory = std::ranges::find(words, "memory");
-        const auto space = memory == words.end() || memory == words.begin() ? "" : *std::prev(memory);
-        const auto& where = complaint.lines.front();
-
-        if (heading.starts_with("Invalid read") || heading.starts_with("Invalid write")) {
-            if (simulation.bufferBytes && space != "local" && space != "private")
-                return std::nullopt;
-            return Finding{"out-of-bounds",
-                           true,
-                           {where,
-                            fmt::format("work-item {} {}s outside its {} memory; test the index before it is used",
-                                        item(0), words[1], space)}};
-        }
-        if (heading.find("data race") != std::string::npos) {
-            // Oclgrind does not know that a lock puts accesses in order.
-            const auto& text = m_source.request.source;
-            const bool mayLock = text.find("xchg") != std::string::npos || text.find("exchange") != std::string::npos;
-            return Finding{"race",
-                           !mayLock,
-                           {where,
-                            fmt::format("work-item {} here and work-item {} at line {} {} the same {} memory, in no "
-                                        "fixed order; use an atomic operation, a barrier or a second buffer",
-                                        item(0), item(1), complaint.lines.back().line,
-                                        heading.starts_with("Write") ? "both write" : "read and write", space)}};
-        }
-        if (heading.starts_with("Work-group divergence")) {
-            return Finding{"divergent-barrier",
-                           true,
-                           {where,
-                            fmt::format("only part of the group of work-item {} gets here; let the whole group "
-                                        "reach it, and put only the work under the condition",
-                                        item(0))}};
-        }
-        return std::nullopt;
-    }
-
     void fold(const Simulation& simulation, const OclgrindMessage& complaint)
     {
-        auto finding = complaint.lines.empty() ? std::nullopt : findingOf(simulation, complaint);
+        auto finding = findingOf(complaint, simulation, m_plan.steps.at(complaint.step).geometry, m_source.request.source);
         if (!finding)
             return;
         finding->isError &= complaint.step == 0 && !simulation.bufferBytes;
 
         // Messages that share a line have one cause, and a barrier that goes wrong is the cause of what follows it.
+        // An unset value is reported wherever it goes, and what is read out of bounds or out of turn counts as one.
         auto& findings = m_result.findings;
         auto& lines = m_linesSeen[finding->id];
         for (const auto& known : findings) {
@@ -142,8 +100,10 @@ private:
                 lines.insert(known.remark.where.text());
         }
         const auto isSeen = [&](const SourceLine& line) { return lines.contains(line.text()); };
+        const auto has = [&](const char* id) { return std::ranges::count(findings, id, &Finding::id) > 0; };
         const bool isKnown = std::ranges::any_of(complaint.lines, isSeen)
-            || (finding->id != "out-of-bounds" && std::ranges::count(findings, "divergent-barrier", &Finding::id) > 0);
+            || (finding->id != "out-of-bounds" && has("divergent-barrier"))
+            || (finding->id == "uninitialised" && (has("uninitialised") || has("out-of-bounds") || has("race")));
         for (const auto& line : complaint.lines)
             lines.insert(line.text());
 
@@ -159,6 +119,7 @@ private:
     const Plan& m_plan;
     CheckResult& m_result;
     std::map<std::string, std::set<std::string>> m_linesSeen; // by the finding's id
+    bool m_hasRun = false;
 };
 
 } // namespace
@@ -169,6 +130,7 @@ void checkDeeply(const CheckOrder& order, const JobSource& source, const Plan& p
     DeepCheck check(source, plan, result);
     if (std::ranges::count(result.findings, "recursion", &Finding::id) > 0) {
         check.note("a run under Oclgrind, which cannot follow recursion");
+        result.shortfall = result.shortfall.value_or(nothingRan);
         return;
     }
     std::uint64_t bytes = 0;
@@ -179,16 +141,27 @@ void checkDeeply(const CheckOrder& order, const JobSource& source, const Plan& p
     auto cut = whole;
     cut.bufferBytes = bytesForRaces / std::max<std::size_t>(plan.memories.size(), 1);
     const auto deadline = Clock::now() + CheckOrder::deepLimit;
+    const auto timeLeft = [&] { return std::chrono::floor<std::chrono::seconds>(deadline - Clock::now()); };
+    using enum DeepCheck::Search;
     if (bytes <= bytesForBounds)
-        check.run(whole, bytes <= bytesForRaces, CheckOrder::deepLimit / (bytes <= bytesForRaces ? 1 : 2));
+        check.run(whole, bytes <= bytesForRaces ? Races : Bounds, CheckOrder::deepLimit / (bytes <= bytesForRaces ? 1 : 2));
     else
         check.note(
             fmt::format("the bounds of the buffers, which at {} are too large for Oclgrind", formatBytes(bytes)));
     if (bytes > bytesForRaces) {
-        check.run(cut, true, std::chrono::round<std::chrono::seconds>(deadline - Clock::now()));
+        check.run(cut, Races, timeLeft());
         check.note(
             fmt::format("races in the last group, and beyond the first {} of a buffer", formatBytes(*cut.bufferBytes)));
     }
+    if (!check.hasRun()) {
+        result.shortfall = result.shortfall.value_or(nothingRan);
+        return;
+    }
+    // Beyond the end of a buffer that has been cut, everything would seem unset.
+    if (bytes <= bytesForBounds && timeLeft() >= 1s)
+        check.run(whole, UnsetValues, timeLeft());
+    else
+        check.note("unset values, for which there was too little time or memory");
 
     for (const auto& step : plan.steps) {
         const auto groups = step.geometry.groupCount();

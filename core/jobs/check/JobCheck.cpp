@@ -1,29 +1,56 @@
 #include "core/jobs/check/JobCheck.h"
 
 #include "core/jobs/check/DeepCheck.h"
+#include "core/jobs/check/OptionalFeatures.h"
 #include "core/jobs/file/KnownLaunches.h"
 #include "core/kernel/findings/Check.h"
-#include "core/kernel/findings/CheckRequest.h"
 #include "core/kernel/model/BuildOptions.h"
 #include "core/kernel/model/FoundFault.h"
 
 namespace leash {
 namespace {
 
-/// Only the driver can say whether what Clang rejects is wrong, or is the driver's own dialect.
-CheckResult examineUnread(const CheckOrder& order, const JobFile& job, const JobSource& source,
-                          const Compiler& compiler)
+constexpr auto nothingChecked = "the kernel's code was not checked";
+
+void readWithoutRunning(JobSource& source, const JobFile& job, const Compiler& compiler)
+{
+    source.read([&](const std::vector<std::string>& names) {
+        return compiler.macrosWithoutRunning(names, BuildOptions(job.options).compilerFlags);
+    });
+}
+
+/// Reads the source with no more than the device's own features. Where Clang rejects it so, only the driver can say
+/// whether it is wrong or is in the driver's own dialect. Nothing, if it is right and Clang can read it somehow.
+std::optional<CheckResult> examineSource(const CheckOrder& order, const JobFile& job, JobSource& source,
+                                         const Compiler& compiler)
 {
     const auto& device = compiler.device();
+    const OptionalFeatures features(device);
+    source.request.options = features.restricted(job.options);
+    readWithoutRunning(source, job, compiler);
+    source.request.options = job.options;
     if (source.reply.isTooLarge)
-        return {checkLaunches(source.request, {}, device.info).value_or(std::vector<Finding>{}),
-                {"the kernel's code, which is too large to be read"}};
+        return CheckResult{checkLaunches(source.request, {}, device.info).value_or(CheckReply{}).findings,
+                           {"the kernel's code, which is too large to be read"},
+                           nothingChecked};
+    if (source.reply.errors.empty())
+        return std::nullopt;
+
     const auto built = source.build(compiler, BuildStep::AsWritten);
-    if (!built.program)
-        return {source.compileErrors(built.log)};
-    makePlan(job, signaturesOf(*built.program, device.handle), device.info, order.outFolder);
-    return {.notCovered = {"the kernel's code, which only the driver's compiler accepts: "
-                           + source.reply.errors[0].full()}};
+    auto errors = source.compileErrors(built.log);
+    readWithoutRunning(source, job, compiler);
+    if (built.program && source.reply.errors.empty())
+        return std::nullopt;
+    if (built.program) {
+        makePlan(job, signaturesOf(*built.program, device.handle), device.info, order.outFolder);
+        return CheckResult{.notCovered = {"the kernel's code, which only the driver's compiler accepts: "
+                                          + source.reply.errors[0].full()},
+                           .shortfall = nothingChecked};
+    }
+    if (!source.reply.errors.empty())
+        return CheckResult{source.compileErrors(built.log)};
+    errors.front().remark.text += features.explain(errors.front().remark.text);
+    return CheckResult{errors};
 }
 
 CheckResult examineOrThrow(const CheckOrder& order)
@@ -34,17 +61,14 @@ CheckResult examineOrThrow(const CheckOrder& order)
     JobSource source(job, device.info);
     putInPlace(order.unsaved, source.request);
     source.request.mostMacroTokens = heavyExpansion;
-    source.read([&](const std::vector<std::string>& names) {
-        return compiler.macrosWithoutRunning(names, BuildOptions(job.options).compilerFlags);
-    });
-    if (!source.reply.errors.empty())
-        return examineUnread(order, job, source, compiler);
+    if (auto result = examineSource(order, job, source, compiler))
+        return *result;
 
     const auto plan = makePlan(job, source.reply.signatures, device.info, order.outFolder);
-    const auto findings = checkLaunches(source.request, knownLaunchesOf(plan), device.info);
-    auto result = findings
-        ? CheckResult{*findings}
-        : CheckResult{.notCovered = {"the kernel's code: the kernel tool crashed or ran out of time"}};
+    const auto reply = checkLaunches(source.request, knownLaunchesOf(plan), device.info);
+    auto result = reply ? CheckResult{reply->findings}
+                        : CheckResult{.notCovered = {"the kernel's code: the kernel tool crashed or ran out of time"},
+                                      .shortfall = nothingChecked};
     if (order.isDeep)
         checkDeeply(order, source, plan, device.info, result);
     return result;

@@ -32,6 +32,8 @@ OclgrindLog::OclgrindLog(std::string_view text)
     for (const auto line : split(text, '\n')) {
         if (line.starts_with(Simulation::stepMark)) {
             lastStep = parseNumber<std::size_t>(line.substr(Simulation::stepMark.size())).value_or(0);
+        } else if (line == Simulation::launchMark) {
+            hasLaunched = true;
         } else if (!line.empty() && !line.starts_with('\t')) {
             complaints.push_back({lastStep, std::string(line)});
             isCutShort |= line.find("suppressing further errors") != std::string_view::npos;
@@ -41,6 +43,8 @@ OclgrindLog::OclgrindLog(std::string_view text)
             const auto file = between(line, ") of ", "\n").value_or(":");
             complaints.back().lines.push_back({std::string(file.substr(0, file.size() - 1)),
                                                parseNumber<unsigned>(between(line, "line ", " ").value()).value_or(0)});
+        } else if (line.find("!dbg") != std::string_view::npos) {
+            complaints.back().instruction = line;
         } else if (const auto local = between(line, " Local(", ")")) {
             complaints.back().parties.push_back(
                 {tripleOf(*local), tripleOf(between(line, " Group(", ")").value_or(""))[0]});

@@ -13,6 +13,7 @@ struct OclgrindMessage {
 
     std::size_t step = 0;
     std::string heading;
+    std::string instruction; // in LLVM's text
     std::vector<SourceLine> lines;
     std::vector<Party> parties;
 };
@@ -22,6 +23,7 @@ struct OclgrindLog {
 
     std::vector<OclgrindMessage> complaints;
     std::size_t lastStep = 0; // that was begun
+    bool hasLaunched = false; // any step
     bool isCutShort = false;  // Oclgrind had more to say
 };
 

@@ -73,12 +73,24 @@ void Simulation::run() const
     // An optimiser would move accesses to other lines, and make some that the source does not.
     auto flags = BuildOptions(job.options).compilerFlags;
     flags.emplace_back("-cl-opt-disable");
+    const auto build = [&](const std::string& disguise) {
+        auto built = compiler.build(disguise + text, flags);
+        // Oclgrind has no OpenCL C 3.0, nearly all of which is in one of the earlier versions.
+        const auto version = std::ranges::find(flags, "-cl-std=CL3.0");
+        for (const auto* earlier : {"-cl-std=CL1.2", "-cl-std=CL2.0"}) {
+            if (built.program || version == flags.end())
+                break;
+            *version = earlier;
+            built = compiler.build(disguise + text, flags);
+        }
+        return built;
+    };
     for (std::size_t index = 0; index < plan.steps.size(); ++index) {
         const auto& step = plan.steps[index];
         const auto& geometry = step.geometry;
         const auto groups = groupsOf(geometry);
         fmt::print(stderr, "\n{}{}\n", stepMark, index);
-        const auto built = compiler.build(disguiseAs(geometry, groups) + text, flags);
+        const auto built = build(disguiseAs(geometry, groups));
         if (!built.program)
             throw Error(ExitStatus::BuildFailed, "it cannot build the source: {}", firstErrorIn(built.log));
 
@@ -86,6 +98,7 @@ void Simulation::run() const
         buffers.setArguments(kernel, step);
         auto range = geometry.local;
         range[0] *= groups.size();
+        fmt::print(stderr, "\n{}\n", launchMark);
         simulator.queue.enqueueNDRangeKernel(kernel, cl::NullRange, toRange(geometry.dimensions, range),
                                              toRange(geometry.dimensions, geometry.local));
         simulator.queue.finish();

@@ -19,6 +19,9 @@ struct Simulation {
     /// Among Oclgrind's messages, a line that starts with this gives the number of the step that begins.
     static constexpr std::string_view stepMark = "gpuleash step ";
 
+    /// And this line says that the step has been built, and is launched.
+    static constexpr std::string_view launchMark = "gpuleash launch";
+
     /// The groups that are run, side by side in the first dimension.
     std::vector<Size3> groupsOf(const Geometry& geometry) const;
 

@@ -2,30 +2,12 @@
 
 #include "core/base/Error.h"
 #include "core/base/Text.h"
+#include "core/jobs/file/CsvLayout.h"
 
 #include <algorithm>
 
 namespace leash {
 namespace {
-
-std::vector<std::string> cellsOf(std::string_view line, char separator)
-{
-    std::vector<std::string> cells(1);
-    bool isQuoted = false;
-    for (const char c : line) {
-        if (c == '"')
-            isQuoted = !isQuoted;
-        else if (c == separator && !isQuoted)
-            cells.emplace_back();
-        else
-            cells.back() += c;
-    }
-    for (auto& cell : cells)
-        cell = std::string(trimmed(cell));
-    while (!cells.empty() && cells.back().empty())
-        cells.pop_back();
-    return cells;
-}
 
 std::optional<Number> numberIn(std::string cell, char separator)
 {
@@ -36,24 +18,14 @@ std::optional<Number> numberIn(std::string cell, char separator)
     return word == "true" ? 1 : word == "false" ? 0 : readNumber(word);
 }
 
-/// "x" and "x1" are headings, but "1O", "1.234,5", "$5" and "N/A" are numbers gone wrong.
-bool isHeading(const std::string& cell)
+/// "x" and "x1" are words, but "1O", "1.234,5" and "$5" are numbers gone wrong.
+bool isWord(const CsvRow::Cell& cell)
 {
     const auto holds = [&](auto isWanted) {
-        return std::ranges::any_of(cell, [&](unsigned char c) { return c < 128 && isWanted(c); });
+        return std::ranges::any_of(cell.text, [&](unsigned char c) { return c < 128 && isWanted(c); });
     };
-    return !numberIn(cell, ',') && cell.find_first_of("0123456789+-.") != 0 && !cell.ends_with("N/A")
+    return !numberIn(cell.text, ',') && cell.text.find_first_of("0123456789+-.") != 0
         && (holds(::isalpha) || !holds(::isdigit));
-}
-
-/// pandas and R number the rows in a first column that has no heading.
-void checkHasNoIndex(const fs::path& path, const CsvTable& table, const std::vector<std::string>& headings)
-{
-    if (table.columns < 2 || headings.size() != table.columns || !headings.front().empty())
-        return;
-    throw badInput("{}: the first column has no heading, so it probably numbers the rows; save without it "
-                   "(index=False), or give it a heading",
-                   path.string());
 }
 
 /// Beside "2,5", "1.234" is more likely a thousand than a fraction.
@@ -71,22 +43,6 @@ private:
     char m_mark = 0;
 };
 
-struct SkippedRow {
-    std::size_t line = 0;
-    std::size_t cells = 0;
-};
-
-/// After the one row of headings, a row that is as wide as the data, such as "N/A" or a blank line in a single
-/// column, stands for missing values. Dropping it would shift all the rest.
-void checkNothingIsMissed(const fs::path& path, const std::vector<SkippedRow>& rows, std::size_t columns, bool isAtTop)
-{
-    for (const auto& [line, cells] : rows) {
-        if (!isAtTop && std::max<std::size_t>(cells, 1) == columns)
-            throw badInput("{}:{}: this row has no number; give it one, or remove it", path.string(), line);
-        isAtTop &= cells != columns;
-    }
-}
-
 } // namespace
 
 CsvTable readCsv(const fs::path& path)
@@ -98,19 +54,18 @@ CsvTable readCsv(const fs::path& path)
     const char separator = mark == std::string_view::npos ? ',' : lastRow[mark];
 
     CsvTable table{.mayHaveDecimalCommas = separator == ','};
-    std::vector<SkippedRow> skipped;
-    std::vector<std::string> headings;
+    CsvLayout layout(path.string());
     DecimalMark decimalMark;
     for (std::size_t line = 1; line <= lines.size(); ++line) {
-        const auto cells = cellsOf(lines[line - 1], separator);
         if (lines[line - 1].starts_with("# "))
             continue;
-        if (cells.empty() || (table.numbers.empty() && std::ranges::all_of(cells, isHeading))) {
-            skipped.push_back({line, cells.size()});
-            headings = cells.empty() ? headings : cells;
+        const CsvRow row(lines[line - 1], line, separator);
+        const auto& cells = row.cells;
+        if (cells.empty() || (table.numbers.empty() && std::ranges::all_of(cells, isWord))) {
+            layout.addBlankOrHeading(row);
             continue;
         }
-        checkNothingIsMissed(path, std::exchange(skipped, {}), cells.size(), table.numbers.empty());
+        layout.addNumbers(row);
         if (table.numbers.empty())
             table.columns = cells.size();
         if (cells.size() != table.columns) {
@@ -120,8 +75,14 @@ CsvTable readCsv(const fs::path& path)
                            mayBeCommas ? ", or write decimal points for decimal commas" : "");
         }
 
-        for (const auto& cell : cells) {
+        for (const auto& [cell, isQuoted] : cells) {
             const auto number = numberIn(cell, separator);
+            if (!number && CsvRow::isMissing({cell}))
+                throw badInput("{}:{}: a value is missing here{}; give it a number, or remove its row{}", path.string(),
+                               line, cell.empty() ? "" : fmt::format(" ('{}')", cell),
+                               table.lines.empty() && cell.empty() ? ". If this is pandas' heading, save with "
+                                                                     "index=False and header=False"
+                                                                   : "");
             if (!number)
                 throw badInput("{}:{}: '{}' is not a number; write numbers as 1234.5, with commas between them",
                                path.string(), line, cell.substr(0, 80));
@@ -135,7 +96,7 @@ CsvTable readCsv(const fs::path& path)
         table.mayHaveDecimalCommas &=
             cells.size() == 2 && trimmed(lines[line - 1]).find_first_not_of("-0123456789,") == std::string_view::npos;
     }
-    checkHasNoIndex(path, table, headings);
+    table.doubt = layout.doubt();
     return table;
 }
 

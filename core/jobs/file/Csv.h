@@ -10,6 +10,7 @@ struct CsvTable {
     std::vector<std::size_t> lines; // of each row in the file
     std::size_t columns = 0;
     bool mayHaveDecimalCommas = false; // every row is like "1,5"
+    std::optional<std::string> doubt;  // why these may not be the numbers that were meant, and what to do
 };
 
 /// Takes commas, semicolons or tabs between cells, and a title and a row of headings before the first numbers.

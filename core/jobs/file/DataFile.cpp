@@ -4,6 +4,7 @@
 #include "core/base/Text.h"
 #include "core/jobs/file/Csv.h"
 #include "core/jobs/file/Npy.h"
+#include "core/jobs/file/Padding.h"
 
 #include <algorithm>
 #include <cmath>
@@ -101,6 +102,9 @@ Array fromCsv(const fs::path& path, const DataType& type, std::optional<std::uin
                        "count = {} if these are columns",
                        path.string(), table.numbers.size());
     }
+    // A count that agrees with the file shows that it is meant as it stands.
+    if (const auto elements = table.numbers.size() / type.components.size(); table.doubt && count != elements)
+        throw badInput("{}. If it is right as it is, give the buffer count = {}", *table.doubt, elements);
     const Shape shape{table.lines.size(), table.columns};
     checkRowsHoldElements(path, shape, type);
     auto array = emptyArrayFor(path, type, table.numbers.size());
@@ -133,11 +137,16 @@ void checkIsRaw(const fs::path& path, std::string_view bytes)
         throw badInput("{} is text, which needs the ending .csv; give raw bytes the ending .bin", path.string());
 }
 
-Array fromBytes(const fs::path& path, const DataType& type)
+Array fromBytes(const fs::path& path, const DataType& type, std::optional<std::uint64_t> count)
 {
     auto bytes = readFile(path);
     if (type.commonScalar() != Scalar::Char && type.commonScalar() != Scalar::UChar)
         checkIsRaw(path, bytes);
+    const bool fitsBuffer = bytes.size() % type.size == 0 && count.value_or(bytes.size() / type.size) * type.size == bytes.size();
+    if (const auto layout = fitsBuffer || bytes.empty() ? std::nullopt : explainLayout(type, bytes.size(), count)) {
+        throw badInput("{} has {} bytes, which do not make {} elements: {}", path.string(), bytes.size(),
+                       count ? std::to_string(*count) : "whole", *layout);
+    }
     if (bytes.size() % type.size != 0) {
         throw badInput(
             "{} has {} bytes, which do not make whole elements of {} with {} bytes each; text needs the ending .csv",
@@ -174,13 +183,18 @@ ShapedArray readDataFile(const fs::path& path, const DataType& type, std::option
         throw badInput("{} is larger than {}; save so much data as .npy", path.string(), formatBytes(largestCsv));
     auto array = hasExtension(path, ".npy") ? fromNpy(path, type, shape)
         : hasExtension(path, ".csv")        ? ShapedArray{fromCsv(path, type, count, shape)}
-                                            : ShapedArray{fromBytes(path, type)};
+                                            : ShapedArray{fromBytes(path, type, count)};
     if (array.count() == 0)
         throw badInput("{} holds no data", path.string());
     if (count && array.count() != *count)
         throw badInput("{} has {} elements of {}, but the buffer has {}; make the two agree", path.string(),
                        array.count(), type.name, *count);
     return array;
+}
+
+std::optional<std::string> caveatOf(const fs::path& path, const DataType& type, std::uint64_t count)
+{
+    return hasExtension(path, ".npy") || hasExtension(path, ".csv") ? std::nullopt : explainLayout(type, count * type.size);
 }
 
 void checkCanSave(const fs::path& path, const DataType& type)

@@ -13,6 +13,9 @@ ShapedArray readDataFile(const fs::path& path, const DataType& type, std::option
 /// The size of a buffer that holds the file, found without reading it all; nothing for a CSV file.
 std::optional<Number> bufferBytesFor(const fs::path& path, const DataType& type);
 
+/// Why a file that has been read as so many elements may have been meant to hold more.
+std::optional<std::string> caveatOf(const fs::path& path, const DataType& type, std::uint64_t count);
+
 /// Throws unless this kind of file can hold this type.
 void checkCanSave(const fs::path& path, const DataType& type);
 void writeDataFile(StagedFile& file, const fs::path& path, const Array& array, const Shape& shape = {});

@@ -69,6 +69,7 @@ struct Overrides {
     std::optional<std::string> kernel;
     std::optional<std::string> global;
     std::optional<std::string> local;
+    std::optional<std::string> offset;
     std::vector<std::string> settings; // NAME=VALUE or NAME.KEY=VALUE
     std::vector<std::string> defines;  // NAME or NAME=VALUE, in place of the job's -D options of that name
 };

@@ -149,7 +149,9 @@ std::string jobFileText(const JobFile& job, const fs::path& target)
         text.add("global", tomlOf(*launch.global), &older);
     if (launch.local)
         text.add("local", tomlOf(*launch.local), &older);
-    addUnchanged(older, {"offset", "repeat", "bind", "swap"});
+    if (launch.offset)
+        text.add("offset", tomlOf(*launch.offset), &older);
+    addUnchanged(older, {"repeat", "bind", "swap"});
 
     text.add("", nullptr);
     text.add("[args]", older.get("args"));

@@ -36,8 +36,10 @@ std::vector<KnownLaunch> knownLaunchesOf(const Plan& plan)
         }
         for (const auto& [position, buffer] : step.buffers) {
             if (const auto& memory = plan.memories[buffer.identity];
-                !memory.image && !swapped.contains(buffer.identity))
+                !memory.image && !swapped.contains(buffer.identity)) {
                 launch.contents[buffer.identity] = contentsOf(memory);
+                launch.contents[buffer.identity].caveat = memory.caveat.value_or("");
+            }
         }
         if (step.swap)
             swapped.insert({step.swap->first, step.swap->second});

@@ -21,15 +21,13 @@ Size3 sizesOf(const Amounts& amounts, std::size_t dimensions, std::uint64_t leas
 
 Geometry geometryOf(const Step& step, const Signature& kernel, const DeviceInfo& device, Evaluator& evaluator)
 {
-    if (!step.global)
-        throw badInput("{}: the launch has no size; give one with global = N in a job file, or with --global N",
-                       step.place);
-    const auto dimensions = step.global->value.size();
+    const auto& global = step.global.value();
+    const auto dimensions = global.value.size();
     if (dimensions < 1 || dimensions > 3)
-        throw step.global->error("give one to three sizes");
+        throw global.error("give one to three sizes");
 
     Geometry geometry{.dimensions = static_cast<unsigned>(dimensions),
-                      .global = sizesOf(*step.global, dimensions, 1, evaluator)};
+                      .global = sizesOf(global, dimensions, 1, evaluator)};
     if (step.offset)
         geometry.offset = sizesOf(*step.offset, dimensions, 0, evaluator);
     const auto largestId = device.addressBits < 64 ? 0x1p32L : 0x1p63L;

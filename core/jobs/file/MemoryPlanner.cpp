@@ -113,6 +113,8 @@ void MemoryPlanner::planContents(const Entry& entry, const TableEntry& table, Me
 
     if (table.file) {
         const auto array = std::make_shared<ShapedArray>(read(entry, *table.file, memory));
+        if (memory.count == 0)
+            memory.caveat = caveatOf(table.file->value, memory.type, array->count());
         memory.count = array->count();
         if (memory.shape.empty())
             memory.shape = array->shape;

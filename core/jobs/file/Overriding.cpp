@@ -64,8 +64,8 @@ std::optional<std::string> applySetting(toml::table& arguments, std::string_view
 
 void applyToLaunch(const Overrides& overrides, JobFile& job)
 {
-    if (job.isPipeline && (overrides.kernel || overrides.global || overrides.local))
-        throw badInput("{} is a pipeline, so --kernel, --global and --local do not apply; use --set",
+    if (job.isPipeline && (overrides.kernel || overrides.global || overrides.local || overrides.offset))
+        throw badInput("{} is a pipeline, so --kernel, --global, --local and --offset do not apply; use --set",
                        job.path.string());
     auto& step = job.steps.front();
     if (overrides.kernel)
@@ -75,6 +75,8 @@ void applyToLaunch(const Overrides& overrides, JobFile& job)
     if (overrides.local)
         step.local =
             trimmed(*overrides.local).empty() ? std::nullopt : std::optional(parseSizes("--local", *overrides.local));
+    if (overrides.offset)
+        step.offset = parseSizes("--offset", *overrides.offset);
 }
 
 void redefine(std::vector<std::string>& options, const std::string& define)

@@ -3,6 +3,7 @@
 #include "core/base/Text.h"
 #include "core/jobs/file/LaunchShape.h"
 #include "core/jobs/file/MemoryPlanner.h"
+#include "core/jobs/file/MissingArguments.h"
 #include "core/kernel/model/FoundFault.h"
 
 namespace leash {
@@ -61,18 +62,19 @@ private:
     {
         const auto& kernel = kernelOf(step);
         m_kernelLine = kernel.where;
-        StepPlan planned{
-            {kernel, geometryOf(step, kernel, m_device, m_evaluator), !step.local && !kernel.requiredLocal},
-            step.place,
-            step.repeat ? m_evaluator.whole(*step.repeat) : 1};
         for (const auto& [parameter, entry] : step.bind) {
             if (std::ranges::count(kernel.parameters, parameter, &Parameter::name) == 0)
                 throw entry.error("{} has no parameter '{}'; correct the name", kernel.name, parameter);
         }
+        checkNothingIsMissing(m_job, step, kernel, m_device.speed());
+        StepPlan planned{
+            {kernel, geometryOf(step, kernel, m_device, m_evaluator), !step.local && !kernel.requiredLocal},
+            step.place,
+            step.repeat ? m_evaluator.whole(*step.repeat) : 1};
 
         std::uint64_t localBytes = 0;
         for (const auto& parameter : kernel.parameters) {
-            const auto& entry = entryFor(parameter, step, kernel);
+            const auto& entry = entryFor(parameter, step);
             const auto position = planned.arguments.size();
             const auto& argument = planned.arguments.emplace_back(argumentFor(parameter, entry));
             if (const auto* value = std::get_if<ValueArgument>(&argument);
@@ -92,21 +94,12 @@ private:
         return planned;
     }
 
-    const Entry& entryFor(const Parameter& parameter, const Step& step, const Signature& kernel)
+    const Entry& entryFor(const Parameter& parameter, const Step& step)
     {
-        if (parameter.kind == ParameterKind::Unsupported)
-            throw badInput("{}: a job file cannot give '{}', which is of type {}", kernel.where.text(), parameter.name,
-                           parameter.type.name);
         const auto bound = step.bind.find(parameter.name);
         const auto* entry = m_job.entry(bound == step.bind.end() ? parameter.name : bound->second.value);
-        if (!entry && bound != step.bind.end())
+        if (!entry)
             throw bound->second.error("there is no '{}' in [args]; add it, or correct the name", bound->second.value);
-        if (!entry) {
-            const auto* example = parameter.kind == ParameterKind::Value ? "1" : "{count=1000}";
-            throw badInput("{}: {} needs '{}' ({}{}); add it to [args], or pass --set {}", step.place, kernel.name,
-                           parameter.name, parameter.type.name, parameter.kind == ParameterKind::Value ? "" : "*",
-                           shellQuoted(parameter.name + '=' + example));
-        }
         m_bound.insert(entry->name);
         return *entry;
     }

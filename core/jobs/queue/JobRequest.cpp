@@ -23,6 +23,7 @@ std::string JobRequest::commandLine() const
     add("--kernel", overrides.kernel);
     add("--global", overrides.global);
     add("--local", overrides.local);
+    add("--offset", overrides.offset);
     for (const auto& setting : overrides.settings)
         add("--set", setting);
     for (const auto& define : overrides.defines)

@@ -11,7 +11,7 @@
 
 namespace leash {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Overrides, kernel, global, local, settings, defines)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Overrides, kernel, global, local, offset, settings, defines)
 
 namespace {
 

@@ -1,6 +1,7 @@
 #include "core/jobs/runner/JobSource.h"
 
 #include "core/base/Text.h"
+#include "core/kernel/findings/CudaSource.h"
 #include "core/kernel/model/BuildOptions.h"
 #include "core/kernel/model/KernelTool.h"
 #include "core/kernel/model/Nesting.h"
@@ -83,6 +84,9 @@ Compiler::Build JobSource::build(const Compiler& compiler, BuildStep step) const
 
 std::vector<Finding> JobSource::compileErrors(std::string_view log) const
 {
+    if (const auto cuda = recogniseCuda(request.path, request.source, reply.errors))
+        return {{"compile-error", true, *cuda}};
+
     // Clang's messages are better than most drivers', where it has any that point at a line.
     std::vector<Finding> findings;
     for (const auto& error : reply.errors) {

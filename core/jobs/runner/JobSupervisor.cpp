@@ -263,8 +263,9 @@ private:
         const bool isBuilding = !m_report.builds.empty() && m_report.builds.back().outcome == BuildOutcome::Crash;
         if (!wasStopped && (isBuilding || (m_seat.status.load().buildDeadline && ending.signal == SIGABRT)))
             return conclude({ExitStatus::BuildFailed, details, BuildOutcome::Crash});
-        const auto* advice =
-            ending.signal == SIGSEGV ? "; on a CPU device that is usually an access out of bounds" : "";
+        const auto advice = ending.signal == SIGSEGV
+            ? m_checkpoint.crashCause.value_or("; on a CPU device that is usually an access out of bounds")
+            : "";
         return conclude(
             {ExitStatus::RunFailed,
              fmt::format("the job's worker {} {}{}", wasStopped ? "was stopped" : "crashed", details, advice)});

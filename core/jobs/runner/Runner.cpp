@@ -6,6 +6,7 @@
 #include "core/jobs/runner/CrashBlame.h"
 #include "core/jobs/runner/DeviceBuffers.h"
 #include "core/jobs/runner/JobProgram.h"
+#include "core/jobs/runner/StackOverflow.h"
 #include "core/jobs/runner/StepWay.h"
 #include "core/kernel/findings/Check.h"
 #include "core/kernel/model/FoundFault.h"
@@ -123,7 +124,10 @@ private:
         if (!source.reply.errors.empty())
             return;
         auto& findings = m_reporter.report().findings;
-        findings = checkLaunches(source.request, knownLaunchesOf(m_plan), m_device.info).value_or(findings);
+        if (auto reply = checkLaunches(source.request, knownLaunchesOf(m_plan), m_device.info)) {
+            findings = std::move(reply->findings);
+            m_privateMemory = std::move(reply->privateMemory);
+        }
         std::string errors;
         for (const auto& finding : findings)
             errors += finding.isError ? finding.withSourceLine() + '\n' : "";
@@ -183,6 +187,8 @@ private:
         const auto& analysis = m_program.analysisOf(step.kernel.name);
         const auto loop = analysis.unboundedLoop ? analysis.unboundedLoop : analysis.longLoop;
         m_reporter.checkpoint().loop = loop ? ", probably in the loop at " + loop->text() : "";
+        if (m_device.info.type == DeviceType::Cpu)
+            m_reporter.checkpoint().crashCause = stackOverflowBy(m_privateMemory[step.kernel.name], kernel.launch().geometry);
 
         const auto cutter = kernel.makeCutter(running.way.way(), running.way.profile());
         auto& launches = running.launches;
@@ -250,6 +256,7 @@ private:
     JobProgram m_program;
     Plan m_plan;
     Dispatcher m_dispatcher;
+    std::map<std::string, PrivateMemory> m_privateMemory; // by kernel
     Interval m_progress; // the part of the job that the current step is
 };
 

@@ -45,22 +45,31 @@ std::uint64_t appliedToIntegers(BinaryOperatorKind operation, Scalar type, const
     }
 }
 
+/// Multiplying by zero sets a word, and so, bit by bit, does `w = w << 8 | byte`.
+Marks unsetThrough(BinaryOperatorKind operation, Scalar type, const Cell& operand, const Cell& other)
+{
+    const bool clears = (operation == BO_And || operation == BO_Mul) && !isReal(type) && other.isSameAs({});
+    const bool fills = (operation == BO_Or || operation == BO_Add) && operand.has(mark::masked);
+    if (!operand.has(mark::unset) || clears || fills)
+        return 0;
+    const bool masks = operation == BO_And || BinaryOperator::isShiftOp(operation);
+    return (operand.marks & mark::unset) | (masks ? mark::masked : 0);
+}
+
 } // namespace
 
 Cell Cell::ofInteger(Scalar type, std::uint64_t bits, unsigned marks)
 {
     const auto spare = 64 - widthOf(type);
     const auto top = bits << spare;
-    return {isSigned(type) ? static_cast<std::uint64_t>(static_cast<std::int64_t>(top) >> spare) : top >> spare, 0,
-            static_cast<Marks>(marks)};
+    return {isSigned(type) ? static_cast<std::uint64_t>(static_cast<std::int64_t>(top) >> spare) : top >> spare, 0, marks};
 }
 
 Cell Cell::ofReal(Scalar type, double number, unsigned marks)
 {
     if (type == Scalar::Half)
         return unknown(std::bit_cast<std::uint64_t>(number), marks);
-    return {std::bit_cast<std::uint64_t>(type == Scalar::Float ? static_cast<float>(number) : number), 0,
-            static_cast<Marks>(marks)};
+    return {std::bit_cast<std::uint64_t>(type == Scalar::Float ? static_cast<float>(number) : number), 0, marks};
 }
 
 Cell Cell::ofRaw(Scalar type, std::uint64_t raw, unsigned marks)
@@ -122,7 +131,8 @@ Cell reinterpreted(const Cell& cell, Scalar from, Scalar to)
 Cell applied(BinaryOperatorKind operation, Scalar type, const Cell& a, const Cell& b)
 {
     const bool compares = BinaryOperator::isComparisonOp(operation);
-    unsigned marks = (a.marks | b.marks) & ~mark::rounded;
+    unsigned marks = (a.marks | b.marks) & ~(mark::rounded | mark::unset | mark::masked);
+    marks |= unsetThrough(operation, type, a, b) | unsetThrough(operation, type, b, a);
     if (operation != BO_Add && operation != BO_Sub)
         marks &= ~mark::wrapped;
     if (operation == BO_Mul || operation == BO_Shl)
@@ -139,7 +149,7 @@ Cell applied(BinaryOperatorKind operation, Scalar type, const Cell& a, const Cel
     if (compares) {
         const bool holds = isReal(type) ? compared(operation, a.real(), b.real())
                                         : compared(operation, a.integer(type), b.integer(type));
-        return {holds, 0, static_cast<Marks>(marks)};
+        return {holds, 0, marks};
     }
     return isReal(type) ? Cell::ofReal(type, appliedToReals(operation, a.real(), b.real()), marks)
                         : Cell::ofInteger(type, appliedToIntegers(operation, type, a, b), marks);

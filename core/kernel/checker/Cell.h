@@ -10,7 +10,7 @@ namespace leash::checker {
 using namespace rewriter;
 
 /// Where a value has come from.
-using Marks = std::uint16_t;
+using Marks = std::uint32_t;
 namespace mark {
 constexpr Marks counts = 1;    // from an id or a loop's counter
 constexpr Marks varies = 2;    // from an id, in any way
@@ -21,6 +21,16 @@ constexpr Marks polled = 32;   // from an atomic or volatile read of what others
 constexpr Marks wrapped = 64;  // an index that has lost its upper bits
 constexpr Marks rounded = 128; // an index that a float has rounded
 constexpr Marks scaled = 256;  // through a product, so that neighbours no longer differ by one
+
+// A value that could be anything has one of these bits for each place that has made it so.
+constexpr Marks unset = 0x03FF'F800;    // read before it was set
+constexpr Marks quotient = 0xFC00'0000; // divided by zero
+constexpr Marks undefined = unset | quotient;
+constexpr Marks masked = 512;       // some of its bits have just been cleared
+constexpr Marks provisional = 1024; // stored over a defined value, by a branch that may not be taken
+
+/// Those that are true of the very value, and not of whatever may take its place.
+constexpr Marks particular = wrapped | rounded | undefined | masked | provisional;
 } // namespace mark
 
 using ObjectId = std::uint32_t;
@@ -44,7 +54,7 @@ struct Cell {
     Marks marks = 0;
     bool isKnown = true;
 
-    static Cell unknown(std::uint64_t symbol, unsigned marks) { return {symbol, 0, static_cast<Marks>(marks), false}; }
+    static Cell unknown(std::uint64_t symbol, unsigned marks) { return {symbol, 0, marks, false}; }
     static Cell ofInteger(Scalar type, std::uint64_t bits, unsigned marks = 0);
     static Cell ofReal(Scalar type, double number, unsigned marks = 0);
 

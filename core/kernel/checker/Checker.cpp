@@ -3,7 +3,8 @@
 #include "core/base/Text.h"
 #include "core/kernel/checker/BuildCost.h"
 #include "core/kernel/checker/ChosenItems.h"
-#include "core/kernel/checker/Comparisons.h"
+#include "core/kernel/checker/Oversize.h"
+#include "core/kernel/checker/UnsetLocals.h"
 #include "core/kernel/rewriter/Flatten.h"
 #include "core/kernel/rewriter/Frontend.h"
 #include "core/kernel/rewriter/Hazards.h"
@@ -26,7 +27,7 @@ void findNoEffect(const Evidence& evidence, const Stores& stores, Findings& find
         return;
     const bool neverStores =
         llvm::all_of(evidence.walks,
-                     [&](const Walk& walk) { return !walk.hasEffect && (walk.isUniform || walk.isIdle); })
+                     [&](const Walk& walk) { return !walk.hasEffect && (walk.isUniform || walk.isIdle()); })
         && !findings.has("int-overflow");
     if (stores.hasEffect() && !neverStores)
         return;
@@ -58,14 +59,33 @@ void findLocalShortage(const FunctionDecl* kernel, const KnownLaunch& launch, st
     });
 }
 
-void inspectLaunch(const FunctionDecl* kernel, const KnownLaunch& launch, const Stores& stores, std::int64_t steps,
-                   Findings& findings)
+PrivateMemory privateMemoryOf(const Source& source, const FunctionDecl* kernel)
+{
+    PrivateMemory memory;
+    std::uint64_t largest = 0;
+    forEachRun(kernel->getBody(), [&](const Stmt* node) {
+        for (const auto* variable : variablesOf(node)) {
+            const auto bytes = isPrivate(variable) ? bytesOf(source.context(), variable->getType()) : 0;
+            memory.bytes += bytes;
+            if (bytes > largest)
+                memory.largest = {source.lineOf(variable->getLocation()), variable->getNameAsString()};
+            largest = std::max<std::uint64_t>(largest, bytes);
+        }
+    });
+    return memory;
+}
+
+void inspectLaunch(const FunctionDecl* kernel, const KnownLaunch& launch, const DeviceInfo& device,
+                   const Stores& stores, std::int64_t steps, Findings& findings)
 {
     Walker walker(kernel, launch, stores, findings);
     const Evidence evidence{kernel, launch.geometry, walker, walkWitnesses(walker, launch, steps), launch.localIsOurs};
-    findRaces(evidence, !findDivergentBarriers(evidence, findings), findings);
+    const bool barriersAgree = !findDivergentBarriers(evidence, findings);
+    findRaces(evidence, barriersAgree, findings);
+    if (barriersAgree)
+        findUnsetLocals(walker, launch.geometry, evidence.walks, steps / 2);
     findSpinWaits(evidence, findings);
-    findIdleRange(evidence, findings);
+    findOversize(evidence, device, findings);
     findNoEffect(evidence, stores, findings);
 }
 
@@ -131,8 +151,9 @@ CheckReply answer(const CheckRequest& request)
         if (!kernel || findRecursion(kernel))
             continue;
         const Stores stores(kernel);
-        findLocalShortage(kernel, launch, request.localBytes, findings);
-        inspectLaunch(kernel, launch, stores, steps, findings);
+        findLocalShortage(kernel, launch, request.device.localBytes, findings);
+        reply.privateMemory[launch.kernel.name] = privateMemoryOf(source, kernel);
+        inspectLaunch(kernel, launch, request.device, stores, steps, findings);
         for (const auto& [position, buffer] : launch.buffers) {
             if (position < kernel->getNumParams() && stores.mayStoreTo(kernel->getParamDecl(position)))
                 changed.insert(buffer.identity);

@@ -46,8 +46,11 @@ public:
 
         visitBox({}, local, m_left / 2);
         visitBox({global[0] - local[0], global[1] - local[1], global[2] - local[2]}, local, m_left / 2);
+        const auto firstRandom = m_walks.size();
         for (std::uint64_t i = 1; i <= 64; ++i)
             visit({mix(i, 0) % global[0], mix(i, 1) % global[1], mix(i, 2) % global[2]});
+        for (auto& walk : llvm::drop_begin(m_walks, firstRandom))
+            walk.isRandom = true;
         for (std::uint64_t side = 4; side < 2 * mostWitnesses; side += side / 2)
             visitBox({}, {side, side, side}, m_left);
         return std::move(m_walks);
@@ -72,7 +75,7 @@ private:
             return std::nullopt;
         const auto& walk = m_walks.emplace_back(m_walker.walk({position}, m_effort));
         m_left -= walk.steps;
-        return m_footprints[position] = walk.footprint + walk.isIdle;
+        return m_footprints[position] = walk.footprint + walk.isIdle();
     }
 
     void visitBox(const Size3& start, const Size3& size, std::int64_t steps)
@@ -146,7 +149,7 @@ private:
     const Geometry& m_geometry;
     std::int64_t m_steps;
     std::int64_t m_left;
-    Walker::Effort m_effort;
+    Effort m_effort;
     std::vector<Walk> m_walks;
     std::map<Size3, std::uint64_t> m_footprints;
 };

@@ -1,7 +1,5 @@
 #include "core/kernel/checker/Comparisons.h"
 
-#include "core/base/Text.h"
-
 namespace leash::checker {
 namespace {
 
@@ -48,10 +46,7 @@ bool diverge(const Evidence& evidence, const Walk& a, const Walk& b, Findings& f
 
 std::string elementName(const Evidence& evidence, const Access& access)
 {
-    const auto& about = evidence.walker.describe(access.address.object);
-    if (!access.address.isKnown || (about.space == Space::Local && about.size == about.elementSize))
-        return about.name;
-    return fmt::format("{}[{}]", about.name, static_cast<std::int64_t>(access.address.bits) / about.elementSize);
+    return evidence.walker.describe(access.address.object).nameAt(access.address);
 }
 
 bool findDivergentBarriers(const Evidence& evidence, Findings& findings)
@@ -69,13 +64,19 @@ void findSpinWaits(const Evidence& evidence, Findings& findings)
 {
     const auto& geometry = evidence.geometry;
     std::map<std::tuple<std::uint64_t, ObjectId, std::uint64_t>, const Walk*> contenders;
+    std::map<std::pair<ObjectId, std::uint64_t>, const Walk*> firstInLine;
     for (const auto& walk : evidence.walks) {
         for (const auto& wait : walk.waits) {
             const auto& poll = wait.poll;
+            const auto* ahead = wait.takesTurns
+                ? firstInLine.try_emplace({poll.address.object, poll.address.bits}, &walk).first->second
+                : &walk;
             const auto report = [&](bool isError, llvm::function_ref<std::string()> describe) {
-                findings.add(
-                    {"spin-wait", symbolOf(wait.loop), isError, wait.loop->getBeginLoc(), walk.item.number(geometry)},
-                    describe);
+                // The first in line, and one that finds the way open, may well get through, so others are named first.
+                const bool mayPass = ahead == &walk && (wait.takesTurns || wait.endsAtOnce);
+                findings.add({"spin-wait", symbolOf(wait.loop), isError, wait.loop->getBeginLoc(),
+                              walk.item.number(geometry) | std::uint64_t{mayPass} << 63},
+                             describe);
             };
             if (poll.kind == Access::Kind::LockAttempt) {
                 const auto* rival =
@@ -97,7 +98,16 @@ void findSpinWaits(const Evidence& evidence, Findings& findings)
                                        poll.value.isKnown ? fmt::format(", which is {},", toText(poll.value, poll.type))
                                                           : "");
                 });
-            } else {
+            } else if (ahead != &walk) {
+                report(false, [&] {
+                    return fmt::format("work-items {} and {} take turns by {}, so the later one spins while the earlier "
+                                       "has to go on, {}; use an atomic operation on the data itself, or two launches",
+                                       ahead->item.name(geometry), walk.item.name(geometry), elementName(evidence, poll),
+                                       ahead->item.group(geometry) == walk.item.group(geometry)
+                                           ? "which it cannot where they run in lock step"
+                                           : "which OpenCL does not promise");
+                });
+            } else if (volumeOf(geometry.global) > 1 || !(wait.takesTurns || wait.endsAtOnce)) {
                 report(false, [&] {
                     return fmt::format("work-item {} waits for another to change {}, and OpenCL does not promise that "
                                        "the other runs meanwhile; use a barrier within a group, or two launches",
@@ -106,35 +116,6 @@ void findSpinWaits(const Evidence& evidence, Findings& findings)
             }
         }
     }
-}
-
-void findIdleRange(const Evidence& evidence, Findings& findings)
-{
-    constexpr double vastly = 64;
-    constexpr std::uint64_t worthMentioning = 1 << 15;
-    const auto& geometry = evidence.geometry;
-    if (volumeOf(geometry.global) < worthMentioning)
-        return;
-    Size3 used{};
-    for (const auto& walk : evidence.walks) {
-        for (std::size_t d = 0; d < used.size() && !walk.isIdle; ++d)
-            used.at(d) = std::max(used.at(d), walk.item.position.at(d) + 1);
-    }
-    auto enough = used;
-    for (std::size_t d = 0; d < used.size() && !evidence.localIsOurs; ++d)
-        enough.at(d) = (used.at(d) + geometry.local.at(d) - 1) / geometry.local.at(d) * geometry.local.at(d);
-    if (volumeOf(used) == 0
-        || static_cast<double>(volumeOf(enough)) * vastly > static_cast<double>(volumeOf(geometry.global)))
-        return;
-    findings.add({"launch-size", symbolOf(evidence.kernel), false, evidence.kernel->getLocation()}, [&] {
-        const auto shown = [&](const Size3& size) {
-            return fmt::format("{}", fmt::join(size.begin(), size.begin() + geometry.dimensions, " × "));
-        };
-        return fmt::format(
-            "the range has {} work-items, and none that was tried beyond the first {} has anything to do; "
-            "use a global size of about {}",
-            formatCount(volumeOf(geometry.global)), shown(used), shown(enough));
-    });
 }
 
 } // namespace leash::checker

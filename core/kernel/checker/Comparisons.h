@@ -18,7 +18,6 @@ bool findDivergentBarriers(const Evidence& evidence, Findings& findings);
 
 void findRaces(const Evidence& evidence, bool trustsBarriers, Findings& findings);
 void findSpinWaits(const Evidence& evidence, Findings& findings);
-void findIdleRange(const Evidence& evidence, Findings& findings);
 
 /// "bins[7]", or "total" for a single value.
 std::string elementName(const Evidence& evidence, const Access& access);

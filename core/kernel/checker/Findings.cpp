@@ -21,7 +21,10 @@ std::vector<Finding> Findings::list() const
     std::vector<std::pair<Instance, std::string>> kept;
     for (const auto& [cause, one] : m_kept)
         kept.push_back(one);
-    std::ranges::sort(kept, {}, [](const auto& one) { return std::tuple(one.first.where, one.first.id); });
+    // A launch of the wrong size is often the cause of the rest.
+    std::ranges::sort(kept, {}, [](const auto& one) {
+        return std::tuple(one.first.id != "launch-size", one.first.where, one.first.id);
+    });
 
     std::vector<Finding> findings;
     for (const auto& [instance, text] : kept)

@@ -36,8 +36,6 @@ std::optional<Wide> ofIntegers(StringRef name, Scalar type, Wide a, Wide b, Wide
         return std::min(std::max(a, b), c);
     if (name == "abs" || name == "abs_diff")
         return a < b ? b - a : a - b;
-    if (name == "mul24" || name == "mad24")
-        return a * b + c;
     if (name == "add_sat" || name == "sub_sat")
         return std::clamp(name == "add_sat" ? a + b : a - b, leastOf(type), mostOf(type));
     if (name == "hadd" || name == "rhadd")
@@ -65,7 +63,7 @@ std::optional<Cell> evaluated(StringRef name, llvm::ArrayRef<Cell> operands, Sca
         if (i == cells.size() || !operands[i].isKnown)
             return std::nullopt;
         cells.at(i) = operands[i];
-        marks |= operands[i].marks & ~(mark::wrapped | mark::rounded);
+        marks |= operands[i].marks & ~mark::particular;
     }
     const auto& [a, b, c] = cells;
     if (isReal(type)) {
@@ -74,6 +72,20 @@ std::optional<Cell> evaluated(StringRef name, llvm::ArrayRef<Cell> operands, Sca
     }
     const auto number = ofIntegers(name, type, a.integer(type), b.integer(type), c.integer(type));
     return number ? std::optional(Cell::ofInteger(result.scalar(), *number, marks)) : std::nullopt;
+}
+
+Marks undefinedIn(StringRef name, llvm::ArrayRef<Value> arguments, std::size_t lane, std::size_t lanes)
+{
+    for (const auto* mayIgnoreLanes : {"shuffle", "bitselect", "cross", "image", "group", "any", "all"}) {
+        if (name.contains(mayIgnoreLanes))
+            return 0;
+    }
+    Marks marks = 0;
+    for (const auto& argument : name == "select" ? arguments.take_back() : arguments) {
+        for (const auto& cell : argument.size() == lanes ? ArrayRef(argument[lane]) : ArrayRef(argument))
+            marks |= cell.marks & mark::undefined;
+    }
+    return marks;
 }
 
 } // namespace leash::checker

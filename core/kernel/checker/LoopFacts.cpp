@@ -5,21 +5,6 @@
 namespace leash::checker {
 namespace {
 
-/// As forEach, but into the functions that are called too.
-void forEachRun(const Stmt* code, llvm::function_ref<void(const Stmt*)> visit)
-{
-    forEach(code, visit);
-    std::set<const FunctionDecl*> callees;
-    forEach<CallExpr>(code, [&](const CallExpr* call) {
-        if (const auto* callee = definitionOf(call); callee && !callees.contains(callee)) {
-            for (const auto* function : reachableFrom(callee)) {
-                if (callees.insert(function).second)
-                    forEach(function->getBody(), visit);
-            }
-        }
-    });
-}
-
 /// The variables of a function to which it makes a pointer, other than to index them on the spot.
 std::set<const VarDecl*> pointedToIn(const FunctionDecl* function)
 {
@@ -56,10 +41,28 @@ bool mentions(const Stmt* code, const VarDecl* variable)
     return findIn<DeclRefExpr>(code, [&](const DeclRefExpr* name) { return name->getDecl() == variable; });
 }
 
+/// Whether an update's result always depends on the value before it.
+bool buildsOn(const VarDecl* variable, const Expr* update)
+{
+    const auto* assignment = dyn_cast_or_null<BinaryOperator>(update);
+    if (!update || update == variable->getInit())
+        return false;
+    if (!assignment || assignment->isCompoundAssignmentOp())
+        return true;
+    const auto mayIgnoreOperand = [](const Stmt* node) {
+        const auto* call = dyn_cast<CallExpr>(node);
+        return isa<AbstractConditionalOperator>(node)
+            || (call && (definitionOf(call) || builtinName(call).contains("select")));
+    };
+    return namedVariable(assignment->getLHS()) && variable->getType()->isScalarType()
+        && mentions(assignment->getRHS(), variable) && !findIn(assignment->getRHS(), mayIgnoreOperand);
+}
+
 } // namespace
 
 LoopFacts::LoopFacts(const Loop& loop, const FunctionDecl* owner)
-    : returns(findAny<ReturnStmt>(loop.body))
+    : steering(loop, owner->getASTContext())
+    , returns(findAny<ReturnStmt>(loop.body))
     , jumps(findAny<GotoStmt>(loop.body))
     , m_context(owner->getASTContext())
     , m_parts{loop.condition, loop.body, loop.step}
@@ -87,12 +90,9 @@ void LoopFacts::findChanges(const FunctionDecl* owner)
             hasBarrier |= isBarrier(node);
             const auto* variable = targetOf(node) ? rootVariable(targetOf(node)) : nullptr;
             storesToShared |= variable && !isPrivate(variable);
-            for (const auto* pointer : storedThrough(m_context, node)) {
-                const auto pointee = pointer->getType()->getPointeeType();
-                storesToShared |= !isIn(LangAS::opencl_private, pointee);
-                storesThroughPointers |=
-                    !variable && !isIn(LangAS::opencl_global, pointee) && !isIn(LangAS::opencl_local, pointee);
-            }
+            for (const auto* pointer : storedThrough(m_context, node))
+                storesToShared |= !isIn(LangAS::opencl_private, pointer->getType()->getPointeeType());
+            storesThroughPointers |= storesThroughPrivatePointer(m_context, node);
         });
     }
     std::erase_if(m_updates, [](const auto& update) { return !isPrivate(update.first); });
@@ -105,6 +105,11 @@ void LoopFacts::findChanges(const FunctionDecl* owner)
     for (const auto& [variable, update] : m_updates)
         all.insert(variable);
     std::ranges::copy_if(all, std::back_inserter(changed), isPrivate);
+    for (const auto* variable : changed) {
+        const auto builds = [](const auto& update) { return buildsOn(update.first, update.second); };
+        if (!m_exposed.contains(variable) && llvm::all_of(llvm::make_range(m_updates.equal_range(variable)), builds))
+            accumulated.insert(variable);
+    }
 }
 
 bool LoopFacts::isInvariant(const Expr* expression) const

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/kernel/checker/Cell.h"
-#include "core/kernel/rewriter/Syntax.h"
+#include "core/kernel/checker/Steering.h"
 
 namespace leash::checker {
 
@@ -18,7 +17,9 @@ struct LoopFacts {
 
     bool isInvariant(const Expr* expression) const;
 
-    std::vector<const VarDecl*> changed; // private variables
+    Steering steering;
+    std::vector<const VarDecl*> changed;  // private variables
+    std::set<const VarDecl*> accumulated; // those of them that it never gives a fresh value
     std::vector<Counter> counters;
     std::vector<const Expr*> bounds; // the parts of the condition that only compare counters
     bool hasOtherExits = false;      // than the bounds

@@ -89,6 +89,31 @@ Cell NumberWatch::apply(const WalkPosition& moment, BinaryOperatorKind operation
     return Cell::unknown(result.bits, result.marks | mark::opaque);
 }
 
+Cell NumberWatch::multiply24(const WalkPosition& moment, Scalar type, llvm::ArrayRef<Cell> operands)
+{
+    const Wide least = isSigned(type) ? -(1 << 23) : 0;
+    const Wide most = least + (1 << 24) - 1;
+    const auto product = applied(BO_Mul, type, operands[0], operands[1]);
+    const bool isData = product.has(mark::data | mark::scrambled);
+    for (unsigned i = 0; i < 2; ++i) {
+        const auto value = operands[i].integer(type);
+        if (!operands[i].isKnown || (value >= least && value <= most) || operands[1 - i].isSameAs({}))
+            continue;
+        report("int-overflow", moment, !isData, [&] {
+            return fmt::format("in work-item {}, {} is {}, and {} takes only 24 bits, from {} to {}; multiply with *",
+                               m_item.name(m_geometry), m_findings.quote(cast<CallExpr>(moment.site)->getArg(i)), value,
+                               builtinName(moment.site).str(), least, most);
+        });
+        return Cell::unknown(product.bits, product.marks | mark::opaque);
+    }
+    // Unlike `*`, these are defined to keep the lower bits of the result, and data may count on that.
+    const auto result = isData ? product : apply(moment, BO_Mul, type, operands[0], operands[1]);
+    if (operands.size() < 3)
+        return result;
+    return isData || operands[2].has(mark::data) ? applied(BO_Add, type, result, operands[2])
+                                                 : apply(moment, BO_Add, type, result, operands[2]);
+}
+
 void NumberWatch::noteWrap(const WalkPosition& moment, Wide exact, Scalar type, Cell& result)
 {
     if (exact == result.integer(type))

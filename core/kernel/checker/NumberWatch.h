@@ -5,13 +5,6 @@
 
 namespace leash::checker {
 
-/// Where a walk is.
-struct WalkPosition {
-    const Expr* site = nullptr;
-    Certainty certainty = Certainty::Certain;
-    std::int64_t step = 0;
-};
-
 /// Does a walk's arithmetic, and finds where it overflows or loses precision.
 class NumberWatch {
 public:
@@ -49,6 +42,10 @@ public:
     bool hasOverflowed() const { return m_hasOverflowed; }
 
     Cell apply(const WalkPosition& moment, BinaryOperatorKind operation, Scalar type, const Cell& a, const Cell& b);
+
+    /// `mul24` and `mad24`, which take only the lower 24 bits of the first two operands.
+    Cell multiply24(const WalkPosition& moment, Scalar type, llvm::ArrayRef<Cell> operands);
+
     Cell convert(const WalkPosition& moment, const Cell& cell, Scalar from, Scalar to);
     Cell asIndex(const WalkPosition& moment, const Cell& cell);
     void stored(const WalkPosition& moment, const Cell& cell);

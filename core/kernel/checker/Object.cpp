@@ -3,6 +3,9 @@
 namespace leash::checker {
 namespace {
 
+/// For work that is repeated in every turn of a loop.
+constexpr std::size_t fewCells = 64;
+
 std::optional<std::uint64_t> bytesAt(const Contents& contents, std::uint64_t offset, std::size_t count)
 {
     std::uint64_t raw = 0;
@@ -22,6 +25,13 @@ std::optional<std::uint64_t> bytesAt(const Contents& contents, std::uint64_t off
 }
 
 } // namespace
+
+std::string Object::Description::nameAt(const Cell& address) const
+{
+    if (!address.isKnown || (space != Space::Global && size == elementSize))
+        return name;
+    return fmt::format("{}[{}]", name, static_cast<std::int64_t>(address.bits) / elementSize);
+}
 
 const Object::Stored* Object::firstEndingAfter(std::int64_t offset) const
 {
@@ -51,6 +61,7 @@ Cell Object::read(std::int64_t offset, Scalar type) const
         return reinterpreted(stored->cell, stored->type, type);
 
     Cell bytes;
+    Marks undefined = mark::undefined;
     for (std::int64_t i = 0; i < count; ++i) {
         if (stored != m_stored.end() && stored->end() <= offset + i)
             ++stored;
@@ -59,8 +70,10 @@ Cell Object::read(std::int64_t offset, Scalar type) const
         const auto byte = (isStored ? cell.raw(stored->type) >> 8 * (offset + i - stored->offset) : cell.bits) & 0xFF;
         bytes.isKnown &= cell.isKnown && cell.object == 0;
         bytes.bits = bytes.isKnown ? bytes.bits | byte << 8 * i : mix(bytes.bits, cell.bits + offset);
-        bytes.marks |= cell.marks | mark::scrambled;
+        bytes.marks |= (cell.marks & ~mark::undefined) | mark::scrambled;
+        undefined &= cell.marks;
     }
+    bytes.marks |= undefined;
     return bytes.isKnown ? Cell::ofRaw(type, bytes.bits, bytes.marks) : bytes;
 }
 
@@ -92,6 +105,29 @@ bool Object::holdsOwnStoreAt(std::int64_t offset) const
     return stored != m_stored.end() && stored->offset <= offset;
 }
 
+bool Object::isUnsetAt(std::int64_t offset, Scalar type) const
+{
+    if (m_rest != Rest::Unset)
+        return false;
+    const auto* stored = firstEndingAfter(offset);
+    return stored == m_stored.end() || stored->offset >= offset + widthOf(type) / 8;
+}
+
+std::optional<std::uint64_t> Object::fingerprint(llvm::function_ref<void(ObjectId)> visit) const
+{
+    if (m_stored.size() > fewCells)
+        return std::nullopt;
+    auto fingerprint = m_symbol;
+    for (const auto& [offset, type, cell] : m_stored) {
+        if (!cell.isKnown)
+            return std::nullopt;
+        if (cell.object != 0)
+            visit(cell.object);
+        fingerprint = mix(mix(fingerprint, offset), mix(cell.bits, cell.object));
+    }
+    return fingerprint;
+}
+
 void Object::reset(std::uint64_t symbol)
 {
     m_stored.clear();
@@ -106,16 +142,41 @@ void Object::zero()
     m_rest = Rest::Zero;
 }
 
+void Object::unset()
+{
+    m_stored.clear();
+    m_rest = Rest::Unset;
+}
+
 void Object::forget(std::uint64_t symbol, Marks marks)
 {
     m_symbol = mix(m_symbol, symbol);
-    m_marks |= marks | mark::opaque;
+    m_marks |= (marks & ~mark::particular) | mark::opaque;
     for (const auto& stored : m_stored) {
         m_symbol = mix(m_symbol, stored.cell.bits);
-        m_marks |= stored.cell.marks & ~(mark::wrapped | mark::rounded);
+        m_marks |= stored.cell.marks & ~mark::particular;
     }
     m_stored.clear();
     m_rest = Rest::Unknown;
+}
+
+void Object::blur(std::uint64_t symbol, Marks marks)
+{
+    const bool wasUnset = m_rest == Rest::Unset;
+    const auto isUndefined = [](const Stored& stored) { return stored.cell.has(mark::undefined); };
+    if (m_stored.size() > fewCells || (!wasUnset && llvm::none_of(m_stored, isUndefined))) {
+        forget(symbol, marks);
+        return;
+    }
+    auto kept = m_stored;
+    forget(symbol, marks);
+    for (auto& [offset, type, cell] : kept) {
+        const Marks undefined = cell.has(mark::provisional) ? 0 : cell.marks & mark::undefined;
+        cell = readRest(offset, type);
+        cell.marks |= undefined;
+    }
+    m_stored = std::move(kept);
+    m_rest = wasUnset ? Rest::Unset : Rest::Unknown;
 }
 
 void Object::share(std::uint64_t symbol)

@@ -8,7 +8,10 @@ const Shape& Shapes::of(QualType type)
 {
     if (const auto* known = m_known.lookup(type.getTypePtr()))
         return *known;
-    const auto* shape = &m_shapes.emplace_back(make(type.getCanonicalType()));
+    auto* shape = &m_shapes.emplace_back(make(type.getCanonicalType()));
+    // A typedef can have an alignment of its own.
+    if (type->isObjectType() && !type->isIncompleteType() && !type->isPlaceholderType())
+        shape->alignment = m_context.getTypeAlignInChars(type).getQuantity();
     m_known[type.getTypePtr()] = shape;
     return *shape;
 }

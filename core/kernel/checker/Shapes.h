@@ -9,6 +9,7 @@ namespace leash::checker {
 /// How a type's numbers lie in memory. A pointer counts as one, and a union as its bytes.
 struct Shape {
     std::int64_t size = 0;
+    std::int64_t alignment = 1;
     llvm::SmallVector<Component, 1> parts; // of a large aggregate, only the first and the last
     bool isComplete = true;                // whether they are all there
     bool isVector = false;

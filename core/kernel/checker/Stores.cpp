@@ -56,6 +56,30 @@ llvm::SmallVector<const Expr*, 1> storedThrough(const ASTContext& context, const
     return pointers;
 }
 
+bool storesThroughPrivatePointer(const ASTContext& context, const Stmt* node)
+{
+    if (targetOf(node) && rootVariable(targetOf(node)))
+        return false;
+    return llvm::any_of(storedThrough(context, node), [](const Expr* pointer) {
+        const auto pointee = pointer->getType()->getPointeeType();
+        return !isIn(LangAS::opencl_global, pointee) && !isIn(LangAS::opencl_local, pointee);
+    });
+}
+
+void forEachRun(const Stmt* code, llvm::function_ref<void(const Stmt*)> visit)
+{
+    forEach(code, visit);
+    std::set<const FunctionDecl*> callees;
+    forEach<CallExpr>(code, [&](const CallExpr* call) {
+        if (const auto* callee = definitionOf(call); callee && !callees.contains(callee)) {
+            for (const auto* function : reachableFrom(callee)) {
+                if (callees.insert(function).second)
+                    forEach(function->getBody(), visit);
+            }
+        }
+    });
+}
+
 Stores::Stores(const FunctionDecl* kernel)
 {
     // Null stands for any pointer that is kept elsewhere than in a variable of its own.

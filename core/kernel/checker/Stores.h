@@ -10,6 +10,12 @@ bool onlyReads(const ASTContext& context, const CallExpr* atomic);
 /// The pointers through which a node may store: one for an assignment, and any number for a built-in function.
 llvm::SmallVector<const Expr*, 1> storedThrough(const ASTContext& context, const Stmt* node);
 
+/// Whether a node may store to a private variable that it does not name.
+bool storesThroughPrivatePointer(const ASTContext& context, const Stmt* node);
+
+/// As forEach, but into the functions that are called too.
+void forEachRun(const Stmt* code, llvm::function_ref<void(const Stmt*)> visit);
+
 /// What a kernel and its helpers may store to, whichever branches they take.
 class Stores {
 public:

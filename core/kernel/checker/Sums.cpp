@@ -65,7 +65,7 @@ NumberWatch::Counts NumberWatch::sums() const
 {
     Counts counts;
     for (const auto& sum : m_sums)
-        counts.push_back(sum.count);
+        counts.push_back(sum.count + sum.pending);
     return counts;
 }
 
@@ -73,8 +73,9 @@ void NumberWatch::skip(const Counts& before, std::int64_t firstStep, double time
 {
     for (std::size_t i = 0; i < m_sums.size(); ++i) {
         auto& sum = m_sums[i];
+        const double earlier = sum.moment.step <= firstStep && i < before.size() ? before[i] : 0;
         if (sum.total.assignedAt <= firstStep)
-            sum.pending += (sum.count - (sum.moment.step <= firstStep && i < before.size() ? before[i] : 0)) * times;
+            sum.pending += (sum.count + sum.pending - earlier) * times;
     }
 }
 

@@ -19,6 +19,19 @@ struct Path {
     std::uint64_t symbol = 0;
 };
 
+/// Where a walk is.
+struct WalkPosition {
+    const Expr* site = nullptr;
+    Certainty certainty = Certainty::Certain;
+    std::int64_t step = 0;
+};
+
+/// What a walk may spend, in steps, each about one node of the tree.
+struct Effort {
+    std::int64_t perLoop = 0;
+    std::int64_t inAll = 0;
+};
+
 /// A work-item's place in the range, without the launch's offset.
 struct WorkItem {
     Size3 position{};
@@ -54,6 +67,8 @@ struct Access {
     Cell value;
     std::uint64_t meeting = 0; // stands for the barriers passed so far
     std::uint64_t fence = 0;   // and for those of them that order this kind of memory
+    std::size_t phase = 0;     // their number
+    std::int64_t step = 0;
     Scalar type = Scalar::UChar;
     Kind kind = Kind::Read;
     Certainty certainty = Certainty::Certain;
@@ -78,20 +93,38 @@ struct Wait {
     Access poll;
     bool isEndless = false; // since nothing stores to what it reads
     bool doesWork = false;
+    bool endsAtOnce = false; // unless another work-item changes the value first
+    bool takesTurns = false; // afterwards, the work-item changes the value itself
 };
+
+/// The reads of local memory that give an undefined value, by their step: with that value's marks, or with none if
+/// nothing has been stored there.
+using UndefinedReads = std::map<std::int64_t, Marks>;
 
 /// What one work-item does.
 struct Walk {
+    struct Extent {
+        std::size_t phase = std::numeric_limits<std::size_t>::max();
+        std::int64_t step = std::numeric_limits<std::int64_t>::max();
+    };
+
     WorkItem item;
+    Effort effort;
+    Extent followed; // up to here, all of its stores are among its accesses
     std::vector<Access> accesses;
     std::vector<BarrierArrival> meetings; // the last has no barrier if the work-item got to its end
     std::vector<Wait> waits;
     const Stmt* returnedAt = nullptr;
     std::uint64_t footprint = 0; // stands for the places in the source at which it used memory or went wrong
     std::int64_t steps = 0;
+    double operations = 0; // that it surely makes, those of turns that were left out included
     bool hasEffect = false;
-    bool isIdle = false;   // a test of its id kept it from all shared memory
+    bool hasOwnWork = false;   // its id has a say in where it reads or writes, or in what it writes
+    bool isTurnedAway = false; // its last test was of the size of its id, or that id has overflowed
+    bool isRandom = false;     // it was chosen by lot
     bool isUniform = true; // it ran to its end, and every other work-item takes the same branches
+
+    bool isIdle() const { return isTurnedAway && accesses.empty() && !hasOwnWork; }
 };
 
 } // namespace leash::checker

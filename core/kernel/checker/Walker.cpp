@@ -38,6 +38,7 @@ Walker::Walker(const FunctionDecl* kernel, const KnownLaunch& launch, const Stor
     , m_findings(findings)
     , m_shapes(m_context)
     , m_numbers(launch.geometry, findings)
+    , m_undefined(launch.geometry, findings)
 {
     add({});
     bindArguments();
@@ -69,6 +70,7 @@ void Walker::bindArguments()
 
         const auto pointee = parameter->getType()->getPointeeType();
         Object::Description about{.name = parameter->getNameAsString(),
+                                  .identity = symbolOf(parameter),
                                   .space = spaceOf(m_context, pointee) == Space::Local ? Space::Local : Space::Global,
                                   .elementSize = m_shapes.of(m_context.getBaseElementType(pointee)).size};
         about.mayBeStoredTo = about.space == Space::Local || m_stores.mayStoreTo(parameter);
@@ -90,10 +92,10 @@ void Walker::bindArguments()
     }
 }
 
-Walk Walker::walk(const WorkItem& item, Effort effort)
+Walk Walker::walk(const WorkItem& item, Effort effort, UndefinedReads undefinedReads)
 {
-    m_walk = {.item = item};
-    m_effort = effort;
+    m_walk = {.item = item, .effort = effort};
+    m_undefinedReads = std::move(undefinedReads);
     m_scopes = {.ofReturn = this, .function = m_kernel};
     m_doubts.clear();
     m_journal.clear();
@@ -107,15 +109,23 @@ Walk Walker::walk(const WorkItem& item, Effort effort)
         assign(objectOf(parameter), parameter->getType(), m_arguments[parameter->getFunctionScopeIndex()]);
 
     m_numbers.begin(item);
+    m_undefined.begin(item);
     try {
         if (run(m_kernel->getBody()) == Flow::Goto)
             throw Stop();
         m_walk.meetings.push_back({nullptr, 0, path(), m_branch});
-        m_walk.isIdle = m_hasTestedIndex && m_walk.accesses.empty() && !m_walk.hasEffect;
+        m_walk.isTurnedAway = m_hasTestedIndex;
     } catch (const Stop&) {
         m_walk.isUniform = false;
+        loseTrack();
     }
-    m_walk.isIdle |= m_numbers.hasOverflowed() && m_walk.accesses.empty();
+    m_walk.isTurnedAway |= m_numbers.hasOverflowed();
+    for (auto& wait : m_walk.waits) {
+        wait.takesTurns = llvm::any_of(m_walk.accesses, [&](const Access& access) {
+            return access.step > wait.poll.step && access.writes() && access.address.object == wait.poll.address.object
+                && access.address.isSameAs(wait.poll.address);
+        });
+    }
     m_numbers.end();
     m_walk.footprint = m_numbers.hasOverflowed();
     for (const auto* site : m_footprint)
@@ -125,8 +135,13 @@ Walk Walker::walk(const WorkItem& item, Effort effort)
 
 void Walker::step()
 {
-    if (++m_walk.steps > m_effort.inAll)
+    if (++m_walk.steps > m_walk.effort.inAll)
         throw Stop();
+}
+
+void Walker::count(double operations)
+{
+    m_walk.operations += m_doubts.empty() && !m_isTrying ? operations : 0;
 }
 
 WalkPosition Walker::now(const Expr* site) const
@@ -152,9 +167,11 @@ ObjectId Walker::objectOf(const VarDecl* variable)
     const auto* definition = variable->getDefinition() ? variable->getDefinition() : variable;
     const auto type = definition->getType();
     const auto id = add({.name = variable->getNameAsString(),
+                         .identity = symbolOf(variable),
                          .space = spaceOf(m_context, type),
                          .size = type->isIncompleteType() ? std::nullopt : std::optional(m_shapes.of(type).size),
-                         .elementSize = m_shapes.of(m_context.getBaseElementType(type)).size});
+                         .elementSize = m_shapes.of(m_context.getBaseElementType(type)).size,
+                         .alignment = m_context.getDeclAlign(definition).getQuantity()});
     m_objectIds[variable->getCanonicalDecl()] = id;
     if (m_objects[id].about.space == Space::Constant && definition->getInit()) {
         const auto steps = std::exchange(m_walk.steps, std::numeric_limits<std::int32_t>::min());
@@ -228,6 +245,8 @@ void Walker::store(const Place& place, const Value& value, bool adds)
     for (std::size_t i = 0; i < parts.size(); ++i)
         write(offsetBy(place.address, parts[i].offset), parts[i].scalar, value[i], place.site);
     auto& object = m_objects[place.address.object];
+    if (object.about.space == Space::Global)
+        m_undefined.useAsResult(now(place.site), shape.isComplete ? ArrayRef(value) : ArrayRef<Cell>());
     if (!shape.isComplete)
         object.forget(place.address.bits, 0);
     if (!adds)
@@ -242,13 +261,15 @@ Cell Walker::read(const Cell& address, Scalar type, const Expr* site, Access::Ki
     const bool isReadable = isInBounds(address, type, site, false);
     auto cell = isReadable ? object.read(address.bits, type)
                            : Cell::unknown(mix(mix(address.bits, address.object), m_meeting), mark::opaque);
-    cell.marks |= inherited;
+    const Marks undefined = !cell.isKnown && (isReadable || !address.isKnown) ? undefinedAt(address, type, site) : 0;
+    cell.marks |= inherited | undefined;
     if (!object.isShared())
         return cell;
 
     const bool isVolatile = site->getType().isVolatileQualified();
-    if ((isVolatile || kind != Access::Kind::Read) && object.about.mayBeStoredTo)
-        cell = Cell::unknown(mix(address.bits, m_meeting), inherited | mark::opaque | mark::polled);
+    if ((isVolatile || kind != Access::Kind::Read) && object.about.mayBeStoredTo && !m_isTrying)
+        cell = Cell::unknown(mix(address.bits, m_meeting), inherited | undefined | mark::opaque | mark::polled);
+    m_walk.hasOwnWork |= inherited != 0 && (address.isKnown || !m_numbers.hasOverflowed());
     // What a work-item reads back from its own store cannot race unless that store does.
     record({.site = site,
             .address = address,
@@ -265,12 +286,18 @@ void Walker::write(const Cell& address, Scalar type, const Cell& cell, const Exp
     step();
     auto& object = m_objects[address.object];
     const bool isWritable = isInBounds(address, type, site, true);
+    if (kind != Access::Kind::Write && (isWritable || !address.isKnown))
+        m_undefined.use(now(site), undefinedAt(address, type, site), UndefinedValues::Use::Update);
     if (isWritable) {
-        object.write(address.bits, type, cell);
+        auto stored = cell;
+        if (cell.has(mark::undefined) && !m_doubts.empty() && !object.isUnsetAt(address.bits, type)
+            && !object.read(address.bits, type).has(mark::undefined))
+            stored.marks |= mark::provisional;
+        object.write(address.bits, type, stored);
     } else if (address.object == 0) {
         forgetPointedTo(address.bits);
         forgetShared(address.bits);
-        m_walk.hasEffect = true;
+        m_walk.hasEffect = m_walk.hasOwnWork = true;
     } else if (!address.isKnown) {
         object.forget(mix(address.bits, cell.bits), address.marks | cell.marks);
     }
@@ -281,6 +308,8 @@ void Walker::write(const Cell& address, Scalar type, const Cell& cell, const Exp
         return;
 
     m_walk.hasEffect |= object.about.space == Space::Global;
+    const bool isOwn = address.has(mark::varies) || (kind == Access::Kind::Write && cell.has(mark::varies));
+    m_walk.hasOwnWork |= isOwn && (address.isKnown || !m_numbers.hasOverflowed());
     m_numbers.stored(now(site), cell);
     record({.site = site,
             .address = address,
@@ -293,6 +322,8 @@ void Walker::write(const Cell& address, Scalar type, const Cell& cell, const Exp
 
 bool Walker::isInBounds(const Cell& address, Scalar type, const Expr* site, bool writes)
 {
+    if (address.has(mark::undefined))
+        m_undefined.use(now(site), address.marks, UndefinedValues::Use::Address);
     if (!address.isKnown || address.object == 0)
         return false;
     const auto& about = m_objects[address.object].about;
@@ -312,10 +343,13 @@ bool Walker::isInBounds(const Cell& address, Scalar type, const Expr* site, bool
         const auto stride = isWhole ? about.elementSize : 1;
         const auto index = offset < 0 ? (offset + 1) / stride - 1 : std::max(offset, *about.size) / stride;
         const bool isCertain = certainty == Certainty::Certain;
-        return fmt::format("work-item {} {}{}{} {} {} of '{}', which has {}; test the index before it is used{}",
+        const auto remedy = offset < 0                        ? "test the index before it is used"
+            : about.contents && !about.contents->caveat.empty() ? about.contents->caveat
+            : fmt::format("test the index before it is used, or make '{}' larger", about.name);
+        return fmt::format("work-item {} {}{}{} {} {} of '{}', which has {}; {}",
                            m_walk.item.name(geometry), isCertain ? "" : "may ", writes ? "write" : "read",
                            isCertain ? "s" : "", isWhole ? "element" : "byte", index, about.name, *about.size / stride,
-                           offset < 0 ? "" : fmt::format(", or make '{}' larger", about.name));
+remedy);
     };
     m_findings.add({"out-of-bounds", mix(symbolOf(m_kernel) + address.object, offset < 0),
                     certainty == Certainty::Certain, site->getExprLoc(), m_walk.item.number(geometry)},
@@ -323,11 +357,70 @@ bool Walker::isInBounds(const Cell& address, Scalar type, const Expr* site, bool
     return false;
 }
 
+void Walker::checkAlignment(const Cell& address, QualType type, const Expr* site)
+{
+    const auto needed = m_shapes.of(type).alignment;
+    const auto& about = describe(address.object);
+    const bool isOff = address.bits % needed != 0;
+    if (!address.isKnown || address.object == 0 || (!isOff && about.alignment.value_or(needed) >= needed))
+        return;
+    const auto certainty = now(site).certainty;
+    if (certainty == Certainty::Doubtful)
+        return;
+
+    const auto& geometry = m_launch.geometry;
+    const bool isProven = isOff && certainty == Certainty::Certain;
+    const auto describe = [&] {
+        const auto* vector = type->getAs<VectorType>();
+        const auto name = m_context.removeAddrSpaceQualType(type).getUnqualifiedType().getAsString();
+        const auto use = fmt::format("work-item {} uses byte {} of '{}' as {}, which must lie at a multiple of {}",
+                                     m_walk.item.name(geometry), static_cast<std::int64_t>(address.bits), about.name,
+                                     name, needed);
+        if (!isOff) {
+            return fmt::format("{}, and '{}' is only sure to start at a multiple of {}; declare it with "
+                               "__attribute__((aligned({})))",
+                               use, about.name, about.alignment.value_or(1), needed);
+        }
+        const bool lanesFit = vector && address.bits % m_shapes.of(vector->getElementType()).alignment == 0;
+        return lanesFit ? fmt::format("{0}; use vload{1} or vstore{1} in place of the cast", use, vector->getNumElements())
+                        : use + "; copy it byte by byte, or pad the data so that it does";
+    };
+    m_findings.add({"misaligned", mix(about.identity, needed), isProven, site->getExprLoc(),
+                    m_walk.item.number(geometry)},
+                   describe);
+}
+
+/// The marks for what is read at this step, if that is undefined and has none yet.
+Marks Walker::undefinedAt(const Cell& address, Scalar type, const Expr* site)
+{
+    const auto& object = m_objects[address.object];
+    if (!object.isShared()) {
+        const bool isUnset = address.isKnown ? object.isUnsetAt(address.bits, type) : object.isWhollyUnset();
+        return isUnset ? m_undefined.ofUnsetRead(site, object.about, address) : 0;
+    }
+    const auto known = m_undefinedReads.find(m_walk.steps);
+    if (known == m_undefinedReads.end())
+        return 0;
+    return known->second != 0 ? known->second : m_undefined.ofUnsetRead(site, object.about, address);
+}
+
+void Walker::loseTrack()
+{
+    if (m_walk.steps < m_walk.followed.step)
+        m_walk.followed = {m_walk.meetings.size(), m_walk.steps};
+}
+
 void Walker::record(Access access)
 {
-    if (m_isTrying || (m_numbers.hasOverflowed() && !access.address.isKnown))
+    if (m_isTrying)
         return;
+    if (m_numbers.hasOverflowed() && !access.address.isKnown) {
+        loseTrack();
+        return;
+    }
     m_footprint.insert(access.site);
+    access.phase = m_walk.meetings.size();
+    access.step = m_walk.steps;
     access.meeting = m_meeting;
     access.fence = describe(access.address.object).space == Space::Local ? m_localFence : m_globalFence;
     access.certainty = path().certainty;
@@ -343,6 +436,7 @@ void Walker::synchronise()
 
 void Walker::forgetShared(std::uint64_t symbol)
 {
+    loseTrack();
     for (const auto id : m_shared) {
         if (m_objects[id].about.mayBeStoredTo)
             m_objects[id].forget(symbol, 0);

@@ -2,9 +2,9 @@
 
 #include "core/kernel/checker/LoopFacts.h"
 #include "core/kernel/checker/NumberWatch.h"
-#include "core/kernel/checker/Object.h"
 #include "core/kernel/checker/Shapes.h"
 #include "core/kernel/checker/Stores.h"
+#include "core/kernel/checker/UndefinedValues.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -17,15 +17,12 @@ namespace leash::checker {
 /// is run for its first and last turns. So whatever happens on a certain path happens in the real launch.
 class Walker {
 public:
-    /// In steps, each about one node of the tree.
-    struct Effort {
-        std::int64_t perLoop = 0;
-        std::int64_t inAll = 0;
-    };
-
     Walker(const FunctionDecl* kernel, const KnownLaunch& launch, const Stores& stores, Findings& findings);
 
-    Walk walk(const WorkItem& item, Effort effort);
+    /// What a walk cannot know of local memory on its own may have been learnt from earlier walks of its whole group.
+    Walk walk(const WorkItem& item, Effort effort, UndefinedReads undefinedReads = {});
+
+    UndefinedValues& undefined() { return m_undefined; }
     const Object::Description& describe(ObjectId object) const { return m_objects[object].about; }
 
 private:
@@ -55,6 +52,21 @@ private:
         llvm::SmallVector<Component, 0> lanes; // if it is not the whole of the site's type
     };
 
+    /// The end of an earlier turn of a loop.
+    struct Milestone {
+        std::optional<std::uint64_t> state;
+        std::uint64_t turn = 0;
+        std::size_t accesses = 0;
+    };
+
+    /// The turns of a loop that were left out.
+    struct Gap {
+        double turns = 0;
+        double operationsPerTurn = 0; // before it
+        double operationsSoFar = 0;
+        std::uint64_t turnsAfter = 0;
+    };
+
     /// Thrown where a walk cannot go on.
     struct Stop : std::exception {};
 
@@ -71,19 +83,26 @@ private:
     void write(const Cell& address, Scalar type, const Cell& cell, const Expr* site,
                Access::Kind kind = Access::Kind::Write);
     bool isInBounds(const Cell& address, Scalar type, const Expr* site, bool writes);
+    void checkAlignment(const Cell& address, QualType type, const Expr* site);
+    Marks undefinedAt(const Cell& address, Scalar type, const Expr* site);
     void record(Access access);
+    void loseTrack();
     void synchronise();
     void forgetShared(std::uint64_t symbol);
     void forgetPointedTo(std::uint64_t symbol);
     void step();
+    void count(double operations);
     WalkPosition now(const Expr* site) const;
 
     // WalkerExpressions.cpp
     Value valueOf(const Expr* expression);
-    Place placeOf(const Expr* expression);
+    Cell tryOut(const Expr* expression);
+    Place placeOf(const Expr* expression, bool isAccessed = true);
+    Cell targetOfPointer(const Expr* pointer, const Cell& address, const Expr* site, bool isAccessed);
     Place lanesOf(const ExtVectorElementExpr* expression);
     Value unknownValue(const Expr* expression, std::uint64_t symbol, unsigned marks);
     Cell truthOf(const Expr* condition);
+    Cell branchOn(const Expr* condition);
     Cell truthOf(const Cell& cell, Scalar type) const;
     Value convert(const CastExpr* conversion);
     Value reinterpret(const Value& value, const Expr* from, const Expr* to);
@@ -110,14 +129,24 @@ private:
 
     // WalkerLoops.cpp
     Flow runLoop(const Loop& loop);
-    Flow runTurns(const Loop& loop, const LoopFacts& facts);
+    Flow runTurns(const Loop& loop, const LoopFacts& facts, Gap& gap);
+    void skipMeetings(const Loop& loop, std::size_t firstMeeting, std::uint64_t turns, std::uint64_t skipped);
     std::optional<std::uint64_t> skipTurns(const Loop& loop, const LoopFacts& facts, const Value& before,
                                            std::uint64_t keep);
     Value countersOf(const LoopFacts& facts);
     void forgetChanges(const Loop& loop, const LoopFacts& facts);
     void abandon(const Loop& loop, const LoopFacts& facts);
     void checkRealCounter(const Loop& loop, const LoopFacts& facts);
-    bool noteWait(const Loop& loop, const LoopFacts& facts, std::size_t firstAccess);
+    bool endsAtOnce(const Loop& loop, const LoopFacts& facts);
+    bool noteWait(const Loop& loop, const LoopFacts& facts, std::size_t firstAccess, bool mayEndAtOnce);
+
+    // WalkerEndlessLoops.cpp
+    std::optional<std::uint64_t> stateOf(const Steering& steering);
+    bool isBackAt(Milestone& milestone, const LoopFacts& facts, std::uint64_t turn);
+    bool noteCycle(const Loop& loop, const LoopFacts& facts, const Milestone& milestone, std::uint64_t turn);
+    void checkMeetsBound(const Loop& loop, const LoopFacts& facts, const VarDecl* counter, const Cell& value,
+                         std::int64_t stride);
+    void reportEndless(const Loop& loop, bool isProven, llvm::function_ref<std::string()> reason);
 
     // WalkerBuiltins.cpp
     Value builtin(const CallExpr* expression);
@@ -133,6 +162,7 @@ private:
     Findings& m_findings;
     Shapes m_shapes;
     NumberWatch m_numbers;
+    UndefinedValues m_undefined;
     std::map<const Stmt*, LoopFacts> m_loops;
 
     std::deque<Object> m_objects; // none has the number 0
@@ -142,7 +172,7 @@ private:
 
     // Of the walk that is under way.
     Walk m_walk;
-    Effort m_effort;
+    UndefinedReads m_undefinedReads;
     Scopes m_scopes;
     std::vector<Doubt> m_doubts;
     std::vector<ObjectId> m_journal; // stored to while in doubt
@@ -154,6 +184,7 @@ private:
     std::uint64_t m_localFence = 0;
     std::uint64_t m_globalFence = 0;
     bool m_isTrying = false;       // a condition is being tried out, and leaves no trace
+    bool m_isSelecting = false;    // the operands of `select` are being worked out, of which it will drop one
     bool m_isSynchronised = false; // by means that are not followed, so that its accesses may well be in order
     bool m_hasTestedIndex = false; // in the last branch that can differ between work-items
 };

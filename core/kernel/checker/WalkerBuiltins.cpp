@@ -15,8 +15,11 @@ Value Walker::builtin(const CallExpr* expression)
     if (name.empty())
         throw Stop();
     llvm::SmallVector<Value, 3> arguments;
-    for (const auto* argument : expression->arguments())
+    for (const auto* argument : expression->arguments()) {
+        const llvm::SaveAndRestore selecting(m_isSelecting, m_isSelecting || name == "select");
         arguments.push_back(valueOf(argument));
+    }
+    count(1);
 
     if (const auto answer = workItemFunction(name, arguments))
         return {*answer};
@@ -32,14 +35,19 @@ Value Walker::builtin(const CallExpr* expression)
         meet(expression, {localFence | globalFence});
     if (name.contains("sub_group") && !name.starts_with("get_"))
         synchronise();
-    m_walk.hasEffect |= name.contains("printf") || name.contains("write_") || name.starts_with("enqueue_");
+    if (name.contains("printf") || name.contains("write_") || name.starts_with("enqueue_"))
+        m_walk.hasEffect = m_walk.hasOwnWork = true;
+    if (name.contains("printf") || name.starts_with("write_image")) {
+        for (const auto& argument : ArrayRef(arguments).take_back(name.contains("printf") ? arguments.size() : 1))
+            m_undefined.useAsResult(now(expression), argument);
+    }
 
     auto symbol = static_cast<std::uint64_t>(llvm::hash_value(name));
     unsigned marks = name.starts_with("read_image") ? mark::data : 0;
     for (const auto& argument : arguments) {
         for (const auto& cell : argument) {
             symbol = mix(symbol, cell.bits);
-            marks |= cell.marks & ~(mark::wrapped | mark::rounded);
+            marks |= cell.marks & ~mark::particular;
         }
     }
     for (const auto* pointer : storedThrough(m_context, expression)) {
@@ -60,7 +68,10 @@ Value Walker::builtin(const CallExpr* expression)
         llvm::SmallVector<Cell, 3> operands;
         for (const auto& argument : arguments)
             operands.push_back(argument[std::min(lane, argument.size() - 1)]);
-        if (name.starts_with("convert_") && !name.contains("_sat") && !name.contains("_rt"))
+        value[lane].marks |= undefinedIn(name, arguments, lane, value.size());
+        if (name == "mul24" || name == "mad24")
+            value[lane] = m_numbers.multiply24(now(expression), from, operands);
+        else if (name.starts_with("convert_") && !name.contains("_sat") && !name.contains("_rt"))
             value[lane] = m_numbers.convert(now(expression), operands[0], from, shape.scalar());
         else if (const auto result = evaluated(name, operands, from, shape))
             value[lane] = *result;
@@ -122,6 +133,11 @@ Value Walker::atomic(const CallExpr* expression, llvm::ArrayRef<Value> arguments
     const auto name = builtinName(expression);
     const auto& address = arguments[0][0];
     const auto type = m_shapes.of(expression->getArg(0)->getType()->getPointeeType()).scalar();
+    checkAlignment(address, expression->getArg(0)->getType()->getPointeeType(), expression);
+    for (const auto& operand : arguments.drop_front()) {
+        m_walk.hasOwnWork |= operand[0].has(mark::varies);
+        m_undefined.useAsResult(now(expression), operand);
+    }
     if (onlyReads(m_context, expression))
         return {read(address, type, expression, Access::Kind::AtomicRead)};
 
@@ -154,6 +170,9 @@ Value Walker::transferVector(const CallExpr* expression, llvm::ArrayRef<Value> a
     const auto stride = bytes * (lanes == 3 && name.contains("a_half") ? 4 : lanes);
 
     auto address = advanced(arguments.back()[0], arguments[stores ? 1 : 0][0], stride, expression);
+    checkAlignment(address, expression->getArg(expression->getNumArgs() - 1)->getType()->getPointeeType(), expression);
+    if (stores && describe(address.object).space == Space::Global)
+        m_undefined.useAsResult(now(expression), arguments[0]);
     auto value = stores ? unknownValue(expression, 0, 0) : Value{};
     for (std::int64_t lane = 0; lane < lanes; ++lane, address.bits += bytes) {
         if (stores)

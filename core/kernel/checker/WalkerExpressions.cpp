@@ -115,29 +115,48 @@ Value Walker::valueOf(const Expr* expression)
     }
 }
 
-Walker::Place Walker::placeOf(const Expr* expression)
+/// The value that an expression without side effects would have, if no other work-item had stored anything meanwhile.
+Cell Walker::tryOut(const Expr* expression)
+{
+    const llvm::SaveAndRestore trying(m_isTrying, true);
+    return valueOf(expression)[0];
+}
+
+/// An array's elements lie wherever it does, even in a packed struct, and the compiler knows that.
+Cell Walker::targetOfPointer(const Expr* pointer, const Cell& address, const Expr* site, bool isAccessed)
+{
+    if (isAccessed && !pointer->IgnoreParenImpCasts()->getType()->isArrayType())
+        checkAlignment(address, pointer->getType()->getPointeeType(), site);
+    return address;
+}
+
+Walker::Place Walker::placeOf(const Expr* expression, bool isAccessed)
 {
     expression = expression->IgnoreParens();
     if (const auto* name = dyn_cast<DeclRefExpr>(expression); name && isa<VarDecl>(name->getDecl()))
         return {{.object = objectOf(cast<VarDecl>(name->getDecl()))}, expression};
     if (const auto* element = dyn_cast<ArraySubscriptExpr>(expression)) {
         const auto* base = element->getBase();
-        const auto start = base->getType()->isPointerType() ? valueOf(base)[0] : placeOf(base).address;
-        return {advanced(start, valueOf(element->getIdx())[0], m_shapes.of(element).size, element), expression};
+        const bool isPointer = base->getType()->isPointerType();
+        const auto start = isPointer ? valueOf(base)[0] : placeOf(base, isAccessed).address;
+        const auto address = advanced(start, valueOf(element->getIdx())[0], m_shapes.of(element).size, element);
+        return {targetOfPointer(base, address, expression, isAccessed && isPointer), expression};
     }
     if (const auto* member = dyn_cast<MemberExpr>(expression)) {
-        auto address = member->isArrow() ? valueOf(member->getBase())[0] : placeOf(member->getBase()).address;
+        const auto* base = member->getBase();
+        auto address = member->isArrow() ? targetOfPointer(base, valueOf(base)[0], expression, isAccessed)
+                                         : placeOf(base, isAccessed).address;
         address.bits += m_context.getFieldOffset(member->getMemberDecl()) / 8;
         return {address, expression};
     }
     if (const auto* lanes = dyn_cast<ExtVectorElementExpr>(expression))
         return lanesOf(lanes);
     if (const auto* unary = dyn_cast<UnaryOperator>(expression); unary && unary->getOpcode() == UO_Deref)
-        return {valueOf(unary->getSubExpr())[0], expression};
+        return {targetOfPointer(unary->getSubExpr(), valueOf(unary->getSubExpr())[0], unary, isAccessed), expression};
     if (expression->isPRValue() || isa<CompoundLiteralExpr, StringLiteral>(expression))
         return {{.object = temporaryFor(expression)}, expression};
     if (const auto* conversion = dyn_cast<CastExpr>(expression))
-        return {placeOf(conversion->getSubExpr()).address, expression};
+        return {placeOf(conversion->getSubExpr(), isAccessed).address, expression};
     if (expression->HasSideEffects(m_context))
         throw Stop();
     return {Cell::unknown(symbolOf(expression), mark::opaque), expression};
@@ -145,7 +164,9 @@ Walker::Place Walker::placeOf(const Expr* expression)
 
 Walker::Place Walker::lanesOf(const ExtVectorElementExpr* expression)
 {
-    const auto base = expression->isArrow() ? Place{valueOf(expression->getBase())[0]} : placeOf(expression->getBase());
+    const auto* vector = expression->getBase();
+    const auto base =
+        expression->isArrow() ? Place{targetOfPointer(vector, valueOf(vector)[0], expression, true)} : placeOf(vector);
     const auto type = m_shapes.of(expression).scalar();
     llvm::SmallVector<std::uint32_t> chosen;
     expression->getEncodedElementAccess(chosen);
@@ -184,6 +205,14 @@ Cell Walker::truthOf(const Expr* condition)
     return truth;
 }
 
+Cell Walker::branchOn(const Expr* condition)
+{
+    const auto truth = truthOf(condition);
+    if (truth.has(mark::undefined))
+        m_undefined.use(now(condition), truth.marks, UndefinedValues::Use::Branch);
+    return truth;
+}
+
 Value Walker::convert(const CastExpr* conversion)
 {
     const auto* operand = conversion->getSubExpr();
@@ -191,7 +220,7 @@ Value Walker::convert(const CastExpr* conversion)
     if (kind == CK_LValueToRValue)
         return load(placeOf(operand));
     if (kind == CK_ArrayToPointerDecay) {
-        const auto address = placeOf(operand).address;
+        const auto address = placeOf(operand, false).address;
         m_objects[address.object].isPointedTo = true;
         return {address};
     }
@@ -240,7 +269,7 @@ Value Walker::unary(const UnaryOperator* expression)
     if (expression->isIncrementDecrementOp())
         return update(expression, operand, expression->isIncrementOp() ? BO_Add : BO_Sub, nullptr);
     if (expression->getOpcode() == UO_AddrOf) {
-        const auto address = placeOf(operand).address;
+        const auto address = placeOf(operand, false).address;
         m_objects[address.object].isPointedTo = true;
         return {address};
     }
@@ -320,9 +349,15 @@ Value Walker::compute(const Expr* site, BinaryOperatorKind operation, QualType t
         return {advanced(a[0], b[0], operation == BO_Sub ? -stride : stride, site)};
     }
     const auto& shape = m_shapes.of(type);
+    const bool divides = (operation == BO_Div || operation == BO_Rem) && !isReal(shape.scalar());
+    const auto moment = now(site);
+    count(1);
     Value value;
-    for (std::size_t lane = 0; lane < shape.parts.size(); ++lane)
-        value.push_back(m_numbers.apply(now(site), operation, shape.scalar(), laneOf(a, lane), laneOf(b, lane)));
+    for (std::size_t lane = 0; lane < shape.parts.size(); ++lane) {
+        value.push_back(m_numbers.apply(moment, operation, shape.scalar(), laneOf(a, lane), laneOf(b, lane)));
+        if (divides && laneOf(b, lane).isSameAs({}))
+            value.back().marks |= m_undefined.ofDivision(moment, shape.isVector || m_isSelecting);
+    }
     return value;
 }
 
@@ -361,7 +396,7 @@ Value Walker::logical(const BinaryOperator* expression)
     a.isKnown ? evaluate() : either(a, evaluate, [] { return Flow::Normal; });
     if (a.isKnown || (b.isKnown && b.bits != isAnd))
         return {b};
-    return {b.isKnown ? a : Cell::unknown(mix(a.bits, b.bits), a.marks | b.marks)};
+    return {b.isKnown ? a : Cell::unknown(mix(a.bits, b.bits), a.marks | (b.marks & ~mark::undefined))};
 }
 
 /// A compound assignment or, without an operand, an increment or a decrement.
@@ -405,6 +440,7 @@ Value Walker::choose(const AbstractConditionalOperator* expression)
 
     Value a;
     Value b;
+    const llvm::SaveAndRestore selecting(m_isSelecting, m_isSelecting || isByLane);
     const auto into = [&](Value& value, const Expr* operand) {
         value = valueOf(operand);
         return Flow::Normal;
@@ -417,11 +453,12 @@ Value Walker::choose(const AbstractConditionalOperator* expression)
         const auto& condition = laneOf(conditions, lane);
         const auto& ifTrue = laneOf(a, lane);
         const auto& ifFalse = laneOf(b, lane);
+        const Marks ofSides = ((ifTrue.marks | ifFalse.marks) & ~mark::undefined) | (ifTrue.marks & ifFalse.marks);
         if (condition.isKnown)
             value.push_back(static_cast<std::int64_t>(condition.bits) < 0 ? ifTrue : ifFalse);
         else
             value.push_back(Cell::unknown(mix(condition.bits, mix(ifTrue.bits, ifFalse.bits)),
-                                          condition.marks | ifTrue.marks | ifFalse.marks | mark::opaque));
+                                          condition.marks | ofSides | mark::opaque));
     }
     return value;
 }

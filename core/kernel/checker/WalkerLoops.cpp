@@ -39,22 +39,31 @@ Walker::Flow Walker::runLoop(const Loop& loop)
     m_scopes.ofBreak = &scopes;
     m_scopes.ofContinue = &facts;
     m_scopes.breakIsNearest = false;
-    const auto flow = close(&scopes, runTurns(loop, facts));
+    Gap gap;
+    const auto flow = close(&scopes, runTurns(loop, facts, gap));
+    // Turns often grow or shrink, so those left out count as the cheaper of their neighbours.
+    if (gap.turns > 0) {
+        const double perTurnAfter = (m_walk.operations - gap.operationsSoFar) / static_cast<double>(gap.turnsAfter);
+        count(gap.turns * std::min(gap.operationsPerTurn, perTurnAfter));
+    }
     return flow == Flow::Break ? Flow::Normal : flow;
 }
 
-Walker::Flow Walker::runTurns(const Loop& loop, const LoopFacts& facts)
+Walker::Flow Walker::runTurns(const Loop& loop, const LoopFacts& facts, Gap& gap)
 {
+    const bool mayEndAtOnce = endsAtOnce(loop, facts);
     const auto firstStep = m_walk.steps;
     const auto firstAccess = m_walk.accesses.size();
     const auto firstMeeting = m_walk.meetings.size();
+    const auto firstOperations = m_walk.operations;
     const auto sums = m_numbers.sums();
     std::optional<std::uint64_t> lastTurn;
+    Milestone milestone;
     bool hasTriedToSkip = false;
     for (std::uint64_t turn = 1;; ++turn) {
         const auto before = hasTriedToSkip ? Value{} : countersOf(facts);
         const bool isWholeTurn = turn > 1 || !isa<DoStmt>(loop.statement);
-        const auto truth = loop.condition && isWholeTurn ? truthOf(loop.condition) : Cell{1};
+        const auto truth = loop.condition && isWholeTurn ? branchOn(loop.condition) : Cell{1};
         if (truth.isSameAs({}))
             return Flow::Normal;
         if (!truth.isKnown)
@@ -63,34 +72,35 @@ Walker::Flow Walker::runTurns(const Loop& loop, const LoopFacts& facts)
             return flow;
         run(loop.step);
 
-        const bool mayWait = !facts.watched.empty() && (turn == turnsOfWait || !truth.isKnown);
-        if ((mayWait && noteWait(loop, facts, firstAccess)) || !truth.isKnown || turn == lastTurn)
+        const bool repeats = truth.isKnown && isBackAt(milestone, facts, turn);
+        const bool mayWait = !facts.watched.empty() && (turn == turnsOfWait || !truth.isKnown || repeats);
+        if ((mayWait && noteWait(loop, facts, firstAccess, mayEndAtOnce)) || !truth.isKnown || turn == lastTurn)
             break;
+        // A counter that is back has wrapped, which comes out when its turns are counted.
+        if (repeats && !hasTriedToSkip)
+            skipTurns(loop, facts, before, std::numeric_limits<std::uint64_t>::max());
+        if (repeats && noteCycle(loop, facts, milestone, turn))
+            break;
+        if (repeats)
+            milestone = {};
         const auto spent = m_walk.steps - firstStep;
-        const bool isLong = facts.hasBarrier ? turn >= turnsWithBarriers : spent > m_effort.perLoop;
+        const bool isLong = facts.hasBarrier ? turn >= turnsWithBarriers : spent > m_walk.effort.perLoop;
         if (!isWholeTurn || !isLong || (!facts.watched.empty() && turn < turnsOfWait))
             continue;
 
         if (!std::exchange(hasTriedToSkip, true)) {
             const std::uint64_t keep = facts.hasBarrier || turn > 2 ? 2 : 1;
             if (const auto skipped = skipTurns(loop, facts, before, keep)) {
-                m_numbers.skip(sums, firstStep, static_cast<double>(*skipped) / static_cast<double>(turn));
-                if (facts.hasBarrier && *skipped > 0) {
-                    auto through = path();
-                    if (m_walk.meetings.size() - firstMeeting < turn)
-                        through.certainty = Certainty::Doubtful;
-                    const auto* barrier =
-                        firstMeeting < m_walk.meetings.size() ? m_walk.meetings.back().barrier : nullptr;
-                    if (barrier)
-                        m_walk.meetings.push_back({barrier, *skipped, through, loop.condition});
-                    m_isSynchronised |= !barrier;
-                    for (auto* symbol : {&m_meeting, &m_localFence, &m_globalFence})
-                        *symbol = mix(*symbol, *skipped);
-                }
+                const auto turns = static_cast<double>(turn);
+                gap = {static_cast<double>(*skipped), (m_walk.operations - firstOperations) / turns, m_walk.operations,
+                       keep};
+                m_numbers.skip(sums, firstStep, gap.turns / turns);
+                if (facts.hasBarrier && *skipped > 0)
+                    skipMeetings(loop, firstMeeting, turn, *skipped);
                 lastTurn = turn + keep + 1;
             }
         }
-        const bool isDear = !facts.hasBarrier && spent > 8 * m_effort.perLoop;
+        const bool isDear = !facts.hasBarrier && spent > 8 * m_walk.effort.perLoop;
         if (!lastTurn && (turn >= turnsOfUncountedLoop || isDear)) {
             checkRealCounter(loop, facts);
             break;
@@ -98,6 +108,20 @@ Walker::Flow Walker::runTurns(const Loop& loop, const LoopFacts& facts)
     }
     abandon(loop, facts);
     return Flow::Normal;
+}
+
+/// Lets one arrival stand for the barriers of the turns that are left out, after so many `turns` have been run.
+void Walker::skipMeetings(const Loop& loop, std::size_t firstMeeting, std::uint64_t turns, std::uint64_t skipped)
+{
+    auto through = path();
+    if (m_walk.meetings.size() - firstMeeting < turns)
+        through.certainty = Certainty::Doubtful;
+    const auto* barrier = firstMeeting < m_walk.meetings.size() ? m_walk.meetings.back().barrier : nullptr;
+    if (barrier)
+        m_walk.meetings.push_back({barrier, skipped, through, loop.condition});
+    m_isSynchronised |= !barrier;
+    for (auto* symbol : {&m_meeting, &m_localFence, &m_globalFence})
+        *symbol = mix(*symbol, skipped);
 }
 
 Value Walker::countersOf(const LoopFacts& facts)
@@ -143,6 +167,8 @@ std::optional<std::uint64_t> Walker::skipTurns(const Loop& loop, const LoopFacts
     }
     if (!firstToWrap)
         return std::nullopt;
+
+    checkMeetsBound(loop, facts, facts.counters[*firstToWrap].variable, start[*firstToWrap], strideOf(*firstToWrap));
 
     // A test for inequality holds until the counter has come to the other side.
     bool testsInequality = false;
@@ -208,8 +234,10 @@ void Walker::forgetChanges(const Loop& loop, const LoopFacts& facts)
         throw Stop();
     const auto symbol = symbolOf(loop.statement);
     m_walk.isUniform = false;
-    for (const auto* variable : facts.changed)
-        m_objects[objectOf(variable)].forget(symbol, 0);
+    for (const auto* variable : facts.changed) {
+        auto& object = m_objects[objectOf(variable)];
+        facts.accumulated.contains(variable) ? object.blur(symbol, 0) : object.forget(symbol, 0);
+    }
     if (facts.changesCallers)
         forgetPointedTo(symbol);
     if (facts.storesToShared || facts.hasBarrier)
@@ -238,13 +266,23 @@ void Walker::checkRealCounter(const Loop& loop, const LoopFacts& facts)
     if (!stall || (test->getOpcode() != BO_LT && test->getOpcode() != BO_LE))
         return;
     const auto moment = now(test);
-    const llvm::SaveAndRestore trying(m_isTrying, true);
     m_objects[id].write(0, Scalar::Float, *stall);
-    if (valueOf(test)[0].isSameAs({1}))
+    if (tryOut(test).isSameAs({1}))
         m_numbers.counterStalls(moment, variable, *stall);
 }
 
-bool Walker::noteWait(const Loop& loop, const LoopFacts& facts, std::size_t firstAccess)
+/// Whether what may be a wait is over before it starts, as it is for the work-item whose turn comes first.
+bool Walker::endsAtOnce(const Loop& loop, const LoopFacts& facts)
+{
+    const auto mayStore = [&](const Stmt* node) {
+        return targetOf(node) || !storedThrough(m_context, node).empty()
+            || (isa<CallExpr>(node) && definitionOf(cast<CallExpr>(node)));
+    };
+    return !facts.watched.empty() && loop.condition && !findIn(loop.condition, mayStore)
+        && tryOut(loop.condition).isSameAs({});
+}
+
+bool Walker::noteWait(const Loop& loop, const LoopFacts& facts, std::size_t firstAccess, bool mayEndAtOnce)
 {
     const auto accesses = ArrayRef(m_walk.accesses).drop_front(firstAccess);
     const Access* poll = nullptr;
@@ -265,8 +303,12 @@ bool Walker::noteWait(const Loop& loop, const LoopFacts& facts, std::size_t firs
     }
     if (!poll)
         return false;
-    const bool isEndless = !describe(poll->address.object).mayBeStoredTo && path().certainty == Certainty::Certain;
-    m_walk.waits.push_back({loop.statement, *poll, isEndless, !facts.onlyWaits});
+    // A loop that works on, and plainly reads what nobody stores to, is not waiting: it has failed to move on.
+    const bool isFixed = !describe(poll->address.object).mayBeStoredTo;
+    if (isFixed && !facts.onlyWaits && poll->value.isKnown && !poll->isVolatile && !poll->isAtomic())
+        return false;
+    const bool isEndless = isFixed && path().certainty == Certainty::Certain;
+    m_walk.waits.push_back({loop.statement, *poll, isEndless, !facts.onlyWaits, mayEndAtOnce});
     synchronise();
     if (isEndless)
         throw Stop();

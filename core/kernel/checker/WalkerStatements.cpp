@@ -42,7 +42,7 @@ Walker::Flow Walker::run(const Stmt* statement)
         return Flow::Normal;
     case Stmt::IfStmtClass: {
         const auto* branch = cast<IfStmt>(statement);
-        const auto truth = truthOf(branch->getCond());
+        const auto truth = branchOn(branch->getCond());
         if (truth.isKnown)
             return run(truth.bits != 0 ? branch->getThen() : branch->getElse());
         return either(truth, [&] { return run(branch->getThen()); }, [&] { return run(branch->getElse()); });
@@ -95,6 +95,7 @@ Walker::Flow Walker::runSwitch(const SwitchStmt* statement)
     const auto chooser = valueOf(statement->getCond())[0];
     const auto type = m_shapes.of(statement->getCond()).scalar();
     m_walk.isUniform &= chooser.isKnown && !chooser.has(mark::varies | mark::data);
+    m_undefined.use(now(statement->getCond()), chooser.marks, UndefinedValues::Use::Branch);
     if (!block)
         throw Stop();
 
@@ -137,6 +138,8 @@ void Walker::declare(const VarDecl* variable)
     if (value) {
         m_objects[id].zero();
         initialise(id, 0, value);
+    } else {
+        m_objects[id].unset();
     }
 }
 
@@ -223,7 +226,7 @@ Walker::Flow Walker::close(const void* scope, Flow flow)
     std::ranges::sort(stored);
     stored.erase(std::ranges::unique(stored).begin(), stored.end());
     for (const auto id : stored)
-        m_objects[id].forget(doubt.path.symbol, doubt.path.varies ? mark::varies : 0);
+        m_objects[id].blur(doubt.path.symbol, doubt.path.varies ? mark::varies : 0);
     if (m_doubts.empty())
         m_journal.clear();
 

@@ -3,7 +3,6 @@
 #include "core/base/Folders.h"
 #include "core/base/Process.h"
 #include "core/kernel/findings/AllowComments.h"
-#include "core/kernel/findings/CheckRequest.h"
 #include "core/kernel/findings/LaunchSize.h"
 
 namespace leash {
@@ -28,7 +27,7 @@ std::vector<Finding> checkLaunch(const ToolRequest& source, const Launch& launch
         return {};
     const auto fault = faultOfLocalSize(geometry, launch.kernel, device);
     if (!fault)
-        return checkLaunches(source, {{launch}}, device).value_or(std::vector<Finding>{});
+        return checkLaunches(source, {{launch}}, device).value_or(CheckReply{}).findings;
 
     // From OpenCL 2.0 on, the last group may be smaller than the others.
     const auto allowsRemainder = [](const std::string& flag) {
@@ -41,14 +40,13 @@ std::vector<Finding> checkLaunch(const ToolRequest& source, const Launch& launch
     return {{"launch-size", true, {launch.kernel.where, *fault}}};
 }
 
-std::optional<std::vector<Finding>> checkLaunches(const ToolRequest& source, const std::vector<KnownLaunch>& launches,
+std::optional<CheckReply> checkLaunches(const ToolRequest& source, const std::vector<KnownLaunch>& launches,
                                                   const DeviceInfo& device)
 {
-    auto reply = ask({source, launches, device.localBytes});
-    if (!reply)
-        return std::nullopt;
-    dropSilenced(reply->findings, source);
-    return reply->findings;
+    auto reply = ask({source, launches, device});
+    if (reply)
+        dropSilenced(reply->findings, source);
+    return reply;
 }
 
 std::optional<Remark> likelyCauseOfSlowBuild(const ToolRequest& source)

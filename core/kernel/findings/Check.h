@@ -1,9 +1,6 @@
 #pragma once
 
-#include "core/base/DeviceInfo.h"
-#include "core/kernel/findings/KnownLaunch.h"
-#include "core/kernel/model/Analysis.h"
-#include "core/kernel/model/Finding.h"
+#include "core/kernel/findings/CheckRequest.h"
 
 /// The checks of docs/findings.md. They ask the kernel tool, run nothing on a device, and take a fraction of a second.
 /// A source that Clang cannot read has no findings here.
@@ -14,7 +11,7 @@ std::vector<Finding> checkLaunch(const ToolRequest& source, const Launch& launch
 
 /// For launches that follow one another on the same buffers. Their sizes must be ones that the device takes.
 /// Nothing, if the kernel tool has crashed or run out of time.
-std::optional<std::vector<Finding>> checkLaunches(const ToolRequest& source, const std::vector<KnownLaunch>& launches,
+std::optional<CheckReply> checkLaunches(const ToolRequest& source, const std::vector<KnownLaunch>& launches,
                                                   const DeviceInfo& device);
 
 /// The loop, call or macro that gives a compiler the most to do, if any stands out.

@@ -8,6 +8,7 @@ namespace leash {
 struct Contents {
     std::string pattern;                         // repeated from end to end; or, if this is empty,
     std::map<std::uint64_t, std::string> pieces; // some stretches, by their offsets
+    std::string caveat;                          // why it may have fewer elements than its author thinks
 };
 
 /// A launch, with what a job file tells beyond its sizes.

@@ -1,5 +1,6 @@
 #include "core/kernel/rewriter/Frontend.h"
 
+#include "core/base/Text.h"
 #include "core/kernel/model/BuildOptions.h"
 #include "core/kernel/rewriter/ClangVersions.h"
 
@@ -63,8 +64,13 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(const ToolRequest& requ
                                    "-ferror-limit",
                                    "20"};
     for (const auto& flag : BuildOptions(request.options).compilerFlags) {
-        if (flag.starts_with("-cl-std=") || flag == "-cl-single-precision-constant")
+        if (flag.starts_with("-cl-std=") || flag.starts_with("-cl-ext=") || flag == "-cl-single-precision-constant")
             words.push_back(flag);
+        // Clang's own header turns some features on again, unless it is told not to.
+        for (const auto change : flag.starts_with("-cl-ext=") ? split(flag, ',') : std::vector<std::string_view>{}) {
+            if (change.starts_with("-__opencl_c_"))
+                words.push_back("-D__undef_" + std::string(change.substr(1)));
+        }
     }
     if (!request.hasDoubles)
         words.emplace_back("-cl-ext=-cl_khr_fp64,-__opencl_c_fp64");

@@ -95,3 +95,19 @@ kernel void bit_of_a_long(global ulong *out) {
 kernel void product_of_sizes(global ulong *out, uint w, uint h) {
   *out = w * h; // warning
 }
+
+// check: --global 20000000 out=20000000
+kernel void id_beyond_24_bits(global int *out) {
+  int i = get_global_id(0);
+  out[i] = mul24(i, 3); // error
+}
+
+// check: --global 4 pitch=16777216 out=4
+kernel void pitch_beyond_24_bits(global uint *out, uint pitch) {
+  out[get_global_id(0)] = mad24((uint)get_global_id(0), pitch, 1u); // error
+}
+
+// check: --global 4 pitch=16777215 out=4
+kernel void just_within_24_bits(global uint *out, uint pitch) {
+  out[get_global_id(0)] = mad24((uint)get_global_id(0), pitch, 1u << 30) + mul24(-8388608, 2);
+}

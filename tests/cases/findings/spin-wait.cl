@@ -80,3 +80,11 @@ kernel void reads_what_it_waited_for(volatile global int *ready, global int *cou
     out[*count - 1] = 1;
   }
 }
+
+// check: --global 64 --local 64 next=1 serving=1 total=1
+kernel void ticket_lock(global int *next, volatile global int *serving, global int *total) {
+  int ticket = atomic_inc(next);
+  while (*serving != ticket) { } // warning
+  ++*total;
+  atomic_inc(serving);
+}

@@ -1,0 +1,123 @@
+#include "core/base/Text.h"
+#include "core/kernel/checker/Walker.h"
+
+namespace leash::checker {
+
+/// Stands for all that steers a loop in private memory, if all of that is known.
+std::optional<std::uint64_t> Walker::stateOf(const Steering& steering)
+{
+    llvm::SmallVector<ObjectId, 8> objects;
+    for (const auto* variable : steering.variables)
+        objects.push_back(objectOf(variable));
+    std::uint64_t state = 0;
+    for (std::size_t i = 0; i < objects.size(); ++i) {
+        const auto fingerprint = m_objects[objects[i]].fingerprint([&](ObjectId pointee) {
+            if (steering.followsPointers && describe(pointee).space == Space::Private
+                && !llvm::is_contained(objects, pointee))
+                objects.push_back(pointee);
+        });
+        if (!fingerprint)
+            return std::nullopt;
+        state = mix(state, *fingerprint);
+    }
+    return state;
+}
+
+/// At the end of a turn: whether the loop is back where it was at the milestone. That moves on at every power of two,
+/// so a cycle of any length is found within three times the turns that it takes to close (Brent's method).
+bool Walker::isBackAt(Milestone& milestone, const LoopFacts& facts, std::uint64_t turn)
+{
+    auto state = stateOf(facts.steering);
+    // An exit that could not be decided has changed the path.
+    if (state)
+        state = mix(*state, path().symbol);
+    if (state && state == milestone.state)
+        return true;
+    if (std::has_single_bit(turn))
+        milestone = {state, turn, m_walk.accesses.size()};
+    return false;
+}
+
+/// False if the loop may end all the same, by what it stores or polls in shared memory.
+bool Walker::noteCycle(const Loop& loop, const LoopFacts& facts, const Milestone& milestone, std::uint64_t turn)
+{
+    const auto& steering = facts.steering;
+    bool isProven = !steering.mayRoundOtherwise;
+    std::set<ObjectId> stored;
+    const auto accesses = ArrayRef(m_walk.accesses).drop_front(milestone.accesses);
+    for (const auto& access : accesses) {
+        if (access.writes())
+            stored.insert(access.address.object);
+    }
+    for (const auto& access : accesses) {
+        if (access.kind == Access::Kind::Write || !steering.nodes.contains(access.site))
+            continue;
+        if (access.isVolatile || access.isAtomic() || stored.contains(access.address.object))
+            return false;
+        isProven &= !describe(access.address.object).mayBeStoredTo;
+    }
+
+    const bool hasExit = facts.leaves || (loop.condition && !constantValue(m_context, loop.condition));
+    reportEndless(loop, isProven && hasExit, [&]() -> std::string {
+        if (!hasExit)
+            return "it has no exit; give it one, unless it is meant to run until it is cancelled";
+        std::vector<std::string> values;
+        for (const auto* variable : steering.variables) {
+            const auto& shape = m_shapes.of(variable->getType());
+            const auto cell = m_objects[objectOf(variable)].read(0, shape.scalar());
+            if (llvm::is_contained(facts.changed, variable) && values.size() < 4) {
+                const bool isNumber = shape.parts.size() == 1 && cell.isKnown && cell.object == 0;
+                values.push_back(variable->getNameAsString() + (isNumber ? " = " + toText(cell, shape.scalar()) : ""));
+            }
+        }
+        if (values.empty() && !steering.followsPointers)
+            return "nothing that its exit depends on changes in it; advance its counter";
+        return fmt::format("after every {} it is back at {}; handle that case, or limit the turns",
+                           turn - milestone.turn == 1 ? "turn" : formatCount(turn - milestone.turn) + " turns",
+                           values.empty() ? "the same state" : fmt::format("{}", fmt::join(values, ", ")));
+    });
+    if (isProven && path().certainty == Certainty::Certain)
+        throw Stop();
+    return true;
+}
+
+/// A counter with an even stride keeps its lowest bits, however often it wraps. So `i != n` can hold for ever.
+void Walker::checkMeetsBound(const Loop& loop, const LoopFacts& facts, const VarDecl* counter, const Cell& value,
+                             std::int64_t stride)
+{
+    const auto* test = facts.bounds.size() == 1 ? dyn_cast<BinaryOperator>(facts.bounds[0]) : nullptr;
+    if (!test || test->getOpcode() != BO_NE || facts.hasOtherExits || !test->getLHS()->getType()->isScalarType()
+        || test->getLHS()->getType()->isFloatingType())
+        return;
+    const auto* bound = namedVariable(test->getLHS()) == counter ? test->getRHS()
+        : namedVariable(test->getRHS()) == counter               ? test->getLHS()
+                                                                 : nullptr;
+    if (!bound || !facts.isInvariant(bound))
+        return;
+    const auto end = tryOut(bound);
+    const auto step = static_cast<std::uint64_t>(stride);
+    if (!end.isKnown || end.object != value.object || (end.bits - value.bits) % (step & -step) == 0)
+        return;
+    reportEndless(loop, true, [&] {
+        return fmt::format("'{}' steps over {} and never equals it; test with {} instead", counter->getNameAsString(),
+                           end.object == 0 ? toText(end, m_shapes.of(bound).scalar()) : m_findings.quote(bound),
+                           (stride > 0) == (bound == test->getRHS()) ? "<" : ">");
+    });
+}
+
+void Walker::reportEndless(const Loop& loop, bool isProven, llvm::function_ref<std::string()> reason)
+{
+    const auto certainty = path().certainty;
+    if (certainty == Certainty::Doubtful)
+        return;
+    const auto& geometry = m_launch.geometry;
+    m_footprint.insert(loop.statement);
+    m_findings.add({"endless-loop", symbolOf(loop.statement), isProven && certainty == Certainty::Certain,
+                    loop.statement->getBeginLoc(), m_walk.item.number(geometry)},
+                   [&] {
+                       return fmt::format("work-item {} never leaves this loop: {}", m_walk.item.name(geometry),
+                                          reason());
+                   });
+}
+
+} // namespace leash::checker
