@@ -32,7 +32,9 @@ Report checkJob(const JobRequest& request, bool isDeep, bool asJson)
     const auto& findings = result.findings;
     const auto errors = static_cast<std::size_t>(std::ranges::count(findings, true, &Finding::isError));
     if (asJson) {
-        fmt::print("{}\n", dump({{"findings", findings}, {"not_covered", result.notCovered}, {"shortfall", result.shortfall}}, 2));
+        fmt::print(
+            "{}\n",
+            dump({{"findings", findings}, {"not_covered", result.notCovered}, {"shortfall", result.shortfall}}, 2));
     } else {
         for (const auto& finding : findings)
             fmt::print("{}\n", printable(finding.withSourceLine()));

@@ -1,3 +1,4 @@
+#include "core/base/Text.h"
 #include "tests/support/JobTest.h"
 
 #include <csignal>
@@ -15,6 +16,28 @@ TEST_F(JobTest, RunsABareKernelAndSavesCsv)
             {"--global", "3", "--set", "k=-2", "--set", "v={values=[1,2,3], save='v.csv'}", "--out", "new"});
     EXPECT_EQ(outcome.status, 0) << outcome.errors;
     EXPECT_EQ(readFile("new/v.csv"), "-2\n-4\n-6\n");
+}
+
+TEST_F(JobTest, ABareKernelIsToldOfAllThatItLacksWithACommandThatWorks)
+{
+    write("my kernel.cl",
+          "kernel void k(global float *v, int width, int height, float2 by, local float *spare) {"
+          " v[get_global_id(1) * width + get_global_id(0)] = by.x * SCALE * height; }");
+    for (const auto& given : {Words{"-DSCALE=2"}, Words{"-DSCALE=2", "--global", "width,8", "--set", "height=8"}}) {
+        const auto refused = job("my kernel.cl", given);
+        EXPECT_EQ(refused.status, 2);
+        EXPECT_THAT(refused.errors, testing::ContainsRegex("'v' .*'width' .*'by' .*'spare'"));
+        const auto command = splitWords(refused.errors.substr(refused.errors.find("gpuleash job")));
+        const auto outcome = gpuleash({command.begin() + 1, command.end()});
+        EXPECT_EQ(outcome.status, 0) << refused.errors << outcome.errors;
+    }
+}
+
+TEST_F(JobTest, AnOffsetShiftsTheIds)
+{
+    write("k.cl", "kernel void k(global int *v) { v[get_global_id(0) % 2] = get_global_id(0); }");
+    EXPECT_EQ(job("k.cl", {"--global", "2", "--offset", "7", "--set", "v={count=2, save='v.csv'}"}).status, 0);
+    EXPECT_EQ(readFile("v.csv"), "8\n7\n");
 }
 
 TEST_F(JobTest, EachFailureHasItsStatusAndAReport)

@@ -87,6 +87,46 @@ TEST_F(JobFileTest, ReadsCsvAsSpreadsheetsSaveIt)
     EXPECT_EQ(read("a.csv", "18446744073709551615", Scalar::ULong)[0], 18446744073709551615ULL);
 }
 
+TEST_F(JobFileTest, RefusesCsvWhoseNumbersWouldShift)
+{
+    const auto expectRefusal = [&](std::initializer_list<std::string> files, const char* words) {
+        for (const auto& file : files)
+            EXPECT_THAT(messageOf([&] { read("a.csv", file); }), HasSubstr(words)) << file;
+    };
+    expectRefusal({"\"a\",\"b\"\n\"1\",1.5,2\n\"2\",3,4\n", "a;b\n7;1,5;2\n3;3;4\n", "x\n0,1.5\n1,2.5\n",
+                   "\"mean value\"\t\"b\"\n5\t1\t2\n", "mean value\n1,1.5\n2,2.5\n", "\"4\",1.5\n\"9\",2.5\n",
+                   ",x\n0,1.5\n", "\"\",\"x\"\n\"1\",1.5\n", "Unnamed: 0,x\n0,1.5\n"},
+                  "numbers the rows");
+    expectRefusal({"0,1\n1.5,2.5\n", "0\n1.5\n2.0\n", "\"1\",\"2\"\n1.5,3\n"}, "numbers the columns");
+    for (const std::string missing : {"NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "None", "NaT", "#DIV/0!", "#NAME?",
+                                      "Err:502", "NA_real_", "-", ".", "?", "\"\"", ""})
+        expectRefusal({missing + "\n1\n2\n", missing + ',' + missing + "\n1.5,2\n", missing + ",1.5\n1,2\n"},
+                      "a.csv:1");
+    expectRefusal({"x,y\n,\n1.5,2\n", "1.5,2\n,\n3,4\n", "1\n\"\"\n"}, "a.csv:2");
+}
+
+TEST_F(JobFileTest, ReadsCsvThatOnlyLooksShifted)
+{
+    const std::vector<Number> wanted{0, 1.5, 7, 4};
+    for (const auto* file : {"Run of May\n0,1.5\n7,4\n", "Title,\n0,1.5\n7,4\n", "Title\n\n0,1.5\n7,4\n,\n",
+                             ",\nNa,K\n\"0\",\"1.5\"\n\"7\",\"4\"\n", "Na\n0\n1.5\n7\n4\n", "0\n1.5\n7\n4\n"})
+        EXPECT_EQ(read("a.csv", file), wanted) << file;
+    EXPECT_EQ(readDataFile(write("a.csv", "Title\n0,1.5\n7,4\n"), DataType::of(Scalar::Float), 4).at(3), 4);
+}
+
+TEST_F(JobFileTest, ExplainsRawBytesThatLackThePadding)
+{
+    const auto messageFor = [&](std::size_t bytes, std::optional<std::uint64_t> count) {
+        return messageOf(
+            [&] { readDataFile(write("a.bin", std::string(bytes, 0)), DataType::of(Scalar::Float, 3), count); });
+    };
+    EXPECT_THAT(
+        messageFor(60, std::nullopt),
+        HasSubstr("float3 takes 16 bytes, 4 of them padding (4 from byte 12), and the file would hold 5 records"));
+    EXPECT_THAT(messageFor(48, 4), HasSubstr("4 records of 12 bytes"));
+    EXPECT_EQ(messageFor(48, 3), "no error");
+}
+
 TEST_F(JobFileTest, ConvertsNpyExactlyOrRefuses)
 {
     const auto npyOf = [&](Number number) {

@@ -22,8 +22,8 @@ n = 4
 [args.v]
 file = "a#b.npy"
 )");
-    const auto job =
-        JobFile::load(path, {.global = "n, 2", .local = "", .settings = {"n=2 * 3", "m=1"}, .defines = {"A=2"}});
+    const auto job = JobFile::load(
+        path, {.global = "n, 2", .local = "", .offset = "0, n", .settings = {"n=2 * 3", "m=1"}, .defines = {"A=2"}});
     const auto text = jobFileText(job, sandbox.path() / "new.toml");
     const auto saved = JobFile::load(sandbox.write("new.toml", text));
 
@@ -32,6 +32,7 @@ file = "a#b.npy"
     EXPECT_EQ(saved.options, (std::vector<std::string>{"-D", "B=x y", "-DA=2"}));
     EXPECT_EQ(textOf(saved.steps[0].global.value()), "n, 2");
     EXPECT_FALSE(saved.steps[0].local);
+    EXPECT_EQ(textOf(saved.steps[0].offset.value()), "0, n");
     EXPECT_EQ(saved.entry("m")->text, "1");
     EXPECT_EQ(saved.entry("v")->text, R"({ file = "old/a#b.npy" })");
 }

@@ -78,7 +78,8 @@ TEST_P(FindingCase, EachKernelGetsTheFindingsMarkedInIt)
 
 INSTANTIATE_TEST_SUITE_P(Kinds, FindingCase,
                          testing::Values("out-of-bounds", "int-overflow", "float-precision", "divergent-barrier",
-                                         "race", "spin-wait", "recursion", "no-effect", "launch-size", "slow-build"));
+                                         "race", "spin-wait", "recursion", "no-effect", "launch-size", "slow-build",
+                                         "uninitialised", "misaligned", "division-by-zero", "endless-loop"));
 
 TEST_F(JobTest, FaultyCasesGetTheirFindings)
 {
@@ -162,6 +163,103 @@ TEST_F(JobTest, DeepFindsWhatDependsOnSharedDataAndSaysWhatItLeftOut)
                 AllOf(HasSubstr("work-item 7999999 writes"), HasSubstr("1 error, 0 warnings")));
     EXPECT_THAT(outlineOf(findingsOf(casesFolder / "faulty/missing_barrier_in_loop.toml", {"--deep"})),
                 ElementsAre("race error 6"));
+}
+
+TEST_F(JobTest, DeepPassesOnUnsetValuesAndBadPointers)
+{
+    // The quick checks do not follow cos().
+    const auto file = makeJob(R"(kernel void k(global float *v) {
+        int one = cos(v[0]), table[2];
+        table[0] = 1;
+        v[1] = table[one];
+        *(global float2 *)(v + 2 + one) = 0; })",
+                              "options = '-cl-std=CL3.0'\nglobal = 1\n[args]\nv = { count = 8 }");
+    EXPECT_THAT(findingsOf(file), IsEmpty());
+    EXPECT_THAT(outlineOf(findingsOf(file, {"--deep"})), ElementsAre("misaligned error 5", "uninitialised warning 4"));
+    EXPECT_THAT(outlineOf(findingsOf(casesFolder / "faulty/deep_with_cl3.toml", {"--deep"})),
+                ElementsAre("out-of-bounds error 4"));
+}
+
+TEST_F(JobTest, DeepSaysWhenItCouldCheckNothing)
+{
+    // Oclgrind lacks this function.
+    const auto file = makeJob("kernel void k(global int *v) { v[0] = __builtin_readcyclecounter(); }",
+                              "global = 1\n[args]\nv = { count = 1 }");
+    const auto outcome = gpuleash({"check", file, "--deep"});
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_THAT(outcome.output, AllOf(HasSubstr("--deep could check nothing"), testing::Not(HasSubstr("no findings"))));
+}
+
+TEST_F(JobTest, TheOversizedRangeComesFirstWithItsHours)
+{
+    const auto file = makeJob("void mark(global int *v, int x) { if (x * x < 100) v[x] = 1; }\n"
+                              "kernel void k(global int *v) { mark(v, get_global_id(0)); v[10] = 1; }",
+                              "global = 1e18\n[args]\nv = { count = 11 }");
+    const auto findings = findingsOf(file);
+    EXPECT_THAT(outlineOf(findings), testing::IsSupersetOf({"int-overflow error 1"}));
+    EXPECT_THAT(findings.at(0).get<Finding>().text(),
+                AllOf(HasSubstr("k.cl:2: warning"), HasSubstr(" hours on "), HasSubstr("beyond the first 10 ")));
+}
+
+TEST_F(JobTest, NestedLoopsCountEachAdditionOnce)
+{
+    EXPECT_THAT(findingsOf("n-body", {"--set", "n=401920"}), IsEmpty());
+    EXPECT_THAT(findingsOf("n-body", {"--set", "n=25600000"}).dump(), HasSubstr("makes 25,600,000 additions"));
+}
+
+TEST_F(JobTest, AWaitIsNotBlamedOnTheWorkItemThatGetsThrough)
+{
+    const auto messageOf = [&](const std::string& body) {
+        const auto file = makeJob("kernel void k(volatile global int *v) { int id = get_global_id(0);" + body + '}',
+                                  "global = 4\n[args]\nv = { values = [1, 0, 0, 0, 0] }");
+        return findingsOf(file).at(0).at("message").get<std::string>();
+    };
+    EXPECT_THAT(messageOf("int ticket = atomic_inc(v + 1); while (v[2] != ticket) { } atomic_inc(v + 2);"),
+                HasSubstr("work-items 0 and 1 take turns by v[2]"));
+    EXPECT_THAT(messageOf("while (!v[id]) { } v[id + 1] = 1;"), HasSubstr("work-item 1 waits"));
+}
+
+TEST_F(JobTest, CheckRefusesTheOptionalFeaturesThatTheDeviceLacks)
+{
+    const auto outcomeOf = [&](const std::string& version, const std::string& body) {
+        const auto file =
+            makeJob("int first(int *p) { return *p; }\nkernel void k(global int *v) {\n" + body + '}',
+                    fmt::format("options = '-cl-std=CL{}'\nglobal = 1\n[args]\nv = {{ count = 4 }}", version));
+        const auto checked = gpuleash({"check", file});
+        EXPECT_EQ(checked.status == 0, job(file).status == 0) << body;
+        return checked;
+    };
+    outcomeOf("3.0", "v[1] = first(v);");
+    outcomeOf("3.0", "v[1] = work_group_reduce_add(1);");
+    outcomeOf("2.0", "atomic_fetch_add((global atomic_int *)v, 1);");
+    EXPECT_EQ(outcomeOf("3.0", "int own = 1; v[1] = first(&own);").status, 0);
+}
+
+TEST_F(JobTest, CudaIsCalledThatWithTheWordsForOpenCl)
+{
+    write("k.cu", "#define SIZE 4\n__global__ void k(float *v) {\n__shared__ float s; v[threadIdx.y] = sqrtf(s); }");
+    EXPECT_THAT(gpuleash({"check", "k.cu"}).output,
+                AllOf(HasSubstr("k.cu:2: error: this is CUDA"),
+                      HasSubstr("kernel for __global__, local for __shared__"),
+                      HasSubstr("get_local_id(1) for threadIdx.y, sqrt for sqrtf"), HasSubstr("1 error")));
+    write("both.cl", "#define __global__ kernel\n__global__ void k(global float *v) { v[0] = missing; }");
+    EXPECT_THAT(gpuleash({"check", "both.cl"}).output, HasSubstr("undeclared identifier 'missing'"));
+}
+
+TEST_F(JobTest, TheCauseIsNamedForPaddingAndForPrivateMemory)
+{
+    const auto unpadded = casesFolder / "faulty/host_struct_unpadded.toml";
+    const auto namesLayout = AllOf(HasSubstr("Body takes 32 bytes, 12 of them padding"), HasSubstr("8 records of 20"));
+    EXPECT_THAT(job(unpadded).errors, namesLayout);
+    EXPECT_THAT(job(unpadded, {"--set", "bodies.count=8"}).errors, namesLayout);
+
+    const auto large = job(casesFolder / "faulty/big_private_array_barrier.toml");
+    // With a large enough stack, it works.
+    if (large.status != 0) {
+        EXPECT_THAT(large.errors,
+                    AllOf(HasSubstr("'keep' at big_private_array_barrier.cl:3"), HasSubstr("a group of 1024"),
+                          testing::Not(HasSubstr("bounds"))));
+    }
 }
 
 TEST(CheckLaunch, TakesWhatALaunchLeavesOutAsUnknown)

@@ -1,7 +1,8 @@
 // gpuleash-survey: runs the checks on kernels that are known to be correct, and counts the findings.
 //   gpuleash-survey piglit FOLDER    piglit's program tests, with the sizes and arguments that their headers give
 //   gpuleash-survey random COUNT     the fuzzer's kernels
-//   gpuleash-survey sources OPTIONS FILE...    an application's kernels, over a picture of 60 × 60, with all else unknown
+//   gpuleash-survey sources OPTIONS FILE...    an application's kernels, over a picture of 60 × 60, with all else
+//   unknown
 
 #include "core/base/Files.h"
 #include "core/base/Text.h"
@@ -21,7 +22,11 @@ namespace {
 
 using namespace leash;
 
-const DeviceInfo surveyedDevice{.name = "a GPU", .computeUnits = 1024, .localBytes = 1 << 16, .largestGroup = 1024, .largestGroupSides = {1024, 1024, 1024}};
+const DeviceInfo surveyedDevice{.name = "a GPU",
+                                .computeUnits = 1024,
+                                .localBytes = 1 << 16,
+                                .largestGroup = 1024,
+                                .largestGroupSides = {1024, 1024, 1024}};
 
 class Tally {
 public:

@@ -42,7 +42,8 @@ struct CheckResult {
 };
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckOrder, file, overrides.kernel, overrides.global, overrides.local,
-                                   overrides.offset, overrides.settings, overrides.defines, device, outFolder, isDeep, unsaved)
+                                   overrides.offset, overrides.settings, overrides.defines, device, outFolder, isDeep,
+                                   unsaved)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckResult, findings, notCovered, shortfall, failure, message)
 
 } // namespace leash

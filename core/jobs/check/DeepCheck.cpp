@@ -55,10 +55,12 @@ public:
         m_hasRun |= log.hasLaunched && (!outcome.ending || outcome.ending->succeeded() || log.lastStep > 0)
             && (fatal == log.complaints.end() || fatal->step > 0);
 
-        const auto stopped = (search == Search::UnsetValues ? "unset values in " : "") + m_plan.steps.at(log.lastStep).kernel.name;
+        const auto stopped =
+            (search == Search::UnsetValues ? "unset values in " : "") + m_plan.steps.at(log.lastStep).kernel.name;
         const auto* later = log.lastStep + 1 < m_plan.steps.size() ? ", and the steps after it" : "";
         if (!outcome.ending)
-            note(fmt::format("{}{}: Oclgrind was stopped before the end, after {}", stopped, later, formatDuration(limit)));
+            note(fmt::format("{}{}: Oclgrind was stopped before the end, after {}", stopped, later,
+                             formatDuration(limit)));
         else if (!outcome.ending->succeeded())
             note(fmt::format("{}{}: Oclgrind failed ({}){}", stopped, later, outcome.ending->describe(),
                              log.complaints.empty() ? "" : ": " + log.complaints.back().heading));
@@ -86,7 +88,8 @@ private:
 
     void fold(const Simulation& simulation, const OclgrindMessage& complaint)
     {
-        auto finding = findingOf(complaint, simulation, m_plan.steps.at(complaint.step).geometry, m_source.request.source);
+        auto finding =
+            findingOf(complaint, simulation, m_plan.steps.at(complaint.step).geometry, m_source.request.source);
         if (!finding)
             return;
         finding->isError &= complaint.step == 0 && !simulation.bufferBytes;
@@ -144,7 +147,8 @@ void checkDeeply(const CheckOrder& order, const JobSource& source, const Plan& p
     const auto timeLeft = [&] { return std::chrono::floor<std::chrono::seconds>(deadline - Clock::now()); };
     using enum DeepCheck::Search;
     if (bytes <= bytesForBounds)
-        check.run(whole, bytes <= bytesForRaces ? Races : Bounds, CheckOrder::deepLimit / (bytes <= bytesForRaces ? 1 : 2));
+        check.run(whole, bytes <= bytesForRaces ? Races : Bounds,
+                  CheckOrder::deepLimit / (bytes <= bytesForRaces ? 1 : 2));
     else
         check.note(
             fmt::format("the bounds of the buffers, which at {} are too large for Oclgrind", formatBytes(bytes)));

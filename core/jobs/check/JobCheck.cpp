@@ -33,7 +33,8 @@ std::optional<CheckResult> examineSource(const CheckOrder& order, const JobFile&
         return CheckResult{checkLaunches(source.request, {}, device.info).value_or(CheckReply{}).findings,
                            {"the kernel's code, which is too large to be read"},
                            nothingChecked};
-    if (source.reply.errors.empty())
+    const bool isRead = source.reply.errors.empty();
+    if (isRead && !features.mayLackBuiltins(job.options, source.request.source))
         return std::nullopt;
 
     const auto built = source.build(compiler, BuildStep::AsWritten);
@@ -47,7 +48,7 @@ std::optional<CheckResult> examineSource(const CheckOrder& order, const JobFile&
                                           + source.reply.errors[0].full()},
                            .shortfall = nothingChecked};
     }
-    if (!source.reply.errors.empty())
+    if (isRead || !source.reply.errors.empty())
         return CheckResult{source.compileErrors(built.log)};
     errors.front().remark.text += features.explain(errors.front().remark.text);
     return CheckResult{errors};

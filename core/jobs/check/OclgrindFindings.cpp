@@ -41,10 +41,10 @@ std::optional<Finding> findingOf(const OclgrindMessage& message, const Simulatio
                                  words[1], space));
     }
     if (says("exceeds static array size")) {
-        return found("out-of-bounds", true,
-                     fmt::format("work-item {} uses element {} of an array that has {}; test the index before it is used",
-                                 item, words[1].substr(1, words[1].size() - 2),
-                                 words.back().substr(1, words.back().size() - 2)));
+        return found(
+            "out-of-bounds", true,
+            fmt::format("work-item {} uses element {} of an array that has {}; test the index before it is used", item,
+                        words[1].substr(1, words[1].size() - 2), words.back().substr(1, words.back().size() - 2)));
     }
     if (says("not aligned") || says("Unaligned")) {
         return found("misaligned", true,
@@ -56,13 +56,17 @@ std::optional<Finding> findingOf(const OclgrindMessage& message, const Simulatio
         // Padding and spare lanes go along with what is copied whole, and local memory may never be read.
         const bool isStore = says("value written");
         const auto& instruction = message.instruction;
-        if (isStore && (space != "global" || instruction.find("llvm.mem") != std::string::npos
-                        || instruction.find("store <") != std::string::npos))
+        if (isStore
+            && (space != "global" || instruction.find("llvm.mem") != std::string::npos
+                || instruction.find("store <") != std::string::npos))
             return std::nullopt;
         return found("uninitialised", false,
                      fmt::format("work-item {} {} a value that nothing has set; give variables a value where they are "
                                  "declared, and set local memory before a barrier",
-                                 item, isStore ? "stores" : says("Controlflow") ? "branches on" : "indexes with"));
+                                 item,
+                                 isStore                   ? "stores"
+                                     : says("Controlflow") ? "branches on"
+                                                           : "indexes with"));
     }
     if (says("data race")) {
         // Oclgrind does not know that a lock puts accesses in order.
@@ -74,16 +78,18 @@ std::optional<Finding> findingOf(const OclgrindMessage& message, const Simulatio
                                  heading.starts_with("Write") ? "both write" : "read and write", space));
     }
     if (says("Work-group divergence")) {
-        return found("divergent-barrier", true,
-                     fmt::format("only part of the group of work-item {} gets here{}; let the whole group reach it, and "
-                                 "put only the work under the condition",
-                                 item, says("async") ? " with the same arguments" : ""));
+        return found(
+            "divergent-barrier", true,
+            fmt::format("only part of the group of work-item {} gets here{}; let the whole group reach it, and "
+                        "put only the work under the condition",
+                        item, says("async") ? " with the same arguments" : ""));
     }
     if (says("without waiting for events")) {
-        return found("race", true,
-                     fmt::format("work-item {} ends while an asynchronous copy may be under way; call wait_group_events "
-                                 "before its data is used",
-                                 item));
+        return found(
+            "race", true,
+            fmt::format("work-item {} ends while an asynchronous copy may be under way; call wait_group_events "
+                        "before its data is used",
+                        item));
     }
     return found("oclgrind", false, fmt::format("Oclgrind says of work-item {}: {}", item, heading));
 }

@@ -12,6 +12,7 @@ struct KnownFeature {
     const char* telltale; // in Clang's errors
 };
 
+constexpr auto genericAddressSpace = "__opencl_c_generic_address_space";
 constexpr std::array knownFeatures{KnownFeature{"__opencl_c_program_scope_global_variables", "program scope"},
                                    KnownFeature{"__opencl_c_subgroups", "sub_group"},
                                    KnownFeature{"__opencl_c_work_group_collective_functions", "work_group_"},
@@ -23,7 +24,7 @@ constexpr std::array knownFeatures{KnownFeature{"__opencl_c_program_scope_global
                                    KnownFeature{"__opencl_c_atomic_order_seq_cst", "atomic_"},
                                    KnownFeature{"cl_khr_int64_base_atomics", "atom_"},
                                    KnownFeature{"cl_khr_fp16", "half"},
-                                   KnownFeature{"__opencl_c_generic_address_space", "address space"}};
+                                   KnownFeature{genericAddressSpace, "address space"}};
 
 } // namespace
 
@@ -52,6 +53,16 @@ std::vector<std::string> OptionalFeatures::restricted(std::vector<std::string> o
         option += ",+" + name;
     options.push_back(option);
     return options;
+}
+
+bool OptionalFeatures::mayLackBuiltins(const std::vector<std::string>& options, std::string_view source) const
+{
+    // In OpenCL C 2.0 these take generic pointers, whatever they are given.
+    constexpr std::array takePointers{"vload", "vstore", "atomic_", "sincos",   "fract",
+                                      "frexp", "modf",   "remquo",  "lgamma_r", "wait_group_events"};
+    return m_listsFeatures && std::ranges::count(options, "-cl-std=CL2.0") > 0
+        && std::ranges::count(m_names, genericAddressSpace) == 0
+        && std::ranges::any_of(takePointers, [&](const char* name) { return source.find(name) != std::string::npos; });
 }
 
 std::string OptionalFeatures::explain(std::string_view error) const

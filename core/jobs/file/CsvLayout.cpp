@@ -33,9 +33,9 @@ CsvRow::CsvRow(std::string_view text, std::size_t number, char separator)
 
 bool CsvRow::isMissing(const Cell& cell)
 {
-    static constexpr std::array words{"",     "na",   "n/a", "n.a.", "n.a",     "<na>", "nat", "#na",  "#n/a n/a",
-                                      "#n/a", "#nv",  "nil", "null", "(null)",  "none", "\\n", "?",    "missing",
-                                      "–",    "—",    ".",   "-",    "(blank)", "--",   "n/d", "#n/d", "undefined"};
+    static constexpr std::array words{"",     "na",  "n/a", "n.a.", "n.a",     "<na>", "nat", "#na",  "#n/a n/a",
+                                      "#n/a", "#nv", "nil", "null", "(null)",  "none", "\\n", "?",    "missing",
+                                      "–",    "—",   ".",   "-",    "(blank)", "--",   "n/d", "#n/d", "undefined"};
     const auto word = lowercase(cell.text);
     const bool isSpreadsheetError = word.starts_with("err:")
         || ((word.starts_with('#') || word.starts_with("na_")) && word.size() > 3
@@ -125,8 +125,8 @@ bool CsvLayout::mayHaveNumberedColumns() const
 std::optional<std::string> CsvLayout::doubt() const
 {
     if (m_emptyLine)
-        return fmt::format("{}:{}: this row is empty, and may stand for missing values; fill it in or remove it", m_file,
-                           *m_emptyLine);
+        return fmt::format("{}:{}: this row is empty, and may stand for missing values; fill it in or remove it",
+                           m_file, *m_emptyLine);
     if (mayHaveRowNames())
         return fmt::format("{}: the first column has no heading, so it probably numbers the rows; save without it "
                            "(index=False, row.names=FALSE) or give it a heading",

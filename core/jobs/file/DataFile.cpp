@@ -142,7 +142,8 @@ Array fromBytes(const fs::path& path, const DataType& type, std::optional<std::u
     auto bytes = readFile(path);
     if (type.commonScalar() != Scalar::Char && type.commonScalar() != Scalar::UChar)
         checkIsRaw(path, bytes);
-    const bool fitsBuffer = bytes.size() % type.size == 0 && count.value_or(bytes.size() / type.size) * type.size == bytes.size();
+    const bool fitsBuffer =
+        bytes.size() % type.size == 0 && count.value_or(bytes.size() / type.size) * type.size == bytes.size();
     if (const auto layout = fitsBuffer || bytes.empty() ? std::nullopt : explainLayout(type, bytes.size(), count)) {
         throw badInput("{} has {} bytes, which do not make {} elements: {}", path.string(), bytes.size(),
                        count ? std::to_string(*count) : "whole", *layout);
@@ -194,7 +195,8 @@ ShapedArray readDataFile(const fs::path& path, const DataType& type, std::option
 
 std::optional<std::string> caveatOf(const fs::path& path, const DataType& type, std::uint64_t count)
 {
-    return hasExtension(path, ".npy") || hasExtension(path, ".csv") ? std::nullopt : explainLayout(type, count * type.size);
+    return hasExtension(path, ".npy") || hasExtension(path, ".csv") ? std::nullopt
+                                                                    : explainLayout(type, count * type.size);
 }
 
 void checkCanSave(const fs::path& path, const DataType& type)

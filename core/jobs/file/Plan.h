@@ -26,7 +26,7 @@ struct MemoryPlan {
     std::optional<ImageShape> image;
     std::function<Array(std::uint64_t first, std::uint64_t count)> contents; // zeroes, if empty
     bool isUniform = false;                                                  // all of its elements are alike
-    Shape shape; // in elements, with `count` for its product; an image's is [height, width]
+    Shape shape;                       // in elements, with `count` for its product; an image's is [height, width]
     std::optional<std::string> caveat; // about its count, for a kernel that overruns it
     std::optional<fs::path> save;
     std::optional<Expectation> expectation;

@@ -188,7 +188,8 @@ private:
         const auto loop = analysis.unboundedLoop ? analysis.unboundedLoop : analysis.longLoop;
         m_reporter.checkpoint().loop = loop ? ", probably in the loop at " + loop->text() : "";
         if (m_device.info.type == DeviceType::Cpu)
-            m_reporter.checkpoint().crashCause = stackOverflowBy(m_privateMemory[step.kernel.name], kernel.launch().geometry);
+            m_reporter.checkpoint().crashCause =
+                stackOverflowBy(m_privateMemory[step.kernel.name], kernel.launch().geometry);
 
         const auto cutter = kernel.makeCutter(running.way.way(), running.way.profile());
         auto& launches = running.launches;
@@ -257,7 +258,7 @@ private:
     Plan m_plan;
     Dispatcher m_dispatcher;
     std::map<std::string, PrivateMemory> m_privateMemory; // by kernel
-    Interval m_progress; // the part of the job that the current step is
+    Interval m_progress;                                  // the part of the job that the current step is
 };
 
 } // namespace

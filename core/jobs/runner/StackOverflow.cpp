@@ -22,12 +22,14 @@ std::optional<std::string> stackOverflowBy(const PrivateMemory& memory, const Ge
     if (memory.bytes * geometry.groupSize() <= room)
         return std::nullopt;
     const auto& [where, name] = memory.largest;
-    const auto otherwise =
-        memory.bytes <= room ? fmt::format(", or use a local size of at most {}", std::bit_floor(room / memory.bytes)) : "";
-    return fmt::format("; the likely cause is private memory. With '{}' at {}, a work-item has {}, so a group of {} has "
-                       "{}, and on a CPU device that must fit a stack of {}. Move '{}' to a buffer{}",
-                       name, where.text(), formatBytes(memory.bytes), geometry.groupSize(),
-                       formatBytes(memory.bytes * geometry.groupSize()), formatBytes(stack), name, otherwise);
+    const auto otherwise = memory.bytes <= room
+        ? fmt::format(", or use a local size of at most {}", std::bit_floor(room / memory.bytes))
+        : "";
+    return fmt::format(
+        "; the likely cause is private memory. With '{}' at {}, a work-item has {}, so a group of {} has "
+        "{}, and on a CPU device that must fit a stack of {}. Move '{}' to a buffer{}",
+        name, where.text(), formatBytes(memory.bytes), geometry.groupSize(),
+        formatBytes(memory.bytes * geometry.groupSize()), formatBytes(stack), name, otherwise);
 }
 
 } // namespace leash

@@ -62,7 +62,8 @@ Cell Cell::ofInteger(Scalar type, std::uint64_t bits, unsigned marks)
 {
     const auto spare = 64 - widthOf(type);
     const auto top = bits << spare;
-    return {isSigned(type) ? static_cast<std::uint64_t>(static_cast<std::int64_t>(top) >> spare) : top >> spare, 0, marks};
+    return {isSigned(type) ? static_cast<std::uint64_t>(static_cast<std::int64_t>(top) >> spare) : top >> spare, 0,
+            marks};
 }
 
 Cell Cell::ofReal(Scalar type, double number, unsigned marks)
@@ -139,6 +140,9 @@ Cell applied(BinaryOperatorKind operation, Scalar type, const Cell& a, const Cel
         marks |= mark::scaled;
     if (operation == BO_Xor)
         marks |= mark::scrambled;
+    // An index that has wrapped may be a hash, unless it is then held against a bound.
+    if (BinaryOperator::isRelationalOp(operation) && (a.has(mark::wrapped) || b.has(mark::wrapped)))
+        marks &= ~mark::scrambled;
 
     const bool dividesByZero = (operation == BO_Div || operation == BO_Rem) && !isReal(type) && b.bits == 0;
     if (!a.isKnown || !b.isKnown || dividesByZero) {

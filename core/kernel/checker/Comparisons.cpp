@@ -100,12 +100,13 @@ void findSpinWaits(const Evidence& evidence, Findings& findings)
                 });
             } else if (ahead != &walk) {
                 report(false, [&] {
-                    return fmt::format("work-items {} and {} take turns by {}, so the later one spins while the earlier "
-                                       "has to go on, {}; use an atomic operation on the data itself, or two launches",
-                                       ahead->item.name(geometry), walk.item.name(geometry), elementName(evidence, poll),
-                                       ahead->item.group(geometry) == walk.item.group(geometry)
-                                           ? "which it cannot where they run in lock step"
-                                           : "which OpenCL does not promise");
+                    return fmt::format(
+                        "work-items {} and {} take turns by {}, so the later one spins while the earlier "
+                        "has to go on, {}; use an atomic operation on the data itself, or two launches",
+                        ahead->item.name(geometry), walk.item.name(geometry), elementName(evidence, poll),
+                        ahead->item.group(geometry) == walk.item.group(geometry)
+                            ? "which it cannot where they run in lock step"
+                            : "which OpenCL does not promise");
                 });
             } else if (volumeOf(geometry.global) > 1 || !(wait.takesTurns || wait.endsAtOnce)) {
                 report(false, [&] {

@@ -37,7 +37,8 @@ public:
     bool isUnsetAt(std::int64_t offset, Scalar type) const;
     bool isWhollyUnset() const { return m_rest == Rest::Unset && m_stored.empty(); }
 
-    /// Equal for equal contents. Nothing, if they are unknown or large. `visit` is given each object that they point to.
+    /// Equal for equal contents. Nothing, if they are unknown or large. `visit` is given each object that they point
+    /// to.
     std::optional<std::uint64_t> fingerprint(llvm::function_ref<void(ObjectId)> visit) const;
 
     /// As it was before the launch.

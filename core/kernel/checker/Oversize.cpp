@@ -19,9 +19,9 @@ Size3 usefulPartOf(const std::vector<Walk>& walks)
     }
     Size3 used{};
     for (const auto& walk : walks) {
-        const bool isIdle = walk.isTurnedAway && !walk.hasOwnWork && llvm::all_of(walk.accesses, [&](const Access& one) {
-            return !one.writes() || doneAnyway.contains(one.site);
-        });
+        const bool isIdle = walk.isTurnedAway && !walk.hasOwnWork
+            && llvm::all_of(walk.accesses,
+                            [&](const Access& one) { return !one.writes() || doneAnyway.contains(one.site); });
         for (std::size_t d = 0; d < used.size() && !isIdle; ++d)
             used.at(d) = std::max(used.at(d), walk.item.position.at(d) + 1);
     }
@@ -84,8 +84,8 @@ void findOversize(const Evidence& evidence, const DeviceInfo& device, Findings& 
             text += fmt::format(", which would take roughly {} on {}", formatRoughly(time), device.name);
         if (!isVast)
             return text + "; if that is not meant, check the range and the bounds of the loops";
-        return fmt::format("{}, and none that was tried beyond the first {} has work of its own; use a global size of "
-                           "about {}",
+        return fmt::format("{}, and none that was tried beyond the first {} has work of its own; use a global size "
+                           "nearer to {}",
                            text, shown(used), shown(enough));
     });
 }

@@ -42,9 +42,9 @@ bool mayRoundDifferently(const Stmt* node)
     const auto* binary = dyn_cast<BinaryOperator>(node);
     if (!value || !value->getType()->hasFloatingRepresentation())
         return false;
-    return binary ? binary->isMultiplicativeOp() || binary->getOpcode() == BO_MulAssign
-            || binary->getOpcode() == BO_DivAssign
-                  : builtinName(node) == "mad" || builtinName(node) == "sqrt";
+    return binary
+        ? binary->isMultiplicativeOp() || binary->getOpcode() == BO_MulAssign || binary->getOpcode() == BO_DivAssign
+        : builtinName(node) == "mad" || builtinName(node) == "sqrt";
 }
 
 } // namespace

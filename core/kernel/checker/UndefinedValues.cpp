@@ -100,8 +100,8 @@ std::string UndefinedValues::describeRead(const Origin& origin, const std::strin
     }
     return fmt::format("work-item {} reads {} before {} is set{}; give '{}' a value where it is declared{}", item,
                        isArray ? object.nameAt(origin.address) : m_findings.quote(origin.site),
- origin.site->getType()->isScalarType() ? "it" : "all of it", consequence,
-                       object.name, isArray ? ", as with `= {0}`" : "");
+                       origin.site->getType()->isScalarType() ? "it" : "all of it", consequence, object.name,
+                       isArray ? ", as with `= {0}`" : "");
 }
 
 } // namespace leash::checker

@@ -24,7 +24,8 @@ public:
     {
         for (const auto& walk : group)
             m_rest.emplace_back(walk.accesses);
-        const auto lastPhase = std::ranges::min(group, {}, [](const Walk& walk) { return walk.followed.phase; }).followed.phase;
+        const auto lastPhase =
+            std::ranges::min(group, {}, [](const Walk& walk) { return walk.followed.phase; }).followed.phase;
         const auto isDone = [](ArrayRef<Access> rest) { return rest.empty(); };
         for (std::size_t phase = 0; phase <= lastPhase && !llvm::all_of(m_rest, isDone); ++phase)
             replay(phase);
@@ -86,14 +87,15 @@ private:
         const auto& address = access.address;
         (address.isKnown ? m_stored : m_lost).insert(address.object);
         for (unsigned i = 0; address.isKnown && i < widthOf(access.type) / 8; ++i) {
-            auto& kept =
-                m_fresh.try_emplace({address.object, address.bits + i}, Store{&access, &walk, access.step}).first->second;
+            auto& kept = m_fresh.try_emplace({address.object, address.bits + i}, Store{&access, &walk, access.step})
+                             .first->second;
             // A walk that has lost track no longer knows which of its values are undefined.
             if (kept.marks != 0 && access.step > walk.followed.step)
                 continue;
             kept.access = &access;
             kept.writer = kept.writer == &walk ? &walk : nullptr;
-            kept.marks = kept.writer && access.certainty == Certainty::Certain ? access.value.marks & mark::undefined : 0;
+            kept.marks =
+                kept.writer && access.certainty == Certainty::Certain ? access.value.marks & mark::undefined : 0;
         }
     }
 

@@ -122,7 +122,7 @@ struct Walk {
     bool hasOwnWork = false;   // its id has a say in where it reads or writes, or in what it writes
     bool isTurnedAway = false; // its last test was of the size of its id, or that id has overflowed
     bool isRandom = false;     // it was chosen by lot
-    bool isUniform = true; // it ran to its end, and every other work-item takes the same branches
+    bool isUniform = true;     // it ran to its end, and every other work-item takes the same branches
 
     bool isIdle() const { return isTurnedAway && accesses.empty() && !hasOwnWork; }
 };

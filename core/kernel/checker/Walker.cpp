@@ -343,13 +343,13 @@ bool Walker::isInBounds(const Cell& address, Scalar type, const Expr* site, bool
         const auto stride = isWhole ? about.elementSize : 1;
         const auto index = offset < 0 ? (offset + 1) / stride - 1 : std::max(offset, *about.size) / stride;
         const bool isCertain = certainty == Certainty::Certain;
-        const auto remedy = offset < 0                        ? "test the index before it is used"
-            : about.contents && !about.contents->caveat.empty() ? about.contents->caveat
+        const auto remedy = offset < 0 ? "test the index before it is used"
+            : about.contents && !about.contents->caveat.empty()
+            ? about.contents->caveat
             : fmt::format("test the index before it is used, or make '{}' larger", about.name);
-        return fmt::format("work-item {} {}{}{} {} {} of '{}', which has {}; {}",
-                           m_walk.item.name(geometry), isCertain ? "" : "may ", writes ? "write" : "read",
-                           isCertain ? "s" : "", isWhole ? "element" : "byte", index, about.name, *about.size / stride,
-remedy);
+        return fmt::format("work-item {} {}{}{} {} {} of '{}', which has {}; {}", m_walk.item.name(geometry),
+                           isCertain ? "" : "may ", writes ? "write" : "read", isCertain ? "s" : "",
+                           isWhole ? "element" : "byte", index, about.name, *about.size / stride, remedy);
     };
     m_findings.add({"out-of-bounds", mix(symbolOf(m_kernel) + address.object, offset < 0),
                     certainty == Certainty::Certain, site->getExprLoc(), m_walk.item.number(geometry)},
@@ -373,21 +373,22 @@ void Walker::checkAlignment(const Cell& address, QualType type, const Expr* site
     const auto describe = [&] {
         const auto* vector = type->getAs<VectorType>();
         const auto name = m_context.removeAddrSpaceQualType(type).getUnqualifiedType().getAsString();
-        const auto use = fmt::format("work-item {} uses byte {} of '{}' as {}, which must lie at a multiple of {}",
-                                     m_walk.item.name(geometry), static_cast<std::int64_t>(address.bits), about.name,
-                                     name, needed);
+        const auto use =
+            fmt::format("work-item {} uses byte {} of '{}' as {}, which must lie at a multiple of {}",
+                        m_walk.item.name(geometry), static_cast<std::int64_t>(address.bits), about.name, name, needed);
         if (!isOff) {
             return fmt::format("{}, and '{}' is only sure to start at a multiple of {}; declare it with "
                                "__attribute__((aligned({})))",
                                use, about.name, about.alignment.value_or(1), needed);
         }
         const bool lanesFit = vector && address.bits % m_shapes.of(vector->getElementType()).alignment == 0;
-        return lanesFit ? fmt::format("{0}; use vload{1} or vstore{1} in place of the cast", use, vector->getNumElements())
-                        : use + "; copy it byte by byte, or pad the data so that it does";
+        return lanesFit
+            ? fmt::format("{0}; use vload{1} or vstore{1} in place of the cast", use, vector->getNumElements())
+            : use + "; copy it byte by byte, or pad the data so that it does";
     };
-    m_findings.add({"misaligned", mix(about.identity, needed), isProven, site->getExprLoc(),
-                    m_walk.item.number(geometry)},
-                   describe);
+    m_findings.add(
+        {"misaligned", mix(about.identity, needed), isProven, site->getExprLoc(), m_walk.item.number(geometry)},
+        describe);
 }
 
 /// The marks for what is read at this step, if that is undefined and has none yet.

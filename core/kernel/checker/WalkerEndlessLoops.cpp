@@ -112,12 +112,10 @@ void Walker::reportEndless(const Loop& loop, bool isProven, llvm::function_ref<s
         return;
     const auto& geometry = m_launch.geometry;
     m_footprint.insert(loop.statement);
-    m_findings.add({"endless-loop", symbolOf(loop.statement), isProven && certainty == Certainty::Certain,
-                    loop.statement->getBeginLoc(), m_walk.item.number(geometry)},
-                   [&] {
-                       return fmt::format("work-item {} never leaves this loop: {}", m_walk.item.name(geometry),
-                                          reason());
-                   });
+    m_findings.add(
+        {"endless-loop", symbolOf(loop.statement), isProven && certainty == Certainty::Certain,
+         loop.statement->getBeginLoc(), m_walk.item.number(geometry)},
+        [&] { return fmt::format("work-item {} never leaves this loop: {}", m_walk.item.name(geometry), reason()); });
 }
 
 } // namespace leash::checker

@@ -41,7 +41,7 @@ std::vector<Finding> checkLaunch(const ToolRequest& source, const Launch& launch
 }
 
 std::optional<CheckReply> checkLaunches(const ToolRequest& source, const std::vector<KnownLaunch>& launches,
-                                                  const DeviceInfo& device)
+                                        const DeviceInfo& device)
 {
     auto reply = ask({source, launches, device});
     if (reply)

@@ -12,7 +12,7 @@ std::vector<Finding> checkLaunch(const ToolRequest& source, const Launch& launch
 /// For launches that follow one another on the same buffers. Their sizes must be ones that the device takes.
 /// Nothing, if the kernel tool has crashed or run out of time.
 std::optional<CheckReply> checkLaunches(const ToolRequest& source, const std::vector<KnownLaunch>& launches,
-                                                  const DeviceInfo& device);
+                                        const DeviceInfo& device);
 
 /// The loop, call or macro that gives a compiler the most to do, if any stands out.
 std::optional<Remark> likelyCauseOfSlowBuild(const ToolRequest& source);

@@ -17,8 +17,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckReply, findings, heaviest, privateMemory
 
 std::string encode(const CheckRequest& request)
 {
-    return pack(
-        {{"source", encode(request.source)}, {"launches", request.launches}, {"device", request.device}});
+    return pack({{"source", encode(request.source)}, {"launches", request.launches}, {"device", request.device}});
 }
 
 std::string encode(const CheckReply& reply)

@@ -25,7 +25,7 @@ struct PrivateMemory {
 
 struct CheckReply {
     std::vector<Finding> findings;
-    std::optional<Remark> heaviest; // what gives a compiler the most to do
+    std::optional<Remark> heaviest;                     // what gives a compiler the most to do
     std::map<std::string, PrivateMemory> privateMemory; // of each kernel that is launched
 };
 

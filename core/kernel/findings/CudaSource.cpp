@@ -65,10 +65,7 @@ std::string adviceOn(std::string_view word, std::string_view following)
 {
     if (floatFunctions.contains(word))
         return fmt::format("{} for {}", word.substr(0, word.size() - 1), word);
-    const auto* translation = cudaWords.at(word);
-    if (!translation)
-        return fmt::format("nothing for {}{}", word, following.starts_with(".h") ? ".h" : "");
-    std::string text = translation;
+    std::string text = cudaWords.at(word);
     const bool hasAxis = following.size() > 1 && following[0] == '.' && following[1] >= 'x' && following[1] <= 'z';
     const bool takesAxis = text.ends_with("(%)");
     std::ranges::replace(text, '%', hasAxis ? static_cast<char>('0' + following[1] - 'x') : '0');
@@ -86,6 +83,7 @@ std::optional<Remark> recogniseCuda(const std::string& path, std::string_view so
     // A source for both languages defines the words that it needs.
     std::set<std::string_view> defined;
     std::vector<std::string> advice;
+    std::set<std::string_view> needless;
     std::optional<unsigned> blamed;
     std::string_view previous;
     for (unsigned line = 1; !source.empty();) {
@@ -100,15 +98,19 @@ std::optional<Remark> recogniseCuda(const std::string& path, std::string_view so
             continue;
         if (!blamed && cudaWords.contains(word) && linesInError.contains(line))
             blamed = line;
-        if (auto one = adviceOn(word, source); std::ranges::count(advice, one) == 0)
+        if (cudaWords.contains(word) && !cudaWords.at(word))
+            needless.insert(word);
+        else if (auto one = adviceOn(word, source); std::ranges::count(advice, one) == 0)
             advice.push_back(std::move(one));
     }
     if (!blamed)
         return std::nullopt;
+    advice.emplace_back("global before each pointer that a kernel takes");
     return Remark{{path, *blamed},
-                  fmt::format("this is CUDA, and a job takes OpenCL C. Write {}, and global before each pointer that a "
-                              "kernel takes; or build it into a program, and start that with `gpuleash run`",
-                              fmt::join(advice, ", "))};
+                  fmt::format("this is CUDA, and a job takes OpenCL C. Write {}{}{}. Or build it into a program, and "
+                              "start that with `gpuleash run`",
+                              fmt::join(advice, ", "), needless.empty() ? "" : "; leave out ",
+                              fmt::join(needless, ", "))};
 }
 
 } // namespace leash

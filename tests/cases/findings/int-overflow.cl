@@ -54,6 +54,7 @@ kernel void counter_too_narrow(global uint *out, long n) {
 // check: --global 64 n=300 out=64
 kernel void byte_counter(global uint *out, int n) {
   uint h = 0;
+  // gpuleash: allow endless-loop
   for (uchar k = 0; k < n; k++) h ^= k; // warning
   out[get_global_id(0)] = h;
 }

@@ -37,6 +37,12 @@ kernel void all_repeat_the_same_tail(global int *flags, int limit) { // warning
   for (int root = 2; root * root <= limit; root++) atomic_and(&flags[root * root], 0);
 }
 
+// check: --global 200000,20000 limit=1000 flags=1001
+kernel void far_ids_wrap(global int *flags, uint limit) { // warning
+  uint x = get_global_id(0) + 1, y = get_global_id(1) + 1;
+  if (4 * x * x + y * y <= limit) atomic_or(&flags[x + y], 1);
+}
+
 // check: --global 10000000 first=16 total=1
 kernel void all_add_to_a_total(global uint *first, global uint *total) {
   if (get_global_id(0) < 16) first[get_global_id(0)] = 1;
