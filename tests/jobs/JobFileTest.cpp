@@ -102,7 +102,8 @@ TEST_F(JobFileTest, RefusesCsvWhoseNumbersWouldShift)
                                       "Err:502", "NA_real_", "-", ".", "?", "\"\"", ""})
         expectRefusal({missing + "\n1\n2\n", missing + ',' + missing + "\n1.5,2\n", missing + ",1.5\n1,2\n"},
                       "a.csv:1");
-    expectRefusal({"x,y\n,\n1.5,2\n", "1.5,2\n,\n3,4\n", "1\n\"\"\n"}, "a.csv:2");
+    expectRefusal({"about 1.5\n2\n", "１\n2\n"}, "a.csv:1");
+    expectRefusal({"x,y\n1,\n2,\n", "x,y\n,\n1.5,2\n", "1.5,2\n,\n3,4\n", "1\n\"\"\n"}, "a.csv:2");
 }
 
 TEST_F(JobFileTest, ReadsCsvThatOnlyLooksShifted)

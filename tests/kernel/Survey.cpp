@@ -200,12 +200,13 @@ void surveySource(const fs::path& path, const std::string& options, Tally& tally
     if (signatures.empty())
         tally.skip();
     for (const auto& kernel : signatures) {
-        KnownLaunch launch{{kernel, {.global = {64, 1, 1}, .local = {64, 1, 1}}}};
+        const auto start = source.source.find(kernel.name);
+        const bool isFlat = source.source.find("_id(1)", start) >= source.source.find("\n}", start);
+        KnownLaunch launch{
+            {kernel, isFlat ? Geometry{1, {64, 1, 1}, {64, 1, 1}} : Geometry{2, {64, 64, 1}, {8, 8, 1}}}};
         for (std::size_t position = 0; position < kernel.parameters.size(); ++position) {
-            if (const auto& name = kernel.parameters[position].name; name == "width" || name == "height") {
+            if (const auto& name = kernel.parameters[position].name; name == "width" || name == "height")
                 launch.scalars[position] = 60;
-                launch.geometry = {2, {64, 64, 1}, {8, 8, 1}};
-            }
         }
         tally.check(source, launch);
     }

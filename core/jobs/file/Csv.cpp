@@ -24,7 +24,9 @@ bool isWord(const CsvRow::Cell& cell)
     const auto holds = [&](auto isWanted) {
         return std::ranges::any_of(cell.text, [&](unsigned char c) { return c < 128 && isWanted(c); });
     };
-    return !numberIn(cell.text, ',') && cell.text.find_first_of("0123456789+-.") != 0
+    const auto startsWithIt = [&](std::string_view digit) { return cell.text.starts_with(digit); };
+    const bool hasWideDigit = std::ranges::any_of(split("０ １ ２ ３ ４ ５ ６ ７ ８ ９ － ＋", ' '), startsWithIt);
+    return !numberIn(cell.text, ',') && !hasWideDigit && cell.text.find_first_of("0123456789+-.") != 0
         && (holds(::isalpha) || !holds(::isdigit));
 }
 

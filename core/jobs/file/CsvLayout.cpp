@@ -81,6 +81,10 @@ void CsvLayout::addNumbers(const CsvRow& row)
                            m_file);
     }
 
+    if (!m_first && m_headings && m_headings->cells.size() > row.cells.size() && m_headings->cells.size() <= row.width)
+        throw badInput("{}:{}: the last value is missing here; give it a number, or remove its column", m_file,
+                       row.line);
+
     const auto& name = row.cells.front();
     const auto number = parseNumber<std::size_t>(name.text);
     m_firstColumnCounts &= number == m_rows + ((m_first ? m_first->cells.front() : name).text == "1");
@@ -122,6 +126,17 @@ bool CsvLayout::mayHaveNumberedColumns() const
         || (std::ranges::all_of(cells, isQuotedName) && !m_laterRowsHaveQuotes);
 }
 
+/// "about 1.5" may be a value with a remark, where "Series 1" is a heading.
+bool CsvLayout::mayHaveValuesForHeadings() const
+{
+    const auto endsInFraction = [](const CsvRow::Cell& cell) {
+        const auto last = cell.text.substr(cell.text.rfind(' ') + 1);
+        return last.find('.') != std::string::npos && parseNumber<double>(last);
+    };
+    return m_first && m_headings && m_headings->cells.size() == m_first->cells.size()
+        && std::ranges::all_of(m_headings->cells, endsInFraction);
+}
+
 std::optional<std::string> CsvLayout::doubt() const
 {
     if (m_emptyLine)
@@ -135,6 +150,9 @@ std::optional<std::string> CsvLayout::doubt() const
         return fmt::format("{}:{}: this row probably numbers the columns; save without it (header=False, "
                            "col.names=FALSE) or give the columns names",
                            m_file, m_first.value().line);
+    if (mayHaveValuesForHeadings())
+        return fmt::format("{}:{}: this row could be headings or values; leave only the numbers in it, or only words",
+                           m_file, m_headings.value().line);
     return std::nullopt;
 }
 

@@ -42,6 +42,7 @@ private:
     void settleSkippedRows(const CsvRow& next);
     bool mayHaveRowNames() const;
     bool mayHaveNumberedColumns() const;
+    bool mayHaveValuesForHeadings() const;
 
     std::string m_file;
     std::vector<CsvRow> m_skipped; // since the last numbers

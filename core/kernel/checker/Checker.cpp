@@ -83,7 +83,7 @@ void inspectLaunch(const FunctionDecl* kernel, const KnownLaunch& launch, const 
     const bool barriersAgree = !findDivergentBarriers(evidence, findings);
     findRaces(evidence, barriersAgree, findings);
     if (barriersAgree)
-        findUnsetLocals(walker, launch.geometry, evidence.walks, steps / 2);
+        findUnsetLocals(walker, launch.geometry, evidence.walks, steps / 4);
     findSpinWaits(evidence, findings);
     findOversize(evidence, device, findings);
     findNoEffect(evidence, stores, findings);

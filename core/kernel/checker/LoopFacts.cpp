@@ -49,13 +49,18 @@ bool buildsOn(const VarDecl* variable, const Expr* update)
         return false;
     if (!assignment || assignment->isCompoundAssignmentOp())
         return true;
+    const auto* target = assignment->getLHS()->IgnoreParens();
     const auto mayIgnoreOperand = [](const Stmt* node) {
         const auto* call = dyn_cast<CallExpr>(node);
         return isa<AbstractConditionalOperator>(node)
             || (call && (definitionOf(call) || builtinName(call).contains("select")));
     };
-    return namedVariable(assignment->getLHS()) && variable->getType()->isScalarType()
-        && mentions(assignment->getRHS(), variable) && !findIn(assignment->getRHS(), mayIgnoreOperand);
+    const auto readsTarget = [&](const Stmt* node) {
+        const auto* read = loadedBy(node);
+        return read && read->getStmtClass() == target->getStmtClass()
+            && readAlike(variable->getASTContext(), read, target);
+    };
+    return findIn(assignment->getRHS(), readsTarget) && !findIn(assignment->getRHS(), mayIgnoreOperand);
 }
 
 } // namespace
@@ -139,7 +144,7 @@ void LoopFacts::findCounters(const Loop& loop)
     };
     for (const auto& [variable, update] : m_updates) {
         const auto type = variable->getType();
-        if (m_updates.count(variable) != 1 || m_exposed.contains(variable) || !update || update == variable->getInit()
+        if (!isUpdatedOnce(variable) || !update || update == variable->getInit()
             || !(type->isIntegerType() || type->isPointerType()) || type->isBooleanType() || jumps)
             continue;
         if (!alwaysRuns(loop.step, update) && !alwaysRuns(loop.condition, update)

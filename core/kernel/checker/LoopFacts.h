@@ -16,6 +16,10 @@ struct LoopFacts {
     LoopFacts(const Loop& loop, const FunctionDecl* owner);
 
     bool isInvariant(const Expr* expression) const;
+    bool isUpdatedOnce(const VarDecl* variable) const
+    {
+        return m_updates.count(variable) == 1 && !m_exposed.contains(variable);
+    }
 
     Steering steering;
     std::vector<const VarDecl*> changed;  // private variables

@@ -66,6 +66,17 @@ bool storesThroughPrivatePointer(const ASTContext& context, const Stmt* node)
     });
 }
 
+bool readAlike(const ASTContext& context, const Expr* a, const Expr* b)
+{
+    if (namedVariable(a) || namedVariable(b))
+        return namedVariable(a) == namedVariable(b);
+    llvm::FoldingSetNodeID first;
+    llvm::FoldingSetNodeID second;
+    a->IgnoreParenImpCasts()->Profile(first, context, true);
+    b->IgnoreParenImpCasts()->Profile(second, context, true);
+    return first == second;
+}
+
 void forEachRun(const Stmt* code, llvm::function_ref<void(const Stmt*)> visit)
 {
     forEach(code, visit);

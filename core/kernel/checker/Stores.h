@@ -13,6 +13,9 @@ llvm::SmallVector<const Expr*, 1> storedThrough(const ASTContext& context, const
 /// Whether a node may store to a private variable that it does not name.
 bool storesThroughPrivatePointer(const ASTContext& context, const Stmt* node);
 
+/// Whether two expressions have the same text, but for brackets and implicit conversions around them.
+bool readAlike(const ASTContext& context, const Expr* a, const Expr* b);
+
 /// As forEach, but into the functions that are called too.
 void forEachRun(const Stmt* code, llvm::function_ref<void(const Stmt*)> visit);
 

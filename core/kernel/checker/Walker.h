@@ -70,13 +70,18 @@ private:
     /// Thrown where a walk cannot go on.
     struct Stop : std::exception {};
 
-    // Walker.cpp: memory.
+    // Walker.cpp: objects, and where the walk is.
     void bindArguments();
     ObjectId add(Object::Description description);
     ObjectId objectOf(const VarDecl* variable);
     ObjectId temporaryFor(const Expr* expression);
     void initialise(ObjectId object, std::int64_t offset, const Expr* value);
     void assign(ObjectId object, QualType type, const Value& value);
+    void step();
+    void count(double operations);
+    WalkPosition now(const Expr* site) const;
+
+    // WalkerAccesses.cpp
     Value load(const Place& place);
     void store(const Place& place, const Value& value, bool adds = false);
     Cell read(const Cell& address, Scalar type, const Expr* site, Access::Kind kind = Access::Kind::Read);
@@ -86,13 +91,11 @@ private:
     void checkAlignment(const Cell& address, QualType type, const Expr* site);
     Marks undefinedAt(const Cell& address, Scalar type, const Expr* site);
     void record(Access access);
+    bool followsFromOverflow(const Cell& address) const;
     void loseTrack();
     void synchronise();
     void forgetShared(std::uint64_t symbol);
     void forgetPointedTo(std::uint64_t symbol);
-    void step();
-    void count(double operations);
-    WalkPosition now(const Expr* site) const;
 
     // WalkerExpressions.cpp
     Value valueOf(const Expr* expression);
@@ -146,6 +149,7 @@ private:
     bool noteCycle(const Loop& loop, const LoopFacts& facts, const Milestone& milestone, std::uint64_t turn);
     void checkMeetsBound(const Loop& loop, const LoopFacts& facts, const VarDecl* counter, const Cell& value,
                          std::int64_t stride);
+    void checkPassesBound(const Loop& loop, const BinaryOperator* test, ObjectId counter);
     void reportEndless(const Loop& loop, bool isProven, llvm::function_ref<std::string()> reason);
 
     // WalkerBuiltins.cpp

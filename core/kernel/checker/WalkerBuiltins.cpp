@@ -19,7 +19,7 @@ Value Walker::builtin(const CallExpr* expression)
         const llvm::SaveAndRestore selecting(m_isSelecting, m_isSelecting || name == "select");
         arguments.push_back(valueOf(argument));
     }
-    count(1);
+    count(operationsOf(name));
 
     if (const auto answer = workItemFunction(name, arguments))
         return {*answer};

@@ -81,19 +81,40 @@ bool Walker::noteCycle(const Loop& loop, const LoopFacts& facts, const Milestone
     return true;
 }
 
-/// A counter with an even stride keeps its lowest bits, however often it wraps. So `i != n` can hold for ever.
+/// For cycles that are too long to be run: a counter that wraps round and round without ever meeting its bound.
 void Walker::checkMeetsBound(const Loop& loop, const LoopFacts& facts, const VarDecl* counter, const Cell& value,
                              std::int64_t stride)
 {
     const auto* test = facts.bounds.size() == 1 ? dyn_cast<BinaryOperator>(facts.bounds[0]) : nullptr;
-    if (!test || test->getOpcode() != BO_NE || facts.hasOtherExits || !test->getLHS()->getType()->isScalarType()
-        || test->getLHS()->getType()->isFloatingType())
+    if (!test || !test->isComparisonOp() || facts.hasOtherExits)
         return;
     const auto* bound = namedVariable(test->getLHS()) == counter ? test->getRHS()
         : namedVariable(test->getRHS()) == counter               ? test->getLHS()
                                                                  : nullptr;
-    if (!bound || !facts.isInvariant(bound))
+    if (!bound || !facts.isInvariant(bound) || bound->getType()->isFloatingType())
         return;
+
+    const auto type = m_shapes.of(counter->getType()).scalar();
+    if (test->isRelationalOp()) {
+        auto& object = m_objects[objectOf(counter)];
+        const auto holdsAt = [&](Wide extreme) {
+            object.write(0, type, Cell::ofInteger(type, extreme));
+            const bool holds = tryOut(test).isSameAs({1});
+            object.write(0, type, value);
+            return holds;
+        };
+        // A wider signed counter does not wrap, but overflows.
+        const bool wraps = counter->getType()->isIntegerType() && (!isSigned(type) || widthOf(type) < 32);
+        if (wraps && holdsAt(leastOf(type)) && holdsAt(mostOf(type)) && holdsAt(0)) {
+            reportEndless(loop, true, [&] {
+                return fmt::format("{} is true of every {}; give '{}' a type that can pass the bound",
+                                   m_findings.quote(test), nameOf(type), counter->getNameAsString());
+            });
+        }
+        return;
+    }
+
+    // An even stride never changes the lowest bits.
     const auto end = tryOut(bound);
     const auto step = static_cast<std::uint64_t>(stride);
     if (!end.isKnown || end.object != value.object || (end.bits - value.bits) % (step & -step) == 0)
@@ -102,6 +123,21 @@ void Walker::checkMeetsBound(const Loop& loop, const LoopFacts& facts, const Var
         return fmt::format("'{}' steps over {} and never equals it; test with {} instead", counter->getNameAsString(),
                            end.object == 0 ? toText(end, m_shapes.of(bound).scalar()) : m_findings.quote(bound),
                            (stride > 0) == (bound == test->getRHS()) ? "<" : ">");
+    });
+}
+
+/// A float that only grows, and that `test` compares by `!=`, cannot come back to a bound that it has passed.
+void Walker::checkPassesBound(const Loop& loop, const BinaryOperator* test, ObjectId counter)
+{
+    const auto value = m_objects[counter].read(0, Scalar::Float);
+    const auto end = tryOut(test->getRHS());
+    if (!value.isKnown || !end.isKnown || value.real() <= end.real())
+        return;
+    reportEndless(loop, true, [&] {
+        return fmt::format(
+            "{} is rounded as it grows, and passes {} without equalling it; count in an integer, or test "
+            "with <",
+            m_findings.quote(test->getLHS()), toText(end, m_shapes.of(test->getRHS()).scalar()));
     });
 }
 

@@ -31,15 +31,7 @@ bool isPeriodic(const Expr* test)
 /// `x + e`, `e + x`, `x - e` and `mad(a, b, x)` add to `x`. This gives the rest of them.
 std::optional<std::vector<const Expr*>> addendsTo(const Expr* target, const Expr* value, const ASTContext& context)
 {
-    const auto isTarget = [&](const Expr* operand) {
-        if (namedVariable(target) || namedVariable(operand))
-            return namedVariable(target) == namedVariable(operand);
-        llvm::FoldingSetNodeID a;
-        llvm::FoldingSetNodeID b;
-        target->IgnoreParenImpCasts()->Profile(a, context, true);
-        operand->IgnoreParenImpCasts()->Profile(b, context, true);
-        return a == b;
-    };
+    const auto isTarget = [&](const Expr* operand) { return readAlike(context, target, operand); };
     value = value->IgnoreParenImpCasts();
     if (const auto* sum = dyn_cast<BinaryOperator>(value); sum && sum->isAdditiveOp()) {
         if (isTarget(sum->getLHS()))

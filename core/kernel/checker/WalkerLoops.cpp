@@ -258,11 +258,13 @@ void Walker::checkRealCounter(const Loop& loop, const LoopFacts& facts)
 {
     const auto* test =
         dyn_cast_or_null<BinaryOperator>(loop.condition ? loop.condition->IgnoreParenImpCasts() : nullptr);
-    const auto* variable = test && test->isRelationalOp() ? namedVariable(test->getLHS()) : nullptr;
+    const auto* variable = test && test->isComparisonOp() ? namedVariable(test->getLHS()) : nullptr;
     if (!variable || facts.leaves || test->HasSideEffects(m_context) || !facts.isInvariant(test->getRHS()))
         return;
     const auto id = objectOf(variable);
     const auto stall = m_numbers.stallOf(id);
+    if (stall && test->getOpcode() == BO_NE && facts.isUpdatedOnce(variable))
+        checkPassesBound(loop, test, id);
     if (!stall || (test->getOpcode() != BO_LT && test->getOpcode() != BO_LE))
         return;
     const auto moment = now(test);

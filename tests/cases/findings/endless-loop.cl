@@ -51,6 +51,17 @@ kernel void steps_over_its_bound(global uint *out, uint n) {
   for (uint i = 0; i != n; i += 2) out[get_global_id(0)] ^= i; // error
 }
 
+// check: --global 4 out=4
+kernel void tenths_never_make_one(global uint *out) {
+  for (float x = 0; x != 1.0f; x += 0.1f) out[get_global_id(0)]++; // error
+}
+
+// check: --global 4 n=100 out=4
+kernel void unsigned_is_never_negative(global uint *out, uint n) {
+  // gpuleash: allow int-overflow
+  for (size_t i = n; i >= 0; i--) out[get_global_id(0)] ^= i; // error
+}
+
 // check: --global 1 a=2 out=1
 kernel void tolerance_too_fine(global float *out, float a) {
   float x = a;

@@ -5,6 +5,13 @@ kernel void long_sum(global float *out, global const float *in, int n) {
   out[get_global_id(0)] = sum;
 }
 
+// check: --global 64 n=1000000 in=16 out=64
+kernel void long_sum_of_vectors(global float4 *out, global const float4 *in, int n) {
+  float4 sums[2];
+  for (int i = 0; i < n; i++) sums[i % 2] = sums[i % 2] + in[i % 16]; // error
+  out[get_global_id(0)] = sums[1];
+}
+
 // check: --global 64 in={count=64,init="iota"} out=64
 kernel void set_on_one_side(global int *out, global const int *in) {
   int sign;
