@@ -100,7 +100,7 @@ TEST_F(JobFileTest, RefusesCsvWhoseNumbersWouldShift)
     expectRefusal({"0,1\n1.5,2.5\n", "0\n1.5\n2.0\n", "\"1\",\"2\"\n1.5,3\n"}, "numbers the columns");
     for (const std::string missing : {"NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "None", "NaT", "#DIV/0!", "#NAME?",
                                       "Err:502", "NA_real_", "-", ".", "?", "\"\"", ""})
-        expectRefusal({missing + "\n1\n2\n", missing + ',' + missing + "\n1.5,2\n", missing + ",1.5\n1,2\n"},
+        expectRefusal({missing + "\n1\n2\n", fmt::format("{0},{0}\n1.5,2\n", missing), missing + ",1.5\n1,2\n"},
                       "a.csv:1");
     expectRefusal({"about 1.5\n2\n", "１\n2\n"}, "a.csv:1");
     expectRefusal({"x,y\n1,\n2,\n", "x,y\n,\n1.5,2\n", "1.5,2\n,\n3,4\n", "1\n\"\"\n"}, "a.csv:2");
