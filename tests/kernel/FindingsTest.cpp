@@ -197,8 +197,9 @@ TEST_F(JobTest, TheOversizedRangeComesFirstWithItsHours)
                               "global = 1e18\n[args]\nv = { count = 11 }");
     const auto findings = findingsOf(file);
     EXPECT_THAT(outlineOf(findings), testing::IsSupersetOf({"int-overflow error 1"}));
-    EXPECT_THAT(findings.at(0).get<Finding>().text(),
-                AllOf(HasSubstr("k.cl:2: warning"), HasSubstr(" hours on "), HasSubstr("beyond the first 10 ")));
+    EXPECT_THAT(
+        findings.at(0).get<Finding>().text(),
+        AllOf(HasSubstr("k.cl:2: warning"), HasSubstr(" hours or more on "), HasSubstr("beyond the first 10 ")));
 }
 
 TEST_F(JobTest, NestedLoopsCountEachAdditionOnce)

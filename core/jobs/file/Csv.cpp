@@ -80,11 +80,7 @@ CsvTable readCsv(const fs::path& path)
         for (const auto& [cell, isQuoted] : cells) {
             const auto number = numberIn(cell, separator);
             if (!number && CsvRow::isMissing({cell}))
-                throw badInput("{}:{}: a value is missing here{}; give it a number, or remove its row{}", path.string(),
-                               line, cell.empty() ? "" : fmt::format(" ('{}')", cell),
-                               table.lines.empty() && cell.empty() ? ". If this is pandas' heading, save with "
-                                                                     "index=False and header=False"
-                                                                   : "");
+                throw layout.missingValue(line, cell);
             if (!number)
                 throw badInput("{}:{}: '{}' is not a number; write numbers as 1234.5, with commas between them",
                                path.string(), line, cell.substr(0, 80));

@@ -1,6 +1,5 @@
 #include "core/jobs/file/CsvLayout.h"
 
-#include "core/base/Error.h"
 #include "core/base/Text.h"
 
 #include <algorithm>
@@ -44,6 +43,14 @@ bool CsvRow::isMissing(const Cell& cell)
     return isSpreadsheetError || (std::ranges::count(words, word) > 0 && cell.text != "Na");
 }
 
+Error CsvLayout::missingValue(std::size_t line, const std::string& cell) const
+{
+    const bool mayBeHeading = cell.empty() && !m_headings && m_rows == 1;
+    return badInput("{}:{}: '{}' is not a number but a missing value; give it a number, or remove its row{}", m_file,
+                    line, cell,
+                    mayBeHeading ? ". If pandas wrote this as a heading, save with index=False, header=False" : "");
+}
+
 void CsvLayout::addBlankOrHeading(const CsvRow& row)
 {
     m_skipped.push_back(row);
@@ -58,7 +65,9 @@ void CsvLayout::settleSkippedRows(const CsvRow& next)
     for (const auto& row : std::exchange(m_skipped, {})) {
         const bool isAsWide = std::max<std::size_t>(row.cells.size(), 1) == columns;
         const bool isMissing = !row.cells.empty() && std::ranges::all_of(row.cells, CsvRow::isMissing);
-        if (isMissing ? row.width >= columns : isAsWide && !mayBeHeadings)
+        if (isMissing && row.width >= columns)
+            throw missingValue(row.line, row.cells.front().text);
+        if (isAsWide && !mayBeHeadings)
             throw badInput("{}:{}: this row has no number; give it one, or remove it", m_file, row.line);
         if (!row.cells.empty()) {
             mayBeHeadings &= !isAsWide;

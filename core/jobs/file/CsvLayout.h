@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/Error.h"
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -34,6 +36,8 @@ public:
     /// These throw if the numbers would surely be misread.
     void addBlankOrHeading(const CsvRow& row);
     void addNumbers(const CsvRow& row);
+
+    Error missingValue(std::size_t line, const std::string& cell) const;
 
     /// After the last row: why they may be, and what to do about that.
     std::optional<std::string> doubt() const;

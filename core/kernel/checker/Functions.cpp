@@ -76,8 +76,9 @@ std::optional<Cell> evaluated(StringRef name, llvm::ArrayRef<Cell> operands, Sca
 
 double operationsOf(StringRef name)
 {
-    constexpr std::array series{"sin", "cos", "tan", "asin", "acos", "atan", "exp", "log", "pow", "erf", "cbrt"};
-    return llvm::any_of(series, [&](const char* start) { return name.starts_with(start); }) ? 20 : 1;
+    constexpr std::array costly{"atom", "sin", "cos", "tan", "asin", "acos",
+                                "atan", "exp", "log", "pow", "erf",  "cbrt"};
+    return llvm::any_of(costly, [&](const char* start) { return name.starts_with(start); }) ? 20 : 1;
 }
 
 Marks undefinedIn(StringRef name, llvm::ArrayRef<Value> arguments, std::size_t lane, std::size_t lanes)

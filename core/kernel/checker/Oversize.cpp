@@ -81,7 +81,7 @@ void findOversize(const Evidence& evidence, const DeviceInfo& device, Findings& 
         };
         auto text = "the range has " + formatCount(items, "work-item", "work-items");
         if (takesHours)
-            text += fmt::format(", which would take roughly {} on {}", formatRoughly(time), device.name);
+            text += fmt::format(", which would take {} or more on {}", formatRoughly(time), device.name);
         if (!isVast)
             return text + "; if that is not meant, check the range and the bounds of the loops";
         return fmt::format("{}, and none that was tried beyond the first {} has work of its own; use a global size "
