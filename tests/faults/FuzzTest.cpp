@@ -235,6 +235,8 @@ TEST_F(Fuzz, TheRewriterAnswersWhateverTheKernel)
     std::vector<fs::path> cases;
     std::ranges::copy_if(fs::recursive_directory_iterator(casesFolder), std::back_inserter(cases),
                          [](const fs::path& file) { return file.extension() == ".cl" && fs::file_size(file) < 8000; });
+    // Damaged, it expands to thousands of errors, over which Clang may rightly be given up on.
+    std::erase(cases, casesFolder / "faulty/slow_build_macro.cl");
     std::ranges::sort(cases);
 
     int rewritten = 0;
