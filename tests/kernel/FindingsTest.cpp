@@ -146,7 +146,16 @@ TEST_F(JobTest, CheckTakesTheDevicesBranchesAndShowsCompileErrors)
                 AllOf(HasSubstr("k.cl:2: error"), HasSubstr("v[0] = missing;"), HasSubstr("[compile-error]")));
 }
 
-TEST_F(JobTest, DeepFindsWhatDependsOnSharedDataAndSaysWhatItLeftOut)
+class Deep : public JobTest {
+protected:
+    void SetUp() override
+    {
+        if (!capture({"sh", {"-c", "command -v oclgrind"}}, "", 1min).ending.value().succeeded())
+            GTEST_SKIP() << "Oclgrind is not installed";
+    }
+};
+
+TEST_F(Deep, FindsWhatDependsOnSharedDataAndSaysWhatItLeftOut)
 {
     const auto file = makeJob(R"(kernel void k(global int *v) {
         local int place;
@@ -165,7 +174,7 @@ TEST_F(JobTest, DeepFindsWhatDependsOnSharedDataAndSaysWhatItLeftOut)
                 ElementsAre("race error 6"));
 }
 
-TEST_F(JobTest, DeepPassesOnUnsetValuesAndBadPointers)
+TEST_F(Deep, PassesOnUnsetValuesAndBadPointers)
 {
     // The quick checks do not follow cos().
     const auto file = makeJob(R"(kernel void k(global float *v) {
@@ -180,7 +189,7 @@ TEST_F(JobTest, DeepPassesOnUnsetValuesAndBadPointers)
                 ElementsAre("out-of-bounds error 4"));
 }
 
-TEST_F(JobTest, DeepSaysWhenItCouldCheckNothing)
+TEST_F(Deep, SaysWhenItCouldCheckNothing)
 {
     // Oclgrind lacks this function.
     const auto file = makeJob("kernel void k(global int *v) { v[0] = __builtin_readcyclecounter(); }",

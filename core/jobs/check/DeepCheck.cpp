@@ -39,7 +39,7 @@ public:
         };
         set("--num-threads", 1);
         set("--max-errors", mostMessages);
-        set("--max-wgsize", device.largestGroup);
+        set("--max-wgsize", std::max(device.largestGroup, device.largestGroupSides[0]));
         set("--local-mem-size", device.localBytes);
         set("--global-mem-size", Simulation::memoryLimit / 2);
         set("--constant-mem-size", Simulation::memoryLimit / 2);

@@ -89,7 +89,7 @@ std::optional<Formula> tripsOfGeometric(const Loop& loop, const CountedLoop& cou
     const auto reach = bound.bounds(anyLaunch);
     const auto bits = bitsOf(counted.counter);
     const auto doublings = [&](double ratio) {
-        return constant(std::log2(std::clamp(ratio, 1.0, std::exp2(bits))) + 2);
+        return Formula::constant(std::log2(std::clamp(ratio, 1.0, std::exp2(bits))) + 2);
     };
     values.setCounter(loop, counted.counter, combine(Kind::Either, start, bound));
     if (counted.motion == CountedLoop::Motion::Halves)

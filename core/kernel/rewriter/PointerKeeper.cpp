@@ -33,7 +33,7 @@ PointerKeeper::PointerKeeper(const Source& source, const FunctionDecl* kernel, c
         forEachHolder(variable, variable->getType(), [&](const Decl* holder) { require(holder, variable); });
 }
 
-std::string PointerKeeper::declarations() const
+std::string PointerKeeper::declarations(TwinTarget target) const
 {
     std::string text;
     for (const auto* parameter : m_kernel->parameters()) {
@@ -41,9 +41,11 @@ std::string PointerKeeper::declarations() const
             text += fmt::format("{0} char* const {1}_base = {2}{1};\n", addressSpaceOf(type->getPointeeType()),
                                 parameter->getName().str(), bytePointer(type));
     }
+    // PoCL 6 aborts where one pass of its optimiser leaves more to do, as it does with tags that a loop swaps.
+    const auto* type = target == TwinTarget::Cpu ? "volatile uint" : "uint";
     for (const auto* variable : m_tagged) {
         const auto* parameter = dyn_cast<ParmVarDecl>(variable);
-        text += fmt::format("uint {}_tag = {};\n", variable->getName().str(),
+        text += fmt::format("{} {}_tag = {};\n", type, variable->getName().str(),
                             parameter ? parameter->getFunctionScopeIndex() : 0);
     }
     return text;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/kernel/model/Analysis.h"
 #include "core/kernel/rewriter/CutPlan.h"
 #include "core/kernel/rewriter/PointerOrigins.h"
 #include "core/kernel/rewriter/Source.h"
@@ -14,7 +15,7 @@ public:
     PointerKeeper(const Source& source, const FunctionDecl* kernel, const CutPlan& plan, const Variables& variables);
 
     /// The tags, and a copy of each pointer argument as it was passed.
-    std::string declarations() const;
+    std::string declarations(TwinTarget target) const;
 
     /// What must be evaluated just before an expression, such as "tag = 2, "; usually nothing.
     std::string_view tagUpdatesAt(const Stmt* node) const;

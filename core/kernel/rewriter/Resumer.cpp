@@ -168,7 +168,7 @@ ResumableTwin makeResumable(const Source& source, const FunctionDecl* kernel, co
 
     using namespace fmt::literals;
     const auto start = fmt::format(opening, "words"_a = state.wordsPerItem(), "localWords"_a = state.totalLocalWords(),
-                                   "fuel"_a = pool::fuel, "pointers"_a = pointers.declarations());
+                                   "fuel"_a = pool::fuel, "pointers"_a = pointers.declarations(request.target));
     const auto rest = fmt::format(fmt::runtime(frameFor(plan.teamwork())), "body"_a = body,
                                   "waiting"_a = BodyWriter::waitingFlag, "saveLocal"_a = state.saveLocalMemory(),
                                   "restoreLocal"_a = state.restoreLocalMemory(), "declareKept"_a = state.declareKept(),

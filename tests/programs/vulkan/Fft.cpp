@@ -7,6 +7,9 @@
 
 #include <bit>
 
+#if __has_include(<vkFFT/vkFFT_Structs/vkFFT_Structs.h>)
+#include <vkFFT.h>
+#else
 /// Debian 12's VkFFT lists glslang's limits in an older order. This takes any such list, and gives glslang's defaults.
 struct DefaultLimits {
     struct Value {
@@ -21,6 +24,7 @@ struct DefaultLimits {
 #define glslang_resource_t DefaultLimits
 #include <vkFFT.h>
 #undef glslang_resource_t
+#endif
 
 namespace leash::test {
 
