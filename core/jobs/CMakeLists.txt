@@ -1,4 +1,4 @@
-leash_library(job_file FOLDERS file USES leash_findings tomlplusplus::tomlplusplus PkgConfig::muparser)
+leash_library(job_file FOLDERS file USES leash_findings tomlplusplus::tomlplusplus PkgConfig::muparser PNG::PNG)
 leash_library(report FOLDERS report USES leash_board leash_sizing)
 leash_library(queue FOLDERS queue USES leash_job_file leash_report)
 leash_library(results FOLDERS results USES leash_queue)

@@ -4,6 +4,7 @@
 #include "core/base/Text.h"
 #include "core/jobs/file/Csv.h"
 #include "core/jobs/file/Npy.h"
+#include "core/jobs/file/Png.h"
 
 #include <algorithm>
 #include <cmath>
@@ -135,7 +136,9 @@ void checkIsRaw(const fs::path& path, std::string_view bytes)
 
 Array fromBytes(const fs::path& path, const DataType& type)
 {
+    refuseOtherPictures(path);
     auto bytes = readFile(path);
+    refuseMisnamedPng(path, bytes);
     if (type.commonScalar() != Scalar::Char && type.commonScalar() != Scalar::UChar)
         checkIsRaw(path, bytes);
     if (bytes.size() % type.size != 0) {
@@ -162,6 +165,8 @@ std::uintmax_t sizeOfPlainFile(const fs::path& path)
 std::optional<Number> bufferBytesFor(const fs::path& path, const DataType& type)
 {
     const auto size = sizeOfPlainFile(path);
+    if (hasPngEnding(path))
+        return productOf(shapeOfPng(path)) * type.size;
     if (hasExtension(path, ".npy"))
         return static_cast<Number>(numbersInNpy(path)) / type.components.size() * type.size;
     return hasExtension(path, ".csv") ? std::nullopt : std::optional<Number>(size);
@@ -173,6 +178,7 @@ ShapedArray readDataFile(const fs::path& path, const DataType& type, std::option
     if (sizeOfPlainFile(path) > largestCsv && hasExtension(path, ".csv"))
         throw badInput("{} is larger than {}; save so much data as .npy", path.string(), formatBytes(largestCsv));
     auto array = hasExtension(path, ".npy") ? fromNpy(path, type, shape)
+        : hasPngEnding(path)                ? readPng(path, type, shape)
         : hasExtension(path, ".csv")        ? ShapedArray{fromCsv(path, type, count, shape)}
                                             : ShapedArray{fromBytes(path, type)};
     if (array.count() == 0)
@@ -183,8 +189,11 @@ ShapedArray readDataFile(const fs::path& path, const DataType& type, std::option
     return array;
 }
 
-void checkCanSave(const fs::path& path, const DataType& type)
+void checkCanSave(const fs::path& path, const DataType& type, const Shape& shape)
 {
+    refuseOtherPictures(path);
+    if (hasPngEnding(path))
+        checkCanSavePng(path, type, shape);
     if (hasExtension(path, ".npy") && !type.commonScalar())
         throw badInput("{} mixes types, which .npy cannot hold; save it as .csv, or as raw bytes", type.name);
 }
@@ -193,6 +202,8 @@ void writeDataFile(StagedFile& file, const fs::path& path, const Array& array, c
 {
     if (hasExtension(path, ".npy"))
         writeNpy(file, array, shape);
+    else if (hasPngEnding(path))
+        writePng(file, array, shape);
     else if (hasExtension(path, ".csv"))
         writeCsv(file, array);
     else

@@ -3,10 +3,10 @@
 #include "core/base/Files.h"
 #include "core/jobs/file/Shape.h"
 
-/// Arrays in files: NumPy's `.npy`, `.csv`, and raw bytes under any other name.
+/// Arrays in files: NumPy's `.npy`, `.csv`, `.png`, and raw bytes under any other name.
 namespace leash {
 
-/// `count` and `shape` are what the job asks for, if it does. Only a `.npy` file gives a shape of its own.
+/// `count` and `shape` are what the job asks for, if it does. Only `.npy` and `.png` give a shape of its own.
 ShapedArray readDataFile(const fs::path& path, const DataType& type, std::optional<std::uint64_t> count,
                          const Shape& shape = {});
 
@@ -14,7 +14,7 @@ ShapedArray readDataFile(const fs::path& path, const DataType& type, std::option
 std::optional<Number> bufferBytesFor(const fs::path& path, const DataType& type);
 
 /// Throws unless this kind of file can hold this type.
-void checkCanSave(const fs::path& path, const DataType& type);
+void checkCanSave(const fs::path& path, const DataType& type, const Shape& shape);
 void writeDataFile(StagedFile& file, const fs::path& path, const Array& array, const Shape& shape = {});
 
 } // namespace leash

@@ -71,6 +71,8 @@ struct Overrides {
     std::optional<std::string> local;
     std::vector<std::string> settings; // NAME=VALUE or NAME.KEY=VALUE
     std::vector<std::string> defines;  // NAME or NAME=VALUE, in place of the job's -D options of that name
+
+    bool operator==(const Overrides&) const = default;
 };
 
 /// A job as it is written, before the kernel's types or the device are known.

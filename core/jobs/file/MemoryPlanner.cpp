@@ -2,6 +2,7 @@
 
 #include "core/base/Text.h"
 #include "core/jobs/file/DataFile.h"
+#include "core/jobs/file/Png.h"
 #include "core/kernel/model/FoundFault.h"
 
 #include <cmath>
@@ -11,6 +12,21 @@ namespace leash {
 namespace {
 
 constexpr std::size_t mostDimensions = 8;
+
+/// An image without a size has that of the picture that it is read from.
+std::optional<Amounts> sizeOfImage(const TableEntry& table, const fs::path& folder)
+try {
+    if (table.size || !table.file)
+        return table.size;
+    refuseOtherPictures(table.file->value);
+    if (!hasPngEnding(table.file->value))
+        return std::nullopt;
+    const auto shape = shapeOfPng(folder / table.file->value);
+    const auto& place = table.file->place;
+    return Amounts{{{static_cast<Number>(shape[1]), place}, {static_cast<Number>(shape[0]), place}}, place};
+} catch (const Error& error) {
+    throw table.file->error("{}", error.what());
+}
 
 } // namespace
 
@@ -49,7 +65,7 @@ MemoryPlan MemoryPlanner::plan(const Entry& entry, const Parameter& parameter, c
     checkFits(entry, memory.bytes());
     memory.expectation = expectationOf(entry, *table, memory);
     if (table->save)
-        memory.save = savePathOf(*table->save, memory.type);
+        memory.save = savePathOf(*table->save, memory);
     return memory;
 }
 
@@ -68,7 +84,8 @@ void MemoryPlanner::planSize(const Entry& entry, const TableEntry& table, const 
     }
 
     ImageShape image{.dimensions = static_cast<unsigned>(parameter.type.name.at(5) - '0')}; // "image2d_t"
-    if (!table.size || table.size->value.size() != image.dimensions || table.count || table.shape)
+    const auto size = sizeOfImage(table, m_job.path.parent_path());
+    if (!size || size->value.size() != image.dimensions || table.count || table.shape)
         throw entry.error("an {} takes no count or shape, but a size with {} numbers, as in size = [64, 64]",
                           parameter.type.name, image.dimensions);
     if (table.format)
@@ -78,7 +95,7 @@ void MemoryPlanner::planSize(const Entry& entry, const TableEntry& table, const 
 
     Number bytes = memory.type.size;
     for (unsigned d = 0; d < image.dimensions; ++d)
-        bytes *= image.size.at(d) = m_evaluator.whole(table.size->value[d]);
+        bytes *= image.size.at(d) = m_evaluator.whole(size->value[d]);
     checkFits(entry, bytes);
     memory.count = volumeOf(image.size);
     memory.shape.assign(image.size.rend() - image.dimensions, image.size.rend());
@@ -187,11 +204,13 @@ std::optional<Expectation> MemoryPlanner::expectationOf(const Entry& entry, cons
     return expectation;
 }
 
-fs::path MemoryPlanner::savePathOf(const Name& save, const DataType& type)
+fs::path MemoryPlanner::savePathOf(const Name& save, const MemoryPlan& memory)
 {
     auto path = (m_outFolder / save.value).lexically_normal();
     try {
-        checkCanSave(path, type);
+        if (!memory.image)
+            checkSuitsPng(path, memory.type);
+        checkCanSave(path, memory.type, memory.shape);
     } catch (const Error& error) {
         throw save.error("{}", error.what());
     }
@@ -200,8 +219,11 @@ fs::path MemoryPlanner::savePathOf(const Name& save, const DataType& type)
         throw save.error("{} is a folder; name a file", path.string());
     if (!m_savePaths.insert(path).second)
         throw save.error("another buffer is saved to {} too; give each its own file", path.string());
-    fs::create_directories(path.parent_path(), error);
-    if (error || access(path.parent_path().c_str(), W_OK) != 0)
+    // The folders are made only when the job saves, since the window plans it while a name is being typed.
+    auto existing = fs::absolute(path).parent_path();
+    while (!fs::exists(fs::symlink_status(existing, error)) && existing.has_relative_path())
+        existing = existing.parent_path();
+    if (!fs::is_directory(existing, error) || access(existing.c_str(), W_OK | X_OK) != 0)
         throw save.error("cannot write to the folder {}; choose another with --out", path.parent_path().string());
     return path;
 }
@@ -212,6 +234,8 @@ ShapedArray MemoryPlanner::read(const Entry& entry, const Name& file, const Memo
     const auto shape = memory.image || std::get<TableEntry>(entry.value).shape ? memory.shape : Shape{};
     const auto path = m_job.path.parent_path() / file.value;
     try {
+        if (!memory.image)
+            checkSuitsPng(path, memory.type);
         checkFits(entry, bufferBytesFor(path, memory.type).value_or(0));
         return readDataFile(path, memory.type, memory.count > 0 ? std::optional(memory.count) : std::nullopt, shape);
     } catch (const FoundFault&) {

@@ -17,7 +17,7 @@ private:
     void planShape(const Entry& entry, const Amounts& shape, MemoryPlan& memory);
     void planContents(const Entry& entry, const TableEntry& table, MemoryPlan& memory);
     std::optional<Expectation> expectationOf(const Entry& entry, const TableEntry& table, const MemoryPlan& memory);
-    fs::path savePathOf(const Name& save, const DataType& type);
+    fs::path savePathOf(const Name& save, const MemoryPlan& memory);
     ShapedArray read(const Entry& entry, const Name& file, const MemoryPlan& memory) const;
     void checkFits(const Entry& entry, Number bytes) const;
 
