@@ -87,7 +87,8 @@ void comparePastJobs(const History& history, const HistoryOptions& options)
     const auto differences = comparison.differences.empty()
         ? "Arguments and sources are the same."
         : fmt::format("{}", fmt::join(comparison.differences, "\n"));
-    printAll(fmt::format("{}\n\n{}\n{}\n", comparison.verdict, tableOf(rows), printable(differences)));
+    printAll(fmt::format("{}\n{}\n\n{}\n{}\n", comparison.verdict, printable(comparison.outputs.verdict), tableOf(rows),
+                         printable(differences)));
 }
 
 void exportPastJob(const History& history, const HistoryOptions& options)

@@ -4,7 +4,7 @@ find_package(SQLiteCpp REQUIRED)
 leash_library(recorder_link SOURCES store/RecorderLink.cpp USES leash_queue)
 leash_library(history
     FOLDERS store EXCEPT store/RecorderLink.cpp
-    USES leash_recorder_link leash_sensors SQLiteCpp)
+    USES leash_recorder_link leash_results leash_sensors SQLiteCpp)
 leash_library(sweep FOLDERS sweep USES leash_history)
 
 # Their time goes into SQLite, and optimising harder would only slow the build.

@@ -1,6 +1,7 @@
 #include "tests/window/Window.h"
 #include "ui/desktop/EndNotifier.h"
 #include "ui/desktop/Tray.h"
+#include "ui/results/HistogramView.h"
 #include "ui/results/NumberTable.h"
 
 namespace leash::ui {
@@ -54,9 +55,11 @@ protected:
 
 TEST_F(Results, SumsUpEachBufferAndLeadsToWhatIsWrong)
 {
-    EXPECT_EQ(card(0), "grid\t6 × 4 float\nmin 0\tmax 34\nmean 16.7391\t1 NaN\n✕ 2 of 6 not as expected");
-    EXPECT_TRUE(card(1).starts_with("wide\t1 ulong2\nmin 1\tmax 18446744073709551615\n")) << card(1);
-    EXPECT_EQ(card(2), "input\t5 int\nmin 0\tmax 4\nmean 2\t0 NaN");
+    EXPECT_EQ(card(0),
+              "grid\t6 × 4 float\nmin\t0\nmax\t34\nmean\t16.73913043478261\ndeviation\t10.93545248185857\nsum\t385\n"
+              "1 NaN, 0 inf\n✕ 2 of 6 not as expected");
+    EXPECT_TRUE(card(1).starts_with("wide\t1 ulong2\nmin\t1\nmax\t18446744073709551615\n")) << card(1);
+    EXPECT_EQ(card(2), "input\t5 int\nmin\t0\nmax\t4\nmean\t2\ndeviation\t1.4142135623730951\nsum\t10");
 
     auto& differences = find<QTreeWidget>("differenceList");
     ASSERT_TRUE(differences.isVisible());
@@ -68,6 +71,21 @@ TEST_F(Results, SumsUpEachBufferAndLeadsToWhatIsWrong)
 
     buffers().setCurrentRow(3);
     EXPECT_EQ(find<QPlainTextEdit>("printed").toPlainText(), "hello\n");
+}
+
+TEST_F(Results, ShowsAHistogram)
+{
+    buffers().setCurrentRow(2);
+    trigger("histogram");
+    auto& histogram = find<HistogramView>();
+    ASSERT_TRUE(soon([&] { return !histogram.isBusy(); }));
+    histogram.replot();
+    const QPoint onBar(qRound(histogram.xAxis->coordToPixel(3.5)), histogram.height() / 2);
+    QMouseEvent move(QEvent::MouseMove, onBar, onBar, Qt::NoButton, {}, {});
+    QApplication::sendEvent(&histogram, &move);
+    EXPECT_EQ(readout(), "3: 1 number (20 %)");
+    EXPECT_EQ(histogram.grab().toImage().pixelColor(onBar + QPoint(3, 3)),
+              tintOf(colorOf(Tone::Accent, histogram.palette()), 0.8, histogram.palette()));
 }
 
 TEST_F(Results, SavesAsNpyCsvAndPng)

@@ -18,7 +18,7 @@ std::string legendOf(const history::Recording& recording)
 
 ComparisonView::Contents::Contents(const history::Recording& before, const history::Recording& after)
     : comparison(before, after)
-    , curves{OverlayCurves::of(Replay::of(before)), OverlayCurves::of(Replay::of(after))}
+    , curves{OverlayCurves::of(before), OverlayCurves::of(after)}
     , ids{before.job.id, after.job.id}
     , legends{legendOf(before), legendOf(after)}
 {
@@ -27,6 +27,7 @@ ComparisonView::Contents::Contents(const history::Recording& before, const histo
 ComparisonView::ComparisonView()
     : m_share(new OverlayPlot(OverlayPlot::Quantity::Share))
     , m_latency(new OverlayPlot(OverlayPlot::Quantity::Latency))
+    , m_outputs(new Label)
     , m_figures(new ToneTable(
           tr("Figures"), {{}, {"", "88,888,888", true}, {"", "88,888,888", true}, {tr("Change"), "× 8888.8", true}}))
     , m_differences(new ListingView("differences", tr("Differences"), ListingView::Kind::Difference))
@@ -49,6 +50,9 @@ ComparisonView::ComparisonView()
     plotColumn->addWidget(m_share, 4);
     plotColumn->addWidget(Label::heading(tr("Latency")));
     plotColumn->addWidget(m_latency, 5);
+    auto* origin = new Label(tr("from each job's first dispatch"), Tone::Muted);
+    origin->setFont(scaledFont(0.88));
+    plotColumn->addWidget(origin, 0, Qt::AlignHCenter);
 
     m_figures->setObjectName("figures");
     m_figures->setSelectionMode(QAbstractItemView::NoSelection);
@@ -60,7 +64,12 @@ ComparisonView::ComparisonView()
         tile->layout()->setContentsMargins(10, 6, 10, 6);
         side->addWidget(tile);
     }
-    side->setSizes({5500, 4500});
+    m_outputs->setObjectName("outputVerdict");
+    m_outputs->setWordWrap(true);
+    m_outputs->setMinimumWidth(1);
+    m_outputs->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    static_cast<QVBoxLayout*>(side->widget(0)->layout())->insertWidget(0, m_outputs);
+    side->setSizes({6200, 3800});
     addWidget(plots);
     addWidget(side);
     setSizes({5400, 4600});
@@ -79,6 +88,11 @@ void ComparisonView::display(const Contents& contents)
     }
     m_share->display(contents.curves);
     m_latency->display(contents.curves);
+
+    using Outcome = history::OutputComparison::Outcome;
+    const auto& [outcome, verdict] = contents.comparison.outputs;
+    m_outputs->setText(outcome == Outcome::Unknown ? qtText(verdict) : capitalized(qtText(verdict)));
+    m_outputs->setTone(outcome == Outcome::Match ? Tone::Good : outcome == Outcome::Differ ? Tone::Limit : Tone::Muted);
 
     std::vector<std::vector<ToneTable::Cell>> rows;
     for (const auto& [name, before, after, change] : contents.comparison.figures)

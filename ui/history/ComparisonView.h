@@ -32,6 +32,7 @@ private:
     std::array<Label*, 2> m_legend{};
     OverlayPlot* m_share;
     OverlayPlot* m_latency;
+    Label* m_outputs;
     ToneTable* m_figures;
     ListingView* m_differences;
 };

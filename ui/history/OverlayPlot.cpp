@@ -20,17 +20,22 @@ class ElapsedTicker : public QCPAxisTicker {
 
 } // namespace
 
-OverlayCurves OverlayCurves::of(const Replay& replay)
+OverlayCurves OverlayCurves::of(const history::Recording& recording)
 {
-    OverlayCurves curves{.length = toSeconds(replay.span.length())};
-    const auto all = replay.timeline->columns(replay.span, overlayColumns);
-    const auto xOf = [](const Activity& column) {
-        return toSeconds((column.span.start + column.span.length() / 2).time_since_epoch());
+    const auto& groups = recording.dispatches.items;
+    if (groups.empty())
+        return {};
+    // Builds differ by far more than the dispatches that are being compared.
+    auto span = groups.front().span;
+    for (const auto& group : groups)
+        span = {std::min(span.start, group.span.start), std::max(span.end, group.span.end)};
+    span.end = std::max(span.end, span.start + overlayColumns * 10ns);
+
+    OverlayCurves curves{.length = toSeconds(span.length())};
+    const auto columns = Replay::of(recording).timeline->columns(span, overlayColumns);
+    const auto xOf = [&](const Activity& column) {
+        return toSeconds(column.span.start + column.span.length() / 2 - span.start);
     };
-    // The build before the first dispatch must not pull down the mean.
-    const auto isActive = [](const Activity& column) { return !column.jobs.empty(); };
-    const auto first = std::ranges::find_if(all, isActive);
-    const std::vector columns(first, std::find_if(all.rbegin(), std::reverse_iterator(first), isActive).base());
 
     std::uint64_t dispatches = 1;
     for (const auto& column : columns) {
@@ -69,7 +74,7 @@ OverlayPlot::OverlayPlot(Quantity quantity)
 void OverlayPlot::display(const std::array<OverlayCurves, 2>& jobs)
 {
     m_jobs = jobs;
-    xAxis->setRange(0, 1.01 * std::max(jobs[0].length, jobs[1].length));
+    xAxis->setRange(0, 1.01 * std::max({jobs[0].length, jobs[1].length, 1e-6}));
     if (m_quantity == Quantity::Latency) {
         const QPolygonF both = jobs[0].latencies + jobs[1].latencies;
         const auto extent = both.empty() ? QRectF(0, 1e-3, 1, 9e-3) : both.boundingRect();

@@ -5,16 +5,16 @@
 
 namespace leash::ui {
 
-/// What OverlayPlot draws of a job, in seconds from its start.
+/// What OverlayPlot draws of a job, in seconds from its first dispatch.
 struct OverlayCurves {
     QPolygonF share; // in percent
     QPolygonF latencies;
-    double length = 0;
+    double length = 0; // until its last dispatch has ended
 
-    static OverlayCurves of(const Replay& replay);
+    static OverlayCurves of(const history::Recording& recording);
 };
 
-/// The share or the dispatch times of two jobs, on one axis from each job's start.
+/// The share or the dispatch times of two jobs, on one axis from each job's first dispatch.
 class OverlayPlot : public Plot {
 public:
     enum class Quantity { Share, Latency };

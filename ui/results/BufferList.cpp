@@ -71,22 +71,41 @@ void addCard(QListWidget& list, const std::vector<std::vector<CardHalf>>& rows)
     item->setToolTip(plainToolTip(item->text().replace('\t', "   ")));
 }
 
-std::vector<std::vector<CardHalf>> cardOf(const KeptBuffer& buffer)
+/// Each has a row to itself, since a double's digits fill one.
+std::vector<std::vector<CardHalf>> figuresOf(const KeptBuffer& buffer)
 {
     const auto all = buffer.summary();
-    const auto figure = [&](const QString& name, Number value) {
-        return CardHalf{name + ' ' + (all.finite > 0 ? shortText(value) : noValue())};
+    const auto row = [](const char* name, const std::string& value) {
+        return std::vector<CardHalf>{{name, Tone::Muted}, {qtText(value)}};
     };
+    const auto asElement = [scalar = buffer.type.commonScalar()](Number number) {
+        return scalar ? formatNumber(*scalar, number) : formatNumber(number);
+    };
+    if (all.finite == 0)
+        return {};
+    if (all.finite == 1)
+        return {row("value", asElement(all.least))};
+
+    Moments moments;
+    for (const auto& part : buffer.moments)
+        moments.add(part);
+    std::vector rows{row("min", asElement(all.least)), row("max", asElement(all.most)),
+                     row("mean", formatNumber(buffer.moments.empty() ? all.mean().value_or(0) : moments.mean()))};
+    if (!buffer.moments.empty())
+        rows.insert(rows.end(),
+                    {row("deviation", formatNumber(moments.deviation())), row("sum", formatNumber(moments.sum()))});
+    return rows;
+}
+
+std::vector<std::vector<CardHalf>> cardOf(const KeptBuffer& buffer)
+{
     const auto size = buffer.width ? formatCount(*buffer.width) + " × " + formatCount(buffer.count / *buffer.width)
                                    : formatCount(buffer.count);
-    auto oddities = formatCount(all.nans) + " NaN";
-    if (all.infinities > 0)
-        oddities += ", " + formatCount(all.infinities) + " inf";
-
-    std::vector<std::vector<CardHalf>> rows{
-        {{qtText(buffer.name)}, {qtText(size + ' ' + buffer.type.name), Tone::Muted}},
-        {figure("min", all.least), figure("max", all.most)},
-        {figure("mean", all.mean().value_or(0)), {qtText(oddities), all.isAllFinite() ? Tone::Muted : Tone::Bad}}};
+    auto rows = figuresOf(buffer);
+    rows.insert(rows.begin(), {{qtText(buffer.name)}, {qtText(size + ' ' + buffer.type.name), Tone::Muted}});
+    if (const auto all = buffer.summary(); !all.isAllFinite())
+        rows.push_back(
+            {{qtText(fmt::format("{} NaN, {} inf", formatCount(all.nans), formatCount(all.infinities))), Tone::Bad}});
     if (const auto& verification = buffer.verification; verification && verification->wrong > 0)
         rows.push_back({{qtText(fmt::format("✕ {} of {} not as expected", formatCount(verification->wrong),
                                             formatCount(verification->checked))),
@@ -113,6 +132,12 @@ BufferList::BufferList()
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setVerticalScrollMode(ScrollPerPixel);
     viewport()->setAutoFillBackground(false);
+
+    auto* copy = new QAction(tr("Copy the figures"), this);
+    connect(copy, &QAction::triggered, this,
+            [this] { QGuiApplication::clipboard()->setText(currentIndex().data().toString()); });
+    addAction(copy);
+    setContextMenuPolicy(Qt::ActionsContextMenu);
 }
 
 void BufferList::display(const std::vector<KeptBuffer>& buffers, std::uint64_t printedBytes)

@@ -42,6 +42,10 @@ std::pair<Number, Number> BufferPicture::range() const
 
 QRgb BufferPicture::colorAt(double fraction) const
 {
+    if (selection.buffer.type.commonScalar() == Scalar::UChar) {
+        const int grey = qRound(UINT8_MAX * stretched(fraction, isLogarithmic));
+        return qRgb(grey, grey, grey);
+    }
     const double along = stretched(fraction, isLogarithmic) * (ramp.size() - 1);
     const auto below = std::min(static_cast<std::size_t>(along), ramp.size() - 2);
     const auto mix = [&](int (*channel)(QRgb)) {

@@ -7,7 +7,7 @@
 namespace leash::ui {
 
 /// Turns a two-dimensional buffer into pixels. Three or four components together are red, green and blue; a single one
-/// goes from dark to light between its least and its most. What is not finite is red.
+/// goes from dark to light between its least and its most, in grey if it is a byte. What is not finite is red.
 struct BufferPicture {
     BufferSelection selection;
     bool isLogarithmic = false;

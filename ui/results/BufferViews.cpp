@@ -1,8 +1,10 @@
 #include "ui/results/BufferViews.h"
 
 #include "core/base/Text.h"
+#include "core/jobs/file/Png.h"
 #include "core/jobs/results/ResultKeeper.h"
 #include "ui/base/Widgets.h"
+#include "ui/results/HistogramView.h"
 #include "ui/results/LinePlot.h"
 #include "ui/results/NumberTable.h"
 #include "ui/results/PictureView.h"
@@ -15,6 +17,7 @@ BufferViews::BufferViews()
     : m_stack(new QStackedWidget)
     , m_pictureView(new PictureView)
     , m_line(new LinePlot)
+    , m_histogram(new HistogramView)
     , m_table(new NumberTable)
     , m_differences(new QTreeWidget)
     , m_component(new QComboBox)
@@ -28,6 +31,7 @@ BufferViews::BufferViews()
     connect(m_pictureView, &PictureView::pointedAt, this, readOut);
     connect(m_line, &LinePlot::pointedAt, this, readOut);
     connect(m_table, &NumberTable::pointedAt, this, readOut);
+    connect(m_histogram, &HistogramView::pointedAt, m_readout, &QLabel::setText);
     connect(m_component, &QComboBox::activated, this, &BufferViews::applyChoices);
     connect(m_logarithmic, &QCheckBox::toggled, this, &BufferViews::applyChoices);
     connect(m_width, &QSpinBox::valueChanged, this, [this] {
@@ -57,13 +61,14 @@ void BufferViews::layOut()
                                Tone::Muted);
     tooLarge->setAlignment(Qt::AlignCenter);
     tooLarge->setWordWrap(true);
-    for (auto* view : QWidgetList{m_pictureView, m_line, m_table, m_differences, tooLarge})
+    for (auto* view : QWidgetList{m_pictureView, m_line, m_histogram, m_table, m_differences, tooLarge})
         m_stack->addWidget(view);
 
     auto* tabs = new QHBoxLayout;
     tabs->setSpacing(2);
     for (const auto& [name, text] : {std::pair("picture", tr("Picture")),
                                      {"line", tr("Line")},
+                                     {"histogram", tr("Histogram")},
                                      {"table", tr("Table")},
                                      {"differences", tr("Differences")}}) {
         const auto view = static_cast<View>(m_tabs.actions().size());
@@ -77,7 +82,7 @@ void BufferViews::layOut()
     }
     m_component->setObjectName("component");
     m_component->setAccessibleName(tr("Component"));
-    m_logarithmic->setToolTip(tr("Spread the low values over more of the colours"));
+    m_logarithmic->setToolTip(tr("Spread the low values over more of the colours, or of the height"));
     tabs->addStretch();
     tabs->addWidget(m_logarithmic);
     tabs->addWidget(m_component);
@@ -150,7 +155,7 @@ void BufferViews::applyChoices()
     m_picture.isLogarithmic = m_logarithmic->isChecked();
 
     const bool isKept = m_buffer.contents != nullptr;
-    const std::array areUsable{isKept && selection.buffer.width, isKept, isKept,
+    const std::array areUsable{isKept && selection.buffer.width, isKept, isKept, isKept,
                                m_differences->topLevelItemCount() > 0};
     for (std::size_t view = 0; view < areUsable.size(); ++view)
         m_tabs.actions().at(static_cast<qsizetype>(view))->setEnabled(areUsable.at(view));
@@ -158,6 +163,7 @@ void BufferViews::applyChoices()
         field->setEnabled(isKept);
     m_pictureView->display(m_picture);
     m_line->display(selection);
+    m_histogram->display(selection, m_picture.isLogarithmic);
     m_table->display(isKept ? selection : BufferSelection{});
     turnTo(static_cast<View>(m_stack->currentIndex()));
 }
@@ -171,7 +177,7 @@ void BufferViews::turnTo(View view)
     m_stack->setCurrentIndex(view);
     if (view != TooLarge)
         m_tabs.actions().at(view)->setChecked(true);
-    m_logarithmic->setVisible(view == PictureTab);
+    m_logarithmic->setVisible(view == PictureTab || view == HistogramTab);
 
     const auto& verification = m_buffer.verification;
     if (view == DifferencesTab && verification && verification->wrong > verification->first.size())
@@ -204,9 +210,17 @@ void BufferViews::goTo(std::uint64_t element, std::size_t component)
 
 std::function<QImage()> BufferViews::imageMaker() const
 {
-    if (selection().buffer.width && m_stack->currentIndex() != LineTab)
+    auto* plot = qobject_cast<Plot*>(m_stack->currentWidget());
+    if (selection().buffer.width && !plot)
         return [picture = m_picture] { return picture.render(picture.rect(), 1); };
-    return [image = m_line->toPixmap(0, 0, 2).toImage()] { return image; };
+    return [image = (plot ? plot : m_line)->toPixmap(0, 0, 2).toImage()] { return image; };
+}
+
+bool BufferViews::showsOwnPixels() const
+{
+    const auto& [buffer, component] = selection();
+    return isPixelType(buffer.type) && buffer.width && buffer.count % *buffer.width == 0 && !component
+        && !m_picture.isLogarithmic && !qobject_cast<Plot*>(m_stack->currentWidget());
 }
 
 } // namespace leash::ui

@@ -15,11 +15,12 @@ class QTreeWidget;
 namespace leash::ui {
 
 class Label;
+class HistogramView;
 class LinePlot;
 class NumberTable;
 class PictureView;
 
-/// One buffer as a picture, a line, a table, or the places in which it is not as expected.
+/// One buffer as a picture, a line, a histogram, a table, or the places in which it is not as expected.
 class BufferViews : public QWidget {
     Q_OBJECT
 
@@ -28,12 +29,15 @@ public:
 
     void display(const KeptBuffer& buffer);
 
-    /// A function, for any thread, that makes an image of what is shown now: the picture at full size, or the line.
+    /// A function, for any thread, that makes an image of what is shown now: the picture at full size, or a plot.
     std::function<QImage()> imageMaker() const;
+
+    /// Whether the buffer is itself the picture that is shown, so that it can be saved without any loss.
+    bool showsOwnPixels() const;
     const BufferSelection& selection() const { return m_picture.selection; }
 
 private:
-    enum View { PictureTab, LineTab, TableTab, DifferencesTab, TooLarge };
+    enum View { PictureTab, LineTab, HistogramTab, TableTab, DifferencesTab, TooLarge };
 
     void layOut();
     void applyChoices();
@@ -47,6 +51,7 @@ private:
     QStackedWidget* m_stack;
     PictureView* m_pictureView;
     LinePlot* m_line;
+    HistogramView* m_histogram;
     NumberTable* m_table;
     QTreeWidget* m_differences;
     QComboBox* m_component;

@@ -1,18 +1,12 @@
 #include "ui/results/ResultSaving.h"
 
 #include "core/base/Error.h"
-#include "core/base/Text.h"
 #include "core/jobs/file/DataFile.h"
 
 #include <QBuffer>
 #include <QImage>
 
 namespace leash::ui {
-
-bool isPictureFile(const fs::path& path)
-{
-    return lowercase(path.extension().string()) == ".png";
-}
 
 void savePicture(const QImage& image, const fs::path& path)
 {
@@ -24,10 +18,10 @@ void savePicture(const QImage& image, const fs::path& path)
 
 void saveBuffer(const KeptBuffer& buffer, const fs::path& path)
 {
-    checkCanSave(path, buffer.type);
     std::vector<std::uint64_t> shape;
     if (buffer.width && buffer.count % *buffer.width == 0)
         shape = {buffer.count / *buffer.width, *buffer.width};
+    checkCanSave(path, buffer.type, shape);
     StagedFile file(path);
     writeDataFile(file, path, {buffer.type, std::string(buffer.elements(0, buffer.count))}, shape);
     file.commit();

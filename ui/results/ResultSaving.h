@@ -7,7 +7,6 @@ class QImage;
 /// These take a while, and throw what goes wrong.
 namespace leash::ui {
 
-bool isPictureFile(const fs::path& path);
 void savePicture(const QImage& image, const fs::path& path);
 
 /// As a job's `save` would, with the buffer's width as its shape.

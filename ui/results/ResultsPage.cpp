@@ -1,5 +1,6 @@
 #include "ui/results/ResultsPage.h"
 
+#include "core/jobs/file/Png.h"
 #include "ui/base/Dialogs.h"
 #include "ui/base/Notice.h"
 #include "ui/jobs/OutputView.h"
@@ -78,7 +79,7 @@ void ResultsPage::layOut()
     results->addWidget(side);
     results->addWidget(m_content);
     results->setChildrenCollapsible(false);
-    side->setMinimumWidth(fontMetrics().horizontalAdvance('0') * 22);
+    side->setMinimumWidth(fontMetrics().horizontalAdvance('0') * 26);
     results->setSizes({2900, 7100});
     m_states->addWidget(m_message);
     m_states->addWidget(results);
@@ -199,7 +200,7 @@ void ResultsPage::saveTo(const fs::path& path)
     std::function<void()> write = [path, output = m_jobs.outputOf(m_shown->id)] {
         replaceFile(path, readFile(output));
     };
-    if (chosenBuffer() && isPictureFile(path))
+    if (chosenBuffer() && hasPngEnding(path) && !m_views->showsOwnPixels())
         write = [path, make = m_views->imageMaker()] { savePicture(make(), path); };
     else if (chosenBuffer())
         write = std::bind_front(saveBuffer, m_views->selection().buffer, path);

@@ -27,6 +27,18 @@ Comparison::Figure timeFigure(std::string name, Duration before, Duration after)
     return figure;
 }
 
+/// Of the kernels that both ran.
+std::vector<Comparison::Figure> kernelFigures(const Report& before, const Report& after)
+{
+    std::vector<Comparison::Figure> figures;
+    for (const auto& kernel : after.kernels) {
+        const auto earlier = std::ranges::find(before.kernels, kernel.name, &KernelReport::name);
+        if (earlier != before.kernels.end() && earlier->gpuTime && kernel.gpuTime)
+            figures.push_back(timeFigure("  " + kernel.name, *earlier->gpuTime, *kernel.gpuTime));
+    }
+    return figures;
+}
+
 /// The command's options, one to a line. The job file is left out, since the sources speak for it.
 std::string argumentsOf(const PastJob& job)
 {
@@ -96,6 +108,7 @@ std::vector<std::string> differencesBetween(const Recording& before, const Recor
 
 Comparison::Comparison(const Recording& before, const Recording& after)
     : differences(differencesBetween(before, after))
+    , outputs(before, after)
 {
     const auto& first = before.job.report.value();
     const auto& second = after.job.report.value();
@@ -115,6 +128,10 @@ Comparison::Comparison(const Recording& before, const Recording& after)
                timeFigure("Longest", first.longest, second.longest),
                {"Share", shareOf(first), shareOf(second)},
                {"Cap", capOf(first), capOf(second)}};
+    if (second.isPipeline()) {
+        const auto kernels = kernelFigures(first, second);
+        figures.insert(figures.begin() + 1, kernels.begin(), kernels.end());
+    }
 
     const auto earlier = numberOf(before.job.id);
     const auto later = numberOf(after.job.id);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/history/store/Recording.h"
+#include "core/history/store/OutputComparison.h"
 
 namespace leash::history {
 
@@ -24,6 +24,7 @@ struct Comparison {
 
     /// Of arguments and sources: the lines of differenceOf, each part under a line "=== name".
     std::vector<std::string> differences;
+    OutputComparison outputs;
 };
 
 } // namespace leash::history

@@ -59,6 +59,21 @@ void describeKernels(const std::vector<KernelReport>& kernels, std::vector<std::
     }
 }
 
+void describePipeline(const std::vector<KernelReport>& kernels, std::vector<std::string>& lines)
+{
+    Duration total{};
+    for (const auto& kernel : kernels)
+        total += kernel.gpuTime.value_or(0ns);
+    for (const auto& kernel : kernels) {
+        auto& line = lines.emplace_back(describeKernel(kernel));
+        if (kernel.gpuTime > 0ns) {
+            line += fmt::format("; {} on the GPU ({:.0f} %) in {}", formatDuration(*kernel.gpuTime),
+                                100 * toSeconds(*kernel.gpuTime) / toSeconds(total),
+                                formatCount(kernel.launches, "launch", "launches"));
+        }
+    }
+}
+
 } // namespace
 
 void Report::setDispatches(const DispatchStatistics& statistics)
@@ -169,6 +184,8 @@ void to_json(Json& json, const Report& report)
             {"findings", report.findings},
             {"checked", report.checked},
             {"saved", report.saved}};
+    if (report.outputs)
+        json["outputs"] = report.outputs;
     if (!report.outerCap.isOff())
         json["outer_cap_setting"] = report.outerCap;
     if (!report.innerJobs.empty())
@@ -205,6 +222,7 @@ void from_json(const Json& json, Report& report)
     json.at("kernels").get_to(report.kernels);
     json.at("checked").get_to(report.checked);
     json.at("saved").get_to(report.saved);
+    json.value("outputs", Json()).get_to(report.outputs);
     if (json.contains("attached")) {
         json.at("attached").get_to(report.attached);
         json.at("program_status").get_to(report.programStatus);
@@ -240,7 +258,7 @@ std::vector<std::string> summaryOf(const Report& report)
         fmt::format("{}: p50 {}, p99 {}, longest {}{}", formatCount(report.dispatches, "dispatch", "dispatches"),
                     formatDuration(report.median), formatDuration(report.p99), formatDuration(report.longest),
                     report.usedHostClock ? " (by the host's clock: the driver's times made no sense)" : ""));
-    describeKernels(report.kernels, lines);
+    (report.isPipeline() ? describePipeline : describeKernels)(report.kernels, lines);
     if (!report.checked.empty())
         lines.push_back(fmt::format("as expected: {}", fmt::join(report.checked, ", ")));
     for (const auto& path : report.saved)

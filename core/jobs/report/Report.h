@@ -48,6 +48,10 @@ struct Report {
     std::vector<std::string> saved;
     std::optional<Duration> predicted; // for all of its dispatching, from the first second of that
 
+    /// A digest of each buffer that its kernels can write, or nothing for one that was too large. Absent unless a job
+    /// file ran to its end.
+    std::optional<std::map<std::string, std::optional<std::string>>> outputs;
+
     // Of a wrapped program.
     std::optional<bool> attached;      // whether the layer was loaded
     std::optional<int> programStatus;  // as a shell gives it
@@ -64,6 +68,9 @@ struct Report {
 
     /// A kernel is reported once, with all of its launches, at the least protection that it had.
     KernelReport& add(const KernelReport& kernel);
+
+    /// Whether a job file ran several kernels, whose times are then told apart.
+    bool isPipeline() const { return !attached && kernels.size() > 1; }
 
     /// "done", "failed", "cancelled" or "timed-out".
     std::string_view status() const;

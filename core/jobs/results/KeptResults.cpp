@@ -33,8 +33,8 @@ void from_json(const Json& json, NumberSummary& summary)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Component, scalar, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verification::Difference, index, found, wanted)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verification, checked, wrong, first)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KeptBuffer, name, type.name, type.size, type.components, count, width, summaries,
-                                   verification, offset)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KeptBuffer, name, type.name, type.size, type.components, count, width,
+                                                summaries, verification, offset, moments)
 
 namespace {
 

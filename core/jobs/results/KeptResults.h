@@ -3,6 +3,7 @@
 #include "core/base/Files.h"
 #include "core/cap/board/Seat.h"
 #include "core/jobs/file/Expectation.h"
+#include "core/jobs/results/Moments.h"
 #include "core/jobs/results/NumberSummary.h"
 
 #include <memory>
@@ -19,6 +20,7 @@ struct KeptBuffer {
     std::optional<Verification> verification; // with its `expect`
     std::optional<std::uint64_t> offset;      // of its contents in the file, unless they were too large to keep
     std::shared_ptr<const char> contents;
+    std::vector<Moments> moments; // one for each component, or none from the first release
 
     NumberSummary summary() const;
 

@@ -6,7 +6,8 @@
 namespace leash {
 namespace {
 
-constexpr std::size_t mostKeptJobs = 20;
+/// As many as the queue lists, so that a sweep keeps all of its own.
+constexpr std::size_t mostKeptJobs = 200;
 constexpr std::uint64_t pieceBytes = 16 << 20;
 
 /// What the disk is left with, at least.
@@ -71,6 +72,7 @@ KeptBuffer describe(const Plan& plan, std::size_t index)
     if (!shape.empty())
         buffer.width = shape.back();
     buffer.summaries.resize(buffer.type.components.size());
+    buffer.moments.resize(buffer.type.components.size());
     return buffer;
 }
 
@@ -94,6 +96,15 @@ void dropOldResults(const fs::path& folder)
 
 } // namespace
 
+bool mayBeWritten(const Plan& plan, std::size_t memory)
+{
+    return std::ranges::any_of(plan.steps, [&](const StepPlan& step) {
+        const auto* parameter = parameterFor(step, memory);
+        return (parameter && !parameter->readOnly)
+            || (step.swap && (step.swap->first == memory || step.swap->second == memory));
+    });
+}
+
 void keepResults(JobId job, const Plan& plan, const ResultSource& source)
 {
     const auto path = keptResults::pathOf(job);
@@ -104,12 +115,7 @@ void keepResults(JobId job, const Plan& plan, const ResultSource& source)
 
     std::vector<std::size_t> order(plan.memories.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_partition(order, [&](std::size_t memory) {
-        return std::ranges::any_of(plan.steps, [&](const StepPlan& step) {
-            const auto* parameter = parameterFor(step, memory);
-            return parameter && (!parameter->readOnly || step.swap);
-        });
-    });
+    std::ranges::stable_partition(order, [&](std::size_t memory) { return mayBeWritten(plan, memory); });
 
     StagedFile file(path);
     std::uint64_t written = 0;
@@ -126,8 +132,10 @@ void keepResults(JobId job, const Plan& plan, const ResultSource& source)
         const auto step = memory.image ? memory.count : (pieceBytes / buffer.type.size + 1) * perPixel;
         for (std::uint64_t first = 0; first < memory.count; first += step) {
             const auto piece = source.read(index, first, std::min(step, memory.count - first));
-            for (std::size_t component = 0; component < buffer.summaries.size(); ++component)
+            for (std::size_t component = 0; component < buffer.summaries.size(); ++component) {
                 buffer.summaries[component].add(NumberSummary::of(piece.bytes(), buffer.type, component));
+                buffer.moments[component].add(Moments::of(piece.bytes(), buffer.type, component));
+            }
             if (buffer.offset)
                 file.write(piece.bytes());
         }

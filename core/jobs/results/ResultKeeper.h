@@ -15,6 +15,9 @@ struct ResultSource {
 /// Of one job. Buffers beyond it keep only their summaries.
 constexpr std::uint64_t mostKeptBytes = 1ULL << 30;
 
+/// Whether any kernel is given this memory as one that it can write.
+bool mayBeWritten(const Plan& plan, std::size_t memory);
+
 /// Stores a job's buffers for the window, those that its kernels may write first, and drops the oldest jobs' results.
 void keepResults(JobId job, const Plan& plan, const ResultSource& source);
 

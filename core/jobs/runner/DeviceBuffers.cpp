@@ -1,7 +1,7 @@
 #include "core/jobs/runner/DeviceBuffers.h"
 
 #include "core/jobs/file/DataFile.h"
-#include "core/jobs/results/ResultKeeper.h"
+#include "core/jobs/results/OutputDigests.h"
 
 namespace leash {
 namespace {
@@ -94,9 +94,11 @@ void DeviceBuffers::collect(Report& report, std::optional<JobId> keepAs) const
         if (!memory.save && !memory.expectation)
             continue;
         const auto result = read(index, 0, memory.count);
-        if (memory.save)
+        if (memory.save) {
+            fs::create_directories(memory.save->parent_path());
             writeDataFile(files.emplace_back(*memory.save, StagedFile(*memory.save)).second, *memory.save, result,
                           memory.shape);
+        }
         if (!memory.expectation)
             continue;
         const auto& verification = source.verifications[index] = memory.expectation->verify(result);
@@ -105,6 +107,8 @@ void DeviceBuffers::collect(Report& report, std::optional<JobId> keepAs) const
         else
             report.checked.push_back(memory.name);
     }
+
+    report.outputs = digestsOfOutputs(m_plan, source);
 
     for (auto& [path, file] : files) {
         file.commit();
