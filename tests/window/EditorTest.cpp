@@ -173,7 +173,9 @@ TEST_F(Editing, ANewKernelIsSavedAsAJobThatRunsInATerminal)
     ASSERT_TRUE(soon([&] { return has("turns"); }));
     type("n", "4");
     type("turns", "0");
-    type("v", R"({ count = "n", fill = 3, expect = 0 })");
+    unfold("v");
+    choose("v.init", "0, 1, 2…");
+    type("v.expect", "0");
     press(Qt::Key_S, Qt::ControlModifier | Qt::ShiftModifier);
     chooseFile(sandbox.path() / "my wave");
     ASSERT_TRUE(soon([&] { return find<LaunchForm>().path().filename() == "my wave.toml"; }));
@@ -199,6 +201,91 @@ TEST_F(Editing, OpensByDropDialogAndRecentList)
     trigger("open");
     chooseFile(other);
     EXPECT_TRUE(soon([&] { return has("w"); }));
+}
+
+TEST_F(Editing, ANewKernelHasTheFocus)
+{
+    openFill();
+    code();
+    find<QLineEdit>("--global").setFocus();
+    press(Qt::Key_N);
+    ASSERT_TRUE(soon([&] { return has("turns"); }));
+    EXPECT_TRUE(code("kernel.cl").hasFocus());
+}
+
+TEST_F(Editing, IndentsAsCodeIsTyped)
+{
+    const QString wanted = R"(kernel void fill(global int *v)
+{
+    for (int i = 0; i < 4; i++) // each {
+        if (v[i] == '}')
+            v[i] = 1;
+    if (v[0]) {
+        while (v[1])
+            v[1]--;
+    } else
+        v[2] = 0;
+    for (;;)
+    {
+        break;
+    }
+    v[3] = 0;
+}
+)";
+    openFill();
+    code().clear();
+    for (const auto& line : wanted.chopped(1).split('\n')) {
+        QTest::keyClicks(&code(), line.trimmed());
+        QTest::keyClick(&code(), Qt::Key_Return);
+    }
+    EXPECT_EQ(code().text().toStdString(), wanted.toStdString());
+}
+
+TEST_F(Editing, CommentsLinesOutAndIn)
+{
+    openFill();
+    code().setSelection(1, 0, 3, 0);
+    code().setFocus();
+    press(Qt::Key_Slash);
+    EXPECT_EQ(code().text(1) + code().text(2) + code().text(3), "// {\n//     v[get_global_id(0)] = 1;\n}\n");
+    EXPECT_TRUE(find<OpenFiles>().areUnsaved());
+    press(Qt::Key_Slash);
+    EXPECT_EQ(code().text(), fillKernel);
+
+    find<OpenFiles>().setCurrentIndex(1);
+    code("fill.toml").setCursorPosition(1, 3);
+    press(Qt::Key_Slash);
+    EXPECT_EQ(code("fill.toml").text(1), "# global = 4\n");
+}
+
+TEST_F(Editing, CompletesBuiltInsAndTheFilesWords)
+{
+    openFill();
+    retype("1", "get_local_s");
+    ASSERT_TRUE(code().isListActive());
+    QTest::keyClick(&code(), Qt::Key_Tab);
+    QTest::keyClicks(&code(), "(0); // get_");
+    EXPECT_FALSE(code().isListActive());
+    QTest::keyClicks(&code(), " fil");
+    code().setFocus();
+    press(Qt::Key_Space);
+    QTest::keyClick(&code(), Qt::Key_Return);
+    EXPECT_EQ(code().text(2).toStdString(), "    v[get_global_id(0)] = get_local_size(0); // get_ fill;\n");
+}
+
+TEST_F(Editing, ZoomsEveryFileAndRemembersIt)
+{
+    openFill();
+    const int usual = code().textHeight(0);
+    code().setFocus();
+    for (const auto key : {Qt::Key_Plus, Qt::Key_Equal, Qt::Key_Plus, Qt::Key_Minus})
+        press(key);
+    EXPECT_GT(code().textHeight(0), usual);
+    window().close();
+    open();
+    EXPECT_EQ(code("fill.toml").zoom(), 2);
+    press(Qt::Key_0);
+    EXPECT_EQ(code().zoom(), 0);
 }
 
 TEST_F(Editing, FindsAndReplaces)

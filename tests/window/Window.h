@@ -57,6 +57,17 @@ protected:
         QTest::keyClicks(&find<QLineEdit>(name), text);
     }
 
+    /// Opens a buffer's form.
+    void unfold(const char* name) { find<QAbstractButton>(name).setChecked(true); }
+
+    void choose(const char* name, const QString& text)
+    {
+        auto& chooser = find<QComboBox>(name);
+        ASSERT_GE(chooser.findText(text), 0);
+        chooser.setCurrentText(text);
+        emit chooser.activated(chooser.currentIndex());
+    }
+
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = Qt::ControlModifier)
     {
         QTest::keyClick(m_window->windowHandle(), key, modifiers);

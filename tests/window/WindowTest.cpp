@@ -52,12 +52,16 @@ TEST_F(Window, MakesTheFormFromABareKernelAndRunsIt)
 {
     open(sandbox.write("scale.cl", scaleKernel));
     EXPECT_EQ(field("--global"), "n");
-    EXPECT_EQ(field("v"), R"({ count = "n" })");
+    unfold("v");
+    EXPECT_EQ(field("v.count"), "n");
     EXPECT_EQ(field("pair"), "[1, 1]");
-    EXPECT_EQ(find<QLineEdit>("scratch").accessibleName(), "scratch local int*");
+    EXPECT_EQ(find<QWidget>("scratch").accessibleName(), "scratch local int*");
 
     type("by", "3");
-    type("v", R"({ count = "n", fill = 2, expect = 6, save = "v.npy" })");
+    choose("v.init", "One value");
+    type("v.fill", "2");
+    type("v.expect", "6");
+    type("v.save", "v.npy");
     press(Qt::Key_Return);
     ASSERT_TRUE(jobEnds());
     EXPECT_EQ(listing(), "1 done") << details().toStdString();
@@ -123,9 +127,9 @@ TEST_F(Window, QueuesNothingForABadFileOrField)
     EXPECT_TRUE(formErrors().contains("bad.toml:1"));
 
     open(sandbox.write("scale.cl", scaleKernel));
-    type("v", "{ count = ");
+    type("pair", "[1, ");
     press(Qt::Key_Return);
-    EXPECT_TRUE(formErrors().startsWith("v: ")) << formErrors().toStdString();
+    EXPECT_TRUE(formErrors().startsWith("pair: ")) << formErrors().toStdString();
     EXPECT_EQ(listing(), "");
 }
 

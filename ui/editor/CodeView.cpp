@@ -1,8 +1,10 @@
 #include "ui/editor/CodeView.h"
 
 #include "ui/base/Widgets.h"
+#include "ui/editor/CodeTyping.h"
 #include "ui/editor/OpenClLexer.h"
 
+#include <Qsci/qscicommandset.h>
 #include <Qsci/qscilexerproperties.h>
 #include <Qsci/qscistyle.h>
 #include <QtWidgets>
@@ -71,7 +73,21 @@ CodeView::CodeView(Language language)
     applyTheme();
 
     connect(new QShortcut(tr("Ctrl+Space"), this, nullptr, nullptr, Qt::WidgetShortcut), &QShortcut::activated, this,
-            &QsciScintilla::autoCompleteFromDocument);
+            [this] { codeTyping::complete(*this); });
+    if (language == Language::OpenCl)
+        codeTyping::assist(*this);
+    // These belong to the window's actions.
+    for (const auto key : {Qt::Key_Slash, Qt::Key_Backslash, Qt::Key_Plus, Qt::Key_Minus}) {
+        for (const auto modifiers :
+             {Qt::KeyboardModifiers(Qt::ControlModifier), Qt::ControlModifier | Qt::ShiftModifier}) {
+            if (auto* command = standardCommands()->boundTo(QKeyCombination(modifiers, key).toCombined()))
+                command->setKey(0);
+        }
+    }
+    connect(this, &QsciScintillaBase::SCN_ZOOM, this, [this] {
+        fitMargin();
+        drawMarks();
+    });
     connect(this, &QsciScintilla::linesChanged, this, &CodeView::fitMargin);
 }
 
@@ -134,6 +150,17 @@ void CodeView::fitMargin()
     setMarginWidth(0, QString::number(std::max(lines(), 10) * 10));
 }
 
+int CodeView::columnsInView() const
+{
+    return viewport()->width() / std::max(static_cast<int>(SendScintilla(SCI_TEXTWIDTH, STYLE_DEFAULT, "0")), 1);
+}
+
+void CodeView::toggleComments()
+{
+    if (!isReadOnly())
+        codeTyping::toggleComments(*this, m_language == Language::OpenCl ? "//" : "#");
+}
+
 void CodeView::replaceText(const QString& replacement)
 {
     int line = 0;
@@ -167,7 +194,7 @@ void CodeView::drawMarks()
         texts.append(qtText(finding.remark.text));
         hasError |= finding.isError;
     }
-    m_markedWidth = viewport()->width() / QFontMetrics(codeFont()).horizontalAdvance('0');
+    m_markedWidth = columnsInView();
     for (auto& [line, marks] : byLine) {
         auto& [texts, hasError] = marks;
         const int severity = hasError ? 1 : 0;
@@ -204,7 +231,7 @@ void CodeView::changeEvent(QEvent* event)
 void CodeView::resizeEvent(QResizeEvent* event)
 {
     QsciScintilla::resizeEvent(event);
-    if (!m_findings.empty() && m_markedWidth != viewport()->width() / QFontMetrics(codeFont()).horizontalAdvance('0'))
+    if (!m_findings.empty() && m_markedWidth != columnsInView())
         drawMarks();
 }
 

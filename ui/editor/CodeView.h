@@ -20,6 +20,10 @@ public:
 
     void mark(std::vector<Finding> findings);
     void goToLine(unsigned line);
+    void toggleComments();
+
+    /// In points, above or below the usual size.
+    int zoom() const { return static_cast<int>(SendScintilla(SCI_GETZOOM)); }
 
 protected:
     void changeEvent(QEvent* event) override;
@@ -29,6 +33,7 @@ protected:
 private:
     void applyTheme();
     void fitMargin();
+    int columnsInView() const;
     void drawMarks();
 
     Language m_language;

@@ -4,6 +4,7 @@
 #include "ui/editor/FindBar.h"
 #include "ui/editor/FindingList.h"
 #include "ui/editor/OpenFiles.h"
+#include "ui/launch/FieldFault.h"
 #include "ui/launch/LaunchForm.h"
 #include "ui/launch/OwnKernels.h"
 
@@ -38,6 +39,15 @@ EditorPage::EditorPage(LaunchForm& form, JobModel& jobs)
 
     form.setSaver(std::bind_front(&EditorPage::saveFiles, this));
     connect(&form, &LaunchForm::wasRead, this, &EditorPage::followForm);
+    connect(&form, &LaunchForm::renamed, this, [this](const fs::path& from, const fs::path& to) {
+        m_files->followRename(from, to);
+        m_job = to;
+    });
+    // At once, so that what is typed next does not go into the kernel before it.
+    connect(&form, &LaunchForm::created, this, [this] {
+        m_files->closeAllBut({});
+        m_files->add({m_form.path()});
+    });
     connect(&form, &LaunchForm::edited, &m_checkDue, qOverload<>(&QTimer::start));
     connect(m_save, &QAction::triggered, this, [this] { saveFiles([] {}); });
     connect(m_files, &OpenFiles::edited, this, &EditorPage::noteEdit);
@@ -65,6 +75,7 @@ void EditorPage::layOut()
         auto* action = makeAction(this, name, text, {keys});
         connect(action, &QAction::triggered, this, act);
         addAction(action);
+        return action;
     };
     add("find", tr("&Find and replace"), QKeySequence::Find, [this] {
         emit needsAttention();
@@ -74,6 +85,14 @@ void EditorPage::layOut()
         emit needsAttention();
         m_findings->chooseNext();
     });
+    add("comment", tr("&Comment or uncomment the lines"), tr("Ctrl+/"), [this] {
+        if (isVisible() && m_files->current())
+            m_files->current()->view().toggleComments();
+    });
+    const auto zoomBy = [this](int points) { return [this, points] { m_files->setZoom(m_files->zoom() + points); }; };
+    add("largerText", tr("&Larger text"), {}, zoomBy(1))->setShortcuts({tr("Ctrl++"), tr("Ctrl+=")});
+    add("smallerText", tr("S&maller text"), tr("Ctrl+-"), zoomBy(-1));
+    add("usualText", tr("&Usual text size"), tr("Ctrl+0"), [this] { m_files->setZoom(0); });
     add("systemEditor", tr("Open in the s&ystem's editor"), tr("Ctrl+Shift+E"), &EditorPage::openInSystemEditor);
     m_rerunOnSave->setObjectName("rerunOnSave");
     m_rerunOnSave->setCheckable(true);
@@ -102,12 +121,15 @@ void EditorPage::layOut()
 void EditorPage::followForm()
 {
     const auto& draft = m_form.draft();
+    const bool hadFocus = m_files->isAncestorOf(window()->focusWidget());
     // Within one job tabs stay, or one would come and go while its #include is typed.
     if (std::exchange(m_job, m_form.path()) != m_job) {
         m_files->closeAllBut(draft.files);
         m_lastRerun.reset();
     }
     m_files->add(draft.files);
+    if (hadFocus && !m_files->isAncestorOf(window()->focusWidget()))
+        m_files->setFocus();
     if (draft.unsaved != m_files->unsavedSources())
         m_readDue.start();
     else
@@ -152,10 +174,13 @@ void EditorPage::showAnswer(const CheckResult& result)
                                            : tr("Not checked: %1").arg(qtText(result.notCovered[0])));
 }
 
-/// The driver's compiler and the run itself can find what the checks did not.
+/// The driver's compiler and the run itself can find what the checks did not. What they found with other values than
+/// the form's, as in a sweep, says nothing about the job as it stands.
 void EditorPage::showFindingsOf(const JobView& job)
 {
     if (job.record.request.file != m_job || m_files->areUnsaved() || !job.record.report)
+        return;
+    if (const auto standing = m_form.peek(); !standing || standing->overrides != job.record.request.overrides)
         return;
     auto findings = m_findings->findings();
     for (const auto& found : job.record.report->findings) {
@@ -175,6 +200,8 @@ void EditorPage::showFindings(std::vector<Finding> findings, const QString& when
                                        : qtText(formatCount(errors, "error", "errors") + ", "
                                                 + formatCount(findings.size() - errors, "warning", "warnings")));
     findings.resize(std::min(findings.size(), mostShown));
+    for (auto& finding : findings)
+        finding.remark.text = inFormWords(finding.remark.text);
     for (auto* file : m_files->files()) {
         std::vector<Finding> own;
         std::ranges::copy_if(findings, std::back_inserter(own), [&](const Finding& finding) {
@@ -261,11 +288,13 @@ void EditorPage::openInSystemEditor()
 void EditorPage::save(QSettings& settings) const
 {
     settings.setValue("editor/rerunOnSave", m_rerunOnSave->isChecked());
+    settings.setValue("editor/zoom", m_files->zoom());
 }
 
 void EditorPage::restore(const QSettings& settings)
 {
     m_rerunOnSave->setChecked(settings.value("editor/rerunOnSave").toBool());
+    m_files->setZoom(settings.value("editor/zoom").toInt());
 }
 
 } // namespace leash::ui

@@ -25,7 +25,14 @@ constexpr auto plainFunctions =
     "mad24 mul24 degrees mix radians step smoothstep sign cross dot distance length normalize fast_distance "
     "fast_length fast_normalize isequal isnotequal isgreater isless isfinite isinf isnan isnormal signbit any all "
     "bitselect select shuffle shuffle2 read_imagef read_imagei read_imageui write_imagef write_imagei write_imageui "
-    "get_image_width get_image_height get_image_depth get_image_dim vload_half vstore_half ";
+    "get_image_width get_image_height get_image_depth get_image_dim vload_half vstore_half get_num_sub_groups "
+    "get_max_sub_group_size "
+    "isgreaterequal islessequal islessgreater isordered isunordered get_image_array_size reqd_work_group_size "
+    "CLK_NORMALIZED_COORDS_TRUE CLK_NORMALIZED_COORDS_FALSE CLK_ADDRESS_NONE CLK_ADDRESS_CLAMP "
+    "CLK_ADDRESS_CLAMP_TO_EDGE "
+    "CLK_ADDRESS_REPEAT CLK_ADDRESS_MIRRORED_REPEAT CLK_FILTER_NEAREST CLK_FILTER_LINEAR M_PI M_PI_F M_E M_E_F M_SQRT2 "
+    "M_SQRT2_F INFINITY NAN FLT_MAX FLT_MIN FLT_EPSILON DBL_MAX DBL_MIN DBL_EPSILON INT_MAX INT_MIN UINT_MAX LONG_MAX "
+    "LONG_MIN ULONG_MAX ";
 
 /// Calls `visit` with "char", "char2" and so on up to "double16".
 template <class Visit>
@@ -65,6 +72,13 @@ std::string functionNames()
 OpenClLexer::OpenClLexer(QObject* owner)
     : QsciLexerCPP(owner)
 {
+}
+
+const QStringList& OpenClLexer::builtIns()
+{
+    static const auto words =
+        QString::fromStdString(typeNames() + functionNames() + openClKeywords).split(' ', Qt::SkipEmptyParts);
+    return words;
 }
 
 const char* OpenClLexer::keywords(int set) const

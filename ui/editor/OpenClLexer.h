@@ -9,6 +9,9 @@ class OpenClLexer : public QsciLexerCPP {
 public:
     explicit OpenClLexer(QObject* owner);
 
+    /// Its keywords, types, functions and constants.
+    static const QStringList& builtIns();
+
     const char* language() const override { return "OpenCL C"; }
     const char* keywords(int set) const override;
 };

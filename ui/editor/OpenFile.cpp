@@ -203,6 +203,16 @@ void OpenFile::saveCopy()
     });
 }
 
+void OpenFile::followRename(const fs::path& path)
+{
+    m_path = path;
+    m_disk.start([old = std::exchange(m_copyPlace, unsaved::placeFor(path))] { failureOf([&] { fs::remove(old); }); });
+    keepCopy();
+    m_view->setObjectName(qtText(m_path.filename().string()));
+    m_view->setAccessibleName(m_view->objectName());
+    refresh();
+}
+
 void OpenFile::moveTo(const fs::path& path)
 {
     m_isUnsaved = false;

@@ -32,6 +32,9 @@ public:
     /// From now on the text belongs to another file, which has yet to be saved.
     void moveTo(const fs::path& path);
 
+    /// The file itself has been given this path.
+    void followRename(const fs::path& path);
+
 signals:
     void edited();
     void savedElsewhere();

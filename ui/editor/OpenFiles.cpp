@@ -68,6 +68,8 @@ void OpenFiles::add(const std::vector<fs::path>& paths)
             continue;
         auto* file = new OpenFile(path.lexically_normal(), m_disk);
         addTab(file, {});
+        file->view().zoomTo(m_zoom);
+        connect(&file->view(), &CodeView::SCN_ZOOM, this, [this, file] { setZoom(file->view().zoom()); });
         connect(file, &OpenFile::edited, this, &OpenFiles::showTitles);
         connect(file, &OpenFile::edited, this, &OpenFiles::edited);
         connect(file, &OpenFile::savedElsewhere, this, &OpenFiles::savedElsewhere);
@@ -81,6 +83,27 @@ void OpenFiles::closeAllBut(const std::vector<fs::path>& paths)
     for (auto* file : files()) {
         if (std::ranges::count(paths, file->path(), &fs::path::lexically_normal) == 0)
             delete file;
+    }
+}
+
+void OpenFiles::followRename(const fs::path& from, const fs::path& to)
+{
+    for (auto* file : files()) {
+        const auto inFolder = file->path().lexically_relative(from.parent_path());
+        file->followRename(file->path() == from ? to : (to.parent_path() / inFolder).lexically_normal());
+    }
+    showTitles();
+    watch();
+}
+
+void OpenFiles::setZoom(int points)
+{
+    constexpr int smallest = -5;
+    constexpr int largest = 20;
+    m_zoom = std::clamp(points, smallest, largest);
+    for (auto* file : files()) {
+        if (file->view().zoom() != m_zoom)
+            file->view().zoomTo(m_zoom);
     }
 }
 

@@ -27,6 +27,13 @@ public:
     void add(const std::vector<fs::path>& paths);
     void closeAllBut(const std::vector<fs::path>& paths);
 
+    /// A job's file has been renamed, and perhaps its folder with it.
+    void followRename(const fs::path& from, const fs::path& to);
+
+    /// One for all the files.
+    int zoom() const { return m_zoom; }
+    void setZoom(int points);
+
     /// `then` is told whether all were saved. One that was not is brought into view.
     void saveAll(const std::function<void(bool)>& then, std::size_t from = 0);
 
@@ -41,6 +48,7 @@ private:
     SerialPool m_disk;
     QFileSystemWatcher m_watcher;
     QTimer m_refreshDue;
+    int m_zoom = 0;
 };
 
 } // namespace leash::ui

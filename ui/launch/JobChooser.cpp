@@ -45,6 +45,12 @@ void JobChooser::display(const fs::path& path)
     setCurrentIndex(findData(text, pathRole));
 }
 
+void JobChooser::forget(const fs::path& path)
+{
+    m_recent.removeAll(qtText(path.string()));
+    listRecent();
+}
+
 QString JobChooser::summary() const
 {
     return currentData(summaryRole).toString();

@@ -18,6 +18,7 @@ public:
 
     /// Makes it the current one, and the most recent.
     void display(const fs::path& path);
+    void forget(const fs::path& path);
 
     /// What an example does, or where a file is.
     QString summary() const;

@@ -168,8 +168,12 @@ std::vector<Field> JobDraft::fields(const Edits& edits) const
     }
     for (const auto& entry : job->entries) {
         const auto parameter = std::ranges::find(parameters, entry.name, &Parameter::name);
-        result.push_back(
-            {entry.name, parameter == parameters.end() ? "" : typeTextOf(*parameter), shownTextOf(entry), true});
+        if (parameter != parameters.end())
+            result.push_back({entry.name, typeTextOf(*parameter), shownTextOf(entry), true, parameter->kind});
+        else
+            result.push_back(
+                {entry.name, "", shownTextOf(entry), true,
+                 std::holds_alternative<TableEntry>(entry.value) ? ParameterKind::Buffer : ParameterKind::Value});
     }
     const bool needsSize = !launch.global || std::ranges::any_of(parameters, [&](const Parameter& parameter) {
         return parameter.kind == ParameterKind::Buffer && isMissing(parameter);
@@ -178,7 +182,8 @@ std::vector<Field> JobDraft::fields(const Edits& edits) const
         result.push_back({sizeName, "", defaultSize});
     for (const auto& parameter : parameters) {
         if (isMissing(parameter))
-            result.push_back({parameter.name, typeTextOf(parameter), defaultTextOf(parameter, sizeName)});
+            result.push_back(
+                {parameter.name, typeTextOf(parameter), defaultTextOf(parameter, sizeName), false, parameter.kind});
     }
     return result;
 }

@@ -11,6 +11,7 @@ struct Field {
     std::string type;
     std::string text;      // before any edit
     bool isInFile = false; // if not, even the unedited text has to be passed on
+    ParameterKind kind = ParameterKind::Value;
 
     bool operator==(const Field&) const = default;
 };

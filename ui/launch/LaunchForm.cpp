@@ -4,6 +4,7 @@
 #include "ui/base/Dialogs.h"
 #include "ui/launch/JobSaving.h"
 #include "ui/launch/OwnKernels.h"
+#include "ui/launch/Renaming.h"
 
 #include <QtWidgets>
 
@@ -12,6 +13,9 @@ namespace {
 
 constexpr std::size_t errorsShown = 2;
 
+/// Long enough that a formula is not found wrong halfway through.
+constexpr auto reviewDelay = 250ms;
+
 } // namespace
 
 LaunchForm::LaunchForm(const Monitor& monitor)
@@ -19,7 +23,8 @@ LaunchForm::LaunchForm(const Monitor& monitor)
     , m_chooser(new JobChooser)
     , m_summary(new Label({}, Tone::Muted))
     , m_errors(new Label({}, Tone::Bad))
-    , m_arguments(new ArgumentFields)
+    , m_arguments(new ArgumentFields(
+          [this] { return BufferForm::Folders{m_path.parent_path(), peek().value_or(JobRequest{}).outFolder}; }))
     , m_options(new OptionFields)
     , m_program(new ProgramDialog(this, [this](JobRequest& request) { m_options->applyTo(request); }))
     , m_runButton(new AccentButton(tr("&Run")))
@@ -28,6 +33,15 @@ LaunchForm::LaunchForm(const Monitor& monitor)
     auto* openAction = addFormAction("open", tr("&Open…"), {QKeySequence::Open}, [this] { chooseFile(); });
     addAction(m_chooser->recentMenu()->menuAction());
     m_saveJob = addFormAction("saveJob", tr("Save as a &job file…"), {tr("Ctrl+Shift+S")}, [this] { saveJob(); });
+    m_rename = addFormAction("rename", tr("Rena&me…"), {tr("F2")},
+                             [this] { askForNewName(this, m_path, std::bind_front(&LaunchForm::rename, this)); });
+    m_reset = addFormAction("reset", tr("Reset &values"), {}, [this] {
+        auto kept = m_arguments->edits();
+        std::erase_if(kept, [](const auto& edit) { return edit.first != JobDraft::kernelKey; });
+        setEdits(std::move(kept));
+    });
+    m_reset->setIconText(tr("Reset"));
+    m_reset->setToolTip(tr("Forget what has been typed for this kernel"));
     m_run = addFormAction("run", tr("&Run"), {tr("Ctrl+Return"), tr("Ctrl+Enter")}, [this] { run(); });
     m_copyButton =
         buttonFor(addFormAction("copy", tr("&Copy command"), {tr("Ctrl+Shift+C")}, [this] { copyCommand(); }));
@@ -43,14 +57,15 @@ LaunchForm::LaunchForm(const Monitor& monitor)
             open(path);
     });
     connect(m_arguments, &ArgumentFields::rebuilt, this, &LaunchForm::orderTabs);
-    connect(m_arguments, &ArgumentFields::edited, this, [this] {
-        showErrors(draft().errors);
-        emit edited();
-    });
+    connect(m_arguments, &ArgumentFields::edited, this, &LaunchForm::noteEdit);
+    connect(m_arguments, &ArgumentFields::kernelChosen, this, &LaunchForm::chooseKernel);
     connect(&monitor, &Monitor::deviceChanged, this, [this] {
+        review();
         settle();
         emit edited();
     });
+    m_reviewDue.setSingleShot(true);
+    connect(&m_reviewDue, &QTimer::timeout, this, &LaunchForm::review);
 }
 
 QAction* LaunchForm::addFormAction(const char* name, const QString& text, const QList<QKeySequence>& keys,
@@ -89,7 +104,11 @@ void LaunchForm::layOut(QAction* openAction, QAction* programAction)
     for (auto* part : QWidgetList{m_summary, m_arguments, m_options})
         fields->addWidget(part);
     fields->addStretch();
-    fields->addWidget(m_programButton = buttonFor(programAction), 0, Qt::AlignLeft);
+    auto* extras = new QHBoxLayout;
+    for (auto* action : {m_reset, m_rename, programAction})
+        extras->addWidget(m_lastInTabOrder.emplace_back(buttonFor(action)));
+    extras->insertStretch(2);
+    fields->addLayout(extras);
     auto* scroller = new QScrollArea;
     scroller->setWidget(body);
     scroller->setWidgetResizable(true);
@@ -97,6 +116,13 @@ void LaunchForm::layOut(QAction* openAction, QAction* programAction)
     scroller->setFocusPolicy(Qt::NoFocus);
     scroller->viewport()->setAutoFillBackground(false);
     body->setAutoFillBackground(false);
+    connect(m_arguments, &ArgumentFields::needsRoom, this, [scroller](QWidget* part) {
+        // When the layouts have made room for it.
+        QTimer::singleShot(50ms, part, [scroller, part] {
+            const auto middle = part->mapTo(scroller->widget(), part->rect().center());
+            scroller->ensureVisible(middle.x(), middle.y(), 0, part->height() / 2 + 4);
+        });
+    });
 
     auto* footer = new QHBoxLayout;
     footer->addWidget(m_runButton, 1);
@@ -112,18 +138,66 @@ void LaunchForm::layOut(QAction* openAction, QAction* programAction)
 void LaunchForm::orderTabs()
 {
     const auto order = QWidgetList{m_openButton} + m_arguments->tabOrder() + m_options->tabOrder()
-        + QWidgetList{m_runButton, m_copyButton, m_programButton};
+        + QWidgetList{m_runButton, m_copyButton} + m_lastInTabOrder;
     for (qsizetype i = 1; i < order.size(); ++i)
         setTabOrder(order[i - 1], order[i]);
 }
 
-void LaunchForm::open(const fs::path& path, JobDraft::Edits edits)
+void LaunchForm::noteEdit()
 {
+    showErrors(draft().errors);
+    m_reviewDue.start(reviewDelay);
+    settle();
+    emit edited();
+}
+
+void LaunchForm::setEdits(JobDraft::Edits edits)
+{
+    m_arguments->setDraft(draft(), std::move(edits));
+    noteEdit();
+    review();
+}
+
+/// A kernel that has no values of its own yet starts with those of the one before it.
+void LaunchForm::chooseKernel(const std::string& name)
+{
+    rememberIn(m_remembered);
+    auto edits = m_remembered.find(m_path, name).value_or(m_arguments->edits());
+    edits[JobDraft::kernelKey] = name;
+    setEdits(std::move(edits));
+}
+
+void LaunchForm::rememberIn(RememberedValues& values) const
+{
+    const auto& edits = m_arguments->edits();
+    if (!m_path.empty())
+        values.keep(m_path, draft().kernels().size() > 1 ? draft().kernel(edits).value_or("") : "", edits);
+}
+
+void LaunchForm::review()
+{
+    m_reviewDue.stop();
+    failureOf([&] {
+        m_reviewing.run(reviewOf(typedRequest()), [this, path = m_path](Review review) {
+            if (path == m_path && !m_reviewDue.isActive())
+                m_arguments->display(std::move(review));
+        });
+    });
+}
+
+std::function<Review()> LaunchForm::reviewOf(const JobRequest& request) const
+{
+    return std::bind_front(&Review::of, draft(), request, device() ? std::optional(*device()) : std::nullopt);
+}
+
+void LaunchForm::open(const fs::path& path, const std::optional<JobDraft::Edits>& edits)
+{
+    rememberIn(m_remembered);
     m_whenRead = {};
     m_options->withdrawForce();
     if (path.lexically_normal() != m_path && !m_path.empty())
         m_options->forgetDefines();
-    m_arguments->setDraft({}, std::move(edits));
+    m_arguments->setDraft({}, edits.value_or(m_remembered.find(path.lexically_normal()).value_or(JobDraft::Edits())));
     showErrors({});
     follow(path);
     read();
@@ -134,7 +208,7 @@ void LaunchForm::open(const JobRequest& request)
     JobDraft::Edits edits;
     // If the file cannot be read, opening it will say so.
     failureOf([&] { edits = JobDraft::editsOf(request); });
-    open(request.file, std::move(edits));
+    open(request.file, edits);
     m_options->takeFrom(request);
 }
 
@@ -158,6 +232,7 @@ void LaunchForm::read(UnsavedFiles unsaved)
     m_reading.run(std::bind_front(&JobDraft::read, m_path, std::move(unsaved)), [this](JobDraft fresh) {
         showErrors(fresh.errors);
         m_arguments->setDraft(std::move(fresh), m_arguments->edits());
+        review();
         emit wasRead();
         settle();
     });
@@ -167,12 +242,29 @@ void LaunchForm::read(UnsavedFiles unsaved)
 void LaunchForm::run(const std::function<void()>& justBefore)
 {
     whenSavedAndRead([this, justBefore] {
-        const auto wanted = m_run->isEnabled() ? request() : std::nullopt;
-        if (wanted && justBefore)
-            justBefore();
-        if (wanted)
-            emit runRequested(*wanted);
+        if (const auto wanted = m_run->isEnabled() ? request() : std::nullopt)
+            submitIfSound(*wanted, justBefore);
     });
+}
+
+/// It is reviewed anew, since a data file may have come or gone.
+void LaunchForm::submitIfSound(const JobRequest& request, const std::function<void()>& justBefore)
+{
+    const auto submit = [this, request, justBefore](const Review& review) {
+        if (request.file == m_path)
+            m_arguments->display(review);
+        if (!review.faults.empty()) {
+            showFailure(qtText(review.faults.front().full()));
+            // Not for a save in another editor, nor from under the cursor of our own.
+            if (isAncestorOf(QApplication::focusWidget()))
+                m_arguments->goTo(review.faults.front());
+            return;
+        }
+        if (justBefore)
+            justBefore();
+        emit runRequested(request);
+    };
+    runInBackground(this, reviewOf(request), submit, m_submitting);
 }
 
 void LaunchForm::whenSavedAndRead(const std::function<void()>& act)
@@ -191,6 +283,8 @@ void LaunchForm::settle()
     m_runButton->setEnabled(m_run->isEnabled());
     for (auto* action : {m_copyButton->defaultAction(), m_saveJob})
         action->setEnabled(draft().job.has_value());
+    m_rename->setEnabled(!m_path.empty() && !ownKernels::isExample(m_path));
+    m_reset->setEnabled(m_arguments->edits().size() > m_arguments->edits().count(JobDraft::kernelKey));
     if (m_whenRead && !m_reading.isBusy() && !m_monitor.isSearching())
         std::exchange(m_whenRead, {})();
 }
@@ -206,12 +300,18 @@ void LaunchForm::showErrors(const std::vector<Remark>& errors)
     m_errors->setVisible(!lines.empty());
 }
 
-JobRequest LaunchForm::checkedRequest() const
+JobRequest LaunchForm::typedRequest() const
 {
     JobRequest result{.file = m_path, .overrides = draft().overrides(m_arguments->edits()), .keepsResults = true};
     if (const auto* device = m_monitor.device(); device && m_monitor.devices().size() > 1)
         result.device = std::to_string(device->index);
     m_options->applyTo(result);
+    return result;
+}
+
+JobRequest LaunchForm::checkedRequest() const
+{
+    auto result = typedRequest();
     // What is wrong with a field should not have to wait for a turn in the queue.
     JobFile::load(result.file, result.overrides);
     return result;
@@ -228,7 +328,7 @@ std::optional<JobRequest> LaunchForm::request()
 {
     std::optional<JobRequest> result;
     if (auto failure = failureOf([&] { result = checkedRequest(); }))
-        showFailure(failure->remove(QRegularExpression("^--(set )?")));
+        showFailure(qtText(inFormWords(failure->toStdString())));
     else
         showErrors(draft().errors);
     return result;
@@ -237,10 +337,28 @@ std::optional<JobRequest> LaunchForm::request()
 void LaunchForm::create()
 {
     const auto show = [this](const fs::path& path) {
+        m_remembered.forget(path);
         open(path);
         emit created();
     };
     tryInBackground(this, ownKernels::makeKernel, show, std::bind_front(&LaunchForm::showFailure, this));
+}
+
+void LaunchForm::rename(const std::string& name)
+{
+    whenSavedAndRead([this, name] {
+        const auto show = [this, from = m_path](const fs::path& to) {
+            m_remembered.rename(from, to);
+            if (from != m_path)
+                return;
+            m_chooser->forget(from);
+            emit renamed(from, to);
+            follow(to);
+            read();
+        };
+        tryInBackground(this, std::bind_front(renameJob, m_path, name), show,
+                        std::bind_front(&LaunchForm::showFailure, this));
+    });
 }
 
 void LaunchForm::chooseFile()
@@ -263,7 +381,7 @@ void LaunchForm::writeJob(const fs::path& target)
         return;
     const auto show = [this, target] {
         m_options->forgetDefines();
-        open(target);
+        open(target, JobDraft::Edits());
     };
     tryInBackground(this, std::bind_front(saveAsJobFile, *wanted, draft().files, target), show,
                     std::bind_front(&LaunchForm::showFailure, this));
@@ -280,11 +398,10 @@ void LaunchForm::copyCommand()
 
 void LaunchForm::save(QSettings& settings) const
 {
-    QVariantMap edits;
-    for (const auto& [key, text] : m_arguments->edits())
-        edits.insert(qtText(key), qtText(text));
+    auto values = m_remembered;
+    rememberIn(values);
+    values.save(settings);
     settings.setValue("job/path", qtText(m_path.string()));
-    settings.setValue("job/edits", edits);
     m_chooser->save(settings);
     m_options->save(settings);
     m_program->save(settings);
@@ -292,19 +409,15 @@ void LaunchForm::save(QSettings& settings) const
 
 void LaunchForm::restore(const QSettings& settings)
 {
+    m_remembered.restore(settings);
     m_chooser->restore(settings);
     m_options->restore(settings);
     m_program->restore(settings);
     const auto path = settings.value("job/path").toString();
-    if (!QFileInfo::exists(path)) {
+    if (QFileInfo::exists(path))
+        open(path.toStdString());
+    else
         openFirstExample();
-        return;
-    }
-    JobDraft::Edits edits;
-    const auto stored = settings.value("job/edits").toMap();
-    for (auto edit = stored.begin(); edit != stored.end(); ++edit)
-        edits.emplace(edit.key().toStdString(), edit->toString().toStdString());
-    open(path.toStdString(), std::move(edits));
 }
 
 } // namespace leash::ui

@@ -8,6 +8,9 @@
 #include "ui/launch/JobChooser.h"
 #include "ui/launch/OptionFields.h"
 #include "ui/launch/ProgramDialog.h"
+#include "ui/launch/RememberedValues.h"
+
+#include <QTimer>
 
 namespace leash::ui {
 
@@ -18,7 +21,8 @@ class LaunchForm : public Tile {
 public:
     explicit LaunchForm(const Monitor& monitor);
 
-    void open(const fs::path& path, JobDraft::Edits edits = {});
+    /// Without `edits`, the fields have what was last typed for this file.
+    void open(const fs::path& path, const std::optional<JobDraft::Edits>& edits = {});
     void open(const JobRequest& request);
     void openFirstExample();
 
@@ -30,6 +34,7 @@ public:
 
     const fs::path& path() const { return m_path; }
     const JobDraft& draft() const { return m_arguments->draft(); }
+    const DeviceInfo* device() const { return m_monitor.device(); }
 
     /// If the fields have an error there is none, and the form says why.
     std::optional<JobRequest> request();
@@ -50,6 +55,7 @@ signals:
     void wasRead();
     void edited();
     void created();
+    void renamed(const leash::fs::path& from, const leash::fs::path& to);
     void runRequested(const leash::JobRequest& request);
 
 private:
@@ -57,12 +63,21 @@ private:
                            const std::function<void()>& act);
     void layOut(QAction* openAction, QAction* programAction);
     void orderTabs();
+    void noteEdit();
+    void setEdits(JobDraft::Edits edits);
+    void chooseKernel(const std::string& name);
+    void rememberIn(RememberedValues& values) const;
+    void review();
+    std::function<Review()> reviewOf(const JobRequest& request) const;
+    void submitIfSound(const JobRequest& request, const std::function<void()>& justBefore);
     void whenSavedAndRead(const std::function<void()>& act);
     void settle();
     void showErrors(const std::vector<Remark>& errors);
     void showFailure(const QString& message) { showErrors({{.text = message.toStdString()}}); }
+    JobRequest typedRequest() const;
     JobRequest checkedRequest() const;
     void create();
+    void rename(const std::string& name);
     void chooseFile();
     void saveJob();
     void writeJob(const fs::path& target);
@@ -77,15 +92,21 @@ private:
     ProgramDialog* m_program;
     QPushButton* m_runButton;
     QToolButton* m_openButton = nullptr;
-    QToolButton* m_programButton = nullptr;
     QToolButton* m_copyButton = nullptr;
     QAction* m_run = nullptr;
     QAction* m_saveJob = nullptr;
+    QAction* m_rename = nullptr;
+    QAction* m_reset = nullptr;
+    QWidgetList m_lastInTabOrder;
 
     fs::path m_path;
     Saver m_saver;
     NewestWork m_reading;
     std::function<void()> m_whenRead;
+    RememberedValues m_remembered;
+    QTimer m_reviewDue;
+    NewestWork m_reviewing;
+    SerialPool m_submitting;
 };
 
 } // namespace leash::ui
