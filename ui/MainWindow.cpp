@@ -118,15 +118,10 @@ void MainWindow::makePages()
     m_editor = new EditorPage(*m_form, m_jobs);
     auto* results = new ResultsPage(m_jobs);
     auto* history = new HistoryPage(m_jobs);
-    auto* sweep = new SweepPage(m_jobs, [this] {
-        auto request = m_form->peek();
-        if (request)
-            request->keepsResults = false;
-        return request;
-    });
+    auto* sweep = new SweepPage(m_jobs, *m_form);
     m_pages->addPage(m_dashboard, "graphs", tr("Graphs"), tr("Ctrl+G"));
     auto* editorTab = m_pages->addSidePage(m_editor, "editor", tr("Editor"), tr("Ctrl+E"));
-    m_pages->addPage(results, "results", tr("Results"), tr("Ctrl+R"));
+    auto* resultsTab = m_pages->addPage(results, "results", tr("Results"), tr("Ctrl+R"));
     m_pages->addPage(history, "history", tr("History"), tr("Ctrl+H"));
     auto* sweepTab = m_pages->addPage(sweep, "sweep", tr("Sweep"), tr("Ctrl+Shift+W"));
 
@@ -136,6 +131,8 @@ void MainWindow::makePages()
     connect(m_form, &LaunchForm::created, editorTab, &QAction::trigger);
     connect(m_jobPanel, &JobPanel::selected, results, &ResultsPage::display);
     connect(history, &HistoryPage::openRequested, m_form, qOverload<const JobRequest&>(&LaunchForm::open));
+    connect(sweep, &SweepPage::buffersWanted, m_jobPanel, &JobPanel::select);
+    connect(sweep, &SweepPage::buffersWanted, resultsTab, &QAction::trigger);
     // A sweep runs the files as they are on disk.
     connect(sweepTab, &QAction::triggered, m_editor->saveAction(), &QAction::trigger);
 }

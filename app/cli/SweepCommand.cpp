@@ -14,6 +14,7 @@ struct SweepOptions : JobOptions {
     std::optional<std::string> argument;
     std::optional<std::string> macro;
     std::optional<std::string> localSizes;
+    std::size_t runs = 1;
     bool asJson = false;
     bool asCsv = false;
 };
@@ -21,7 +22,7 @@ struct SweepOptions : JobOptions {
 Sweep sweepFor(const SweepOptions& options)
 {
     if (options.localSizes)
-        return {options.request(), {}, *options.localSizes};
+        return {options.request(), {}, *options.localSizes, options.runs};
     if (!options.argument && !options.macro)
         throw badInput("say what to vary: --vary n=1,2,4 for an argument, --vary-define TILE=8..64 for a macro, or "
                        "--vary-local 32..1024");
@@ -31,7 +32,8 @@ Sweep sweepFor(const SweepOptions& options)
         throw badInput("'{}': write NAME=VALUES, as in n=1,2,4 or n=32..1024", text);
     return {options.request(),
             {options.argument ? Axis::Kind::Argument : Axis::Kind::Macro, text.substr(0, equals)},
-            text.substr(equals + 1)};
+            text.substr(equals + 1),
+            options.runs};
 }
 
 /// In eighths of a cell, and never nothing.
@@ -51,21 +53,34 @@ std::string sweepTable(const Sweep& sweep)
     using history::formatPrecisely;
     Duration slowest = 1ns;
     for (const auto& point : sweep.points)
-        slowest = std::max(slowest, point.isDone() ? point.times().gpu : 0ns);
+        slowest = std::max(slowest, point.isDone() ? point.gpuTime() : 0ns);
 
     std::vector<Row> rows{{sweep.axis().label(), "JOB", "BUILD", "WAITING", "GPU TIME", ""}};
     for (const auto& point : sweep.points) {
-        const auto job = point.job ? std::to_string(numberOf(*point.job)) : "";
-        const auto [gpu, build, waiting, wall] = point.times();
-        const auto status = std::string(point.report ? point.report->status() : "cancelled");
-        if (point.isDone())
-            rows.push_back(
-                {point.value, job, formatPrecisely(build), formatPrecisely(waiting), formatPrecisely(gpu),
-                 barFor(toSeconds(gpu) / toSeconds(slowest)) + (&point == sweep.fastest() ? " fastest" : "")});
-        else
-            rows.push_back({point.value, job, "", "", status, status == "cancelled" ? "" : point.reason()});
+        const auto& run = point.typical();
+        const auto job = run.job ? std::to_string(numberOf(*run.job)) : "";
+        const auto [gpu, build, waiting, wall] = run.times();
+        if (!run.isDone()) {
+            rows.push_back({point.value, job, "", "", std::string(run.status()), run.hasFailed() ? run.reason() : ""});
+            continue;
+        }
+        const auto* other = sweep.contradictedBy(point);
+        const auto spread = point.spread();
+        rows.push_back({point.value, job, formatPrecisely(build), formatPrecisely(waiting),
+                        formatPrecisely(gpu) + (spread.empty() ? "" : ' ' + spread),
+                        barFor(toSeconds(gpu) / toSeconds(slowest)) + (&point == sweep.fastest() ? " fastest" : "")
+                            + (other ? " (other outputs than " + other->value + ')' : "")});
     }
     return tableOf(rows) + printable(sweep.verdict()) + '\n';
+}
+
+sweep::Run runInForeground(Foreground& foreground, const JobRequest& request, bool inTurn)
+try {
+    // Standard output is for the results alone.
+    const auto record = foreground.run(request, inTurn, stderr);
+    return {record.id, record.report};
+} catch (const Error& error) {
+    return {.report = Report::ofFailure(error.status(), error.what())};
 }
 
 ExitStatus runSweep(const SweepOptions& options)
@@ -76,26 +91,20 @@ ExitStatus runSweep(const SweepOptions& options)
         fmt::print(stderr, "gpuleash: warning: {}\n", printable(*sweep.warning()));
 
     Foreground foreground;
-    if (options.detach) {
-        for (const auto& point : sweep.points)
-            foreground.detach(point.request, true);
-        return ExitStatus::Done;
-    }
-    std::size_t number = 0;
-    for (auto& point : sweep.points) {
-        if (Foreground::wasInterrupted())
-            break;
-        fmt::print(stderr, "{} ({} of {})\n", printable(sweep.axis().label() + " = " + point.value), ++number,
-                   sweep.points.size());
-        try {
-            // Standard output is for the results alone.
-            const auto record = foreground.run(point.request, options.queue, stderr);
-            point.job = record.id;
-            point.report = record.report;
-        } catch (const Error& error) {
-            point.report = Report::ofFailure(error.status(), error.what());
+    for (std::size_t round = 0; round < options.runs; ++round) {
+        for (std::size_t index = 0; index < sweep.points.size() && !Foreground::wasInterrupted(); ++index) {
+            auto& point = sweep.points[index];
+            if (options.detach) {
+                foreground.detach(point.request, true);
+            } else if (!point.hasFailed()) {
+                fmt::print(stderr, "{} ({} of {})\n", printable(sweep.axis().label() + " = " + point.value),
+                           round * sweep.points.size() + index + 1, options.runs * sweep.points.size());
+                point.runs[round] = runInForeground(foreground, point.request, options.queue);
+            }
         }
     }
+    if (options.detach)
+        return ExitStatus::Done;
 
     const auto json = dump(sweep.asJson(), 2) + '\n';
     fmt::print("{}",
@@ -122,6 +131,9 @@ void addSweepCommand(CLI::App& app, Action& action)
         ->type_name("VALUES")
         ->excludes(argument)
         ->excludes(macro);
+    command.add_option("--runs", options.runs, "Run each value this often, and give the median and the spread")
+        ->check(CLI::Range(std::size_t{1}, sweep::mostRuns).description(""))
+        ->type_name("N");
     auto* json = command.add_flag("--json", options.asJson, "Print the results as JSON");
     auto* csv = command.add_flag("--csv", options.asCsv, "Print the results as CSV")->excludes(json);
     options.addTo(command);

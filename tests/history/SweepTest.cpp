@@ -1,6 +1,7 @@
 #include "core/history/sweep/Sweep.h"
 
 #include "core/base/Text.h"
+#include "core/history/sweep/Offers.h"
 #include "core/history/sweep/Values.h"
 #include "tests/support/JobTest.h"
 
@@ -36,18 +37,49 @@ TEST(SweepValues, ListsAndRanges)
 
 TEST_F(SweepTest, OffersArgumentsMacrosAndTheLocalSize)
 {
-    std::vector<std::string> offers;
-    for (const auto& [axis, value] : sweep::offersFor({.file = path() / makeSweptJob()}))
-        offers.push_back(axis.label() + ": " + value);
-    EXPECT_THAT(offers, ElementsAre("n: 1", "-D B: 100", "-D A: 5", "local size: 1"));
+    const auto offersWith = [&](const std::string& global) {
+        const DeviceInfo device{.largestGroup = 128, .largestGroupSides = {128, 128, 2}};
+        const Overrides overrides{.global = global, .settings = {"n=2^3"}};
+        std::vector<std::string> offers;
+        for (const auto& [axis, values] : sweep::offersFor({path() / makeSweptJob(), overrides}, device))
+            offers.push_back(axis.label() + ": " + values);
+        return offers;
+    };
+    EXPECT_THAT(offersWith("125 * n"),
+                ElementsAre("n: 2..32", "-D B: 25..400", "-D A: 5..20", "local size: 10, 25, 50, 125"));
+    EXPECT_EQ(offersWith("640, 480").back(), "local size: 8x4, 8x8, 16x4, 16x8");
+    EXPECT_EQ(offersWith("n, n, n").back(), "local size: 4x4x2, 8x4x2, 8x8x2");
+}
+
+TEST_F(SweepTest, AValuesTimeIsTheMedianOfItsRuns)
+{
+    sweep::Sweep sweep({.file = path() / makeSweptJob()}, {sweep::Axis::Kind::Argument, "n"}, "1,2", 3);
+    for (std::size_t index = 0; const auto time : {9s, 4s, 5s, 6s, 7s, 6s}) {
+        sweep.points[index / 3].runs[index % 3].report = {.exitStatus = ExitStatus::Done, .elapsed = time, .share = 1};
+        ++index;
+    }
+    const auto restored = sweep::Sweep::decode(sweep.encode());
+    EXPECT_EQ(restored.verdict(),
+              "fastest: n = 1, with 5.00 s on the GPU, 1.20 × faster than the slowest; 2 is within the spread");
+    EXPECT_EQ(restored.points[0].spread(), "± 50 %");
+    EXPECT_THAT(restored.asCsv(), HasSubstr(",4.000000000,9.000000000\n"));
+}
+
+TEST_F(SweepTest, RunsGoRoundTheValuesAndAFailureIsNotRepeated)
+{
+    const auto outcome = gpuleash({"sweep", makeSweptJob(), "--vary", "n=1,2,oops", "--runs", "2", "--json"});
+    EXPECT_EQ(outcome.status, 0) << outcome.errors;
+    const auto points = outcome.json().at("points");
+    EXPECT_EQ(points[0]["runs"][1]["id"], 4);
+    EXPECT_EQ(points[2]["runs"].size(), 1);
 }
 
 TEST_F(SweepTest, TheFastestIsByGpuTimeAmongThoseThatAreDone)
 {
     sweep::Sweep sweep({.file = path() / makeSweptJob()}, {sweep::Axis::Kind::Argument, "n"}, "1,-2,-n/2,-n*2");
-    sweep.points[0].report = {.exitStatus = ExitStatus::Done, .wall = 3s, .elapsed = 2s, .share = 1};
-    sweep.points[1].report = {.exitStatus = ExitStatus::Done, .wall = 11s, .elapsed = 10s, .share = 0.1};
-    sweep.points[2].report = {.message = "=oops", .elapsed = 1ms, .share = 1};
+    sweep.points[0].runs[0].report = {.exitStatus = ExitStatus::Done, .wall = 3s, .elapsed = 2s, .share = 1};
+    sweep.points[1].runs[0].report = {.exitStatus = ExitStatus::Done, .wall = 11s, .elapsed = 10s, .share = 0.1};
+    sweep.points[2].runs[0].report = {.message = "=oops", .elapsed = 1ms, .share = 1};
     EXPECT_EQ(sweep.verdict(), "fastest: n = -2, with 1.00 s on the GPU, 2.00 × faster than the slowest");
     EXPECT_THAT(sweep.asCsv(), HasSubstr("\n-2,done,1.000000000,0.000000,9.000000,11.000000,"));
     EXPECT_THAT(sweep.asCsv(), HasSubstr("\n\"'-n/2\",failed,,,,,,,\"'=oops\"\n"));

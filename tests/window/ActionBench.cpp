@@ -4,6 +4,7 @@
 #include "tests/window/Window.h"
 #include "ui/editor/CodeView.h"
 #include "ui/launch/LaunchForm.h"
+#include "ui/results/HistogramView.h"
 #include "ui/results/LinePlot.h"
 #include "ui/results/NumberTable.h"
 #include "ui/results/PictureView.h"
@@ -96,6 +97,24 @@ private:
         measure(
             "mend it", [&] { QTest::keyClicks(&code, "\b "); },
             [&] { return find<QListWidget>("findings").count() == 0; });
+        const auto onEveryLine = [&] {
+            code.selectAll();
+            trigger("comment");
+        };
+        measure("comment all of it out", onEveryLine);
+        measure("and in again", onEveryLine, [&] { return isChecked(); });
+        measure("begin a line at its end", [&] {
+            code.goToLine(INT_MAX);
+            QTest::keyClick(&code, Qt::Key_Return);
+        });
+        measure("complete a word", [&] {
+            QTest::keyClicks(&code, "// h");
+            press(Qt::Key_Space);
+        });
+        code.cancelList();
+        measure("make the text larger", "largerText");
+        measure("unfold a buffer's form", [&] { unfold("v"); });
+        measure("type into it", [&] { type("v.count", "10^8"); });
         measure("save and run it, for 10^8 floats", "run", [&] { return listing() == "1 done"; });
     }
 
@@ -110,6 +129,7 @@ private:
         measure("zoom the picture", [&] { QTest::keyClick(&picture, Qt::Key_Plus); }, isDrawn);
         measure("show them as a line", "line", isDrawn);
         measure("zoom the line", [&] { QTest::keyClick(&line, Qt::Key_Plus); }, isDrawn);
+        measure("show them as a histogram", "histogram", [&] { return !find<HistogramView>().isBusy(); });
         measure("show them as a table", "table");
         measure("go to the table's end", [&] { QTest::keyClick(&find<NumberTable>(), Qt::Key_End); });
         for (const auto* name : {"v.npy", "v.png"}) {
@@ -131,9 +151,11 @@ private:
         measure("take the editor away", "split");
         measure("turn to the sweep", "sweep");
         type("sweepValues", "8x8,16x8");
+        find<QSpinBox>("sweepRuns").setValue(1);
         measure(
             "run a sweep", [&] { find<QPushButton>("runSweep").click(); },
             [&] { return window().jobs().rowCount() == 3 && !window().jobs().hasLiveJobs(); });
+        measure("use its fastest value", "useValue");
         measure("turn to the history", "history");
         measure("compare two jobs", "compare");
         measure("go back to the list", "backToHistory");

@@ -1,9 +1,9 @@
-#include "core/base/Text.h"
 #include "core/history/store/History.h"
 #include "tests/window/Window.h"
 #include "ui/graphs/RecordedGraphs.h"
 #include "ui/history/HistoryPage.h"
-#include "ui/history/Replay.h"
+#include "ui/history/OverlayPlot.h"
+#include "ui/launch/LaunchForm.h"
 #include "ui/sweep/SweepPage.h"
 
 #include <QSignalSpy>
@@ -87,7 +87,9 @@ private:
 TEST_F(Pages, NeitherDoesAnythingUntilItIsShown)
 {
     HistoryPage past(jobs);
-    SweepPage sweeps(jobs, []() -> std::optional<JobRequest> { throw std::logic_error("asked too soon"); });
+    const Monitor monitor(board, {}, {"sys", "proc"});
+    LaunchForm form(monitor);
+    SweepPage sweeps(jobs, form);
     QSignalSpy refreshes(&jobs, &JobModel::refreshed);
     ASSERT_TRUE(refreshes.wait(120'000));
     EXPECT_TRUE(past.children().empty() && sweeps.children().empty());
@@ -112,6 +114,7 @@ TEST_F(Pages, PastJobsAreListedComparedReopenedAndRunAgain)
     EXPECT_TRUE(shows("differences", "+ --set n=5"));
     EXPECT_TRUE(shows("differences", "-kernel void k(global int *v, int n) { v[0] = n + 10; }"));
     EXPECT_TRUE(find<QLabel>("historyTitle").text().startsWith("Job 2 is"));
+    EXPECT_EQ(find<QLabel>("outputVerdict").text(), "Outputs differ: v");
     find<QAction>("backToHistory").trigger();
 
     QTest::keyClick(&table, Qt::Key_Down);
@@ -186,45 +189,15 @@ TEST(Replay, AThinnedJobKeepsItsShareAndItsSpike)
     EXPECT_EQ(timeline->activity(span).longest.value().span.start, Instant(42s));
 }
 
-TEST_F(Pages, ASweepRunsNamesTheFastestAndCanBeCopied)
+TEST(Overlay, BeginsAtTheFirstDispatch)
 {
-    std::optional<JobRequest> form;
-    show(std::make_unique<SweepPage>(jobs, [&] { return form; }));
-    auto& start = find<QPushButton>("runSweep");
-    EXPECT_FALSE(start.isEnabled());
-    form = requestFor(10);
-    ASSERT_TRUE(soon([&] { return start.isEnabled(); }));
-    EXPECT_EQ(find<QLineEdit>("sweepValues").text(), "1..16");
-    type("sweepValues", "8..1");
-    EXPECT_FALSE(start.isEnabled());
-    EXPECT_TRUE(find<QLabel>("sweepMessage").text().contains("backwards"));
-
-    type("sweepValues", "oops, 2");
-    start.click();
-    ASSERT_TRUE(soon([&] { return find<QLabel>("sweepVerdict").text().startsWith("Fastest: n = 2,"); }));
-    EXPECT_TRUE(column("sweepResults", 4).contains("'oops' is not a scalar"));
-    EXPECT_EQ(readFile("n=2/v.csv"), "12\n");
-
-    find<QAction>("copySweep").trigger();
-    ASSERT_TRUE(soon([] { return QGuiApplication::clipboard()->text().startsWith("gpuleash sweep"); }));
-    const auto words = splitWords(QGuiApplication::clipboard()->text().toStdString());
-    const auto copied = sandbox.gpuleash({words.begin() + 1, words.end()});
-    EXPECT_NE(copied.output.find("fastest: n = 2,"), std::string::npos) << copied.errors;
-}
-
-TEST_F(Pages, ASweepIsCancelledWhole)
-{
-    const std::optional form = requestFor(0);
-    sandbox.write(
-        "k.cl", "kernel void k(global uint *v, int n) { uint h = n; while (h != v[0]) h = h * 5 + 2 | 1; v[0] = h; }");
-    show(std::make_unique<SweepPage>(jobs, [&] { return std::optional(form); }));
-    ASSERT_TRUE(soon([&] { return find<QPushButton>("runSweep").isEnabled(); }));
-    type("sweepValues", "1,2,3");
-    QTest::keyClick(&find<QLineEdit>("sweepValues"), Qt::Key_Return);
-    ASSERT_TRUE(soon([&] { return find<QAction>("cancelSweep").isEnabled(); }));
-    find<QAction>("cancelSweep").trigger();
-    EXPECT_TRUE(soon([&] { return column("sweepResults", 4) == "cancelled cancelled cancelled"; }));
-    EXPECT_TRUE(find<QPushButton>("runSweep").isEnabled());
+    history::Recording recording{{.length = 9s}};
+    for (Instant time(7s); time < Instant(8s); time += 10ms)
+        recording.dispatches.add(history::DispatchGroup::of({.span = {time, time + 4ms}, .charged = 4ms}), 500);
+    const auto curves = OverlayCurves::of(recording);
+    EXPECT_NEAR(curves.length, 0.994, 1e-6);
+    EXPECT_LT(curves.latencies.first().x(), 0.01);
+    EXPECT_NEAR(curves.share.at(curves.share.size() / 2).y(), 40, 4);
 }
 
 } // namespace

@@ -77,6 +77,11 @@ QAction* JobPanel::addJobAction(const char* name, const QString& text, const QKe
     return action;
 }
 
+void JobPanel::select(const JobView& job)
+{
+    m_table->setCurrentIndex(m_jobs.index(m_jobs.rowOf(job.id()).value(), JobModel::NameSection));
+}
+
 void JobPanel::showSelection()
 {
     const auto* job = m_table->selectedJob();

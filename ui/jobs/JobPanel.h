@@ -15,6 +15,8 @@ public:
     /// `cards` is shown in place of the list, under a tab of its own.
     JobPanel(JobModel& jobs, QWidget* cards);
 
+    void select(const JobView& job);
+
 signals:
     /// Also whenever the job may have changed. Null if there is none.
     void selected(const leash::JobView* job);

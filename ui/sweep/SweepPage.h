@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/history/sweep/Axis.h"
+#include "core/history/sweep/Offers.h"
 #include "ui/base/Widgets.h"
 #include "ui/jobs/JobModel.h"
 
@@ -8,16 +8,18 @@
 
 class QComboBox;
 class QLineEdit;
+class QSpinBox;
 
 namespace leash::sweep {
 class Sweep;
-}
+struct Point;
+} // namespace leash::sweep
 
 namespace leash::ui {
 
-class SweepPlot;
+class LaunchForm;
+class SweepResults;
 class SweepRun;
-class ToneTable;
 
 /// Runs the launch form's job over a list of values, and plots the GPU time of each. It is empty until it is first
 /// shown.
@@ -25,9 +27,11 @@ class SweepPage : public QWidget {
     Q_OBJECT
 
 public:
-    /// `formRequest` gives the form's job, or nothing while the form has errors.
-    SweepPage(JobModel& jobs, std::function<std::optional<JobRequest>()> formRequest);
+    SweepPage(JobModel& jobs, LaunchForm& form);
     ~SweepPage() override;
+
+signals:
+    void buffersWanted(const leash::JobView& job);
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -35,20 +39,20 @@ protected:
 
 private:
     QWidget* makeControls();
-    QWidget* makeResults();
     void followForm();
     void setOffers(const QString& job, std::vector<sweep::Offer> offers);
     void suggestValues();
     void checkValues();
     void say(const QString& text, Tone tone);
 
-    /// Calls `use` with the sweep that the form and the fields describe, once its jobs have been checked.
-    void withSweep(const std::function<void(sweep::Sweep)>& use);
+    /// Calls `act` with the sweep that the form and the fields describe, once its jobs have been checked.
+    void withSweep(const std::function<void(sweep::Sweep)>& act);
     void start(sweep::Sweep sweep);
     void showResults();
+    void use(const sweep::Point& point);
 
     JobModel& m_jobs;
-    std::function<std::optional<JobRequest>()> m_formRequest;
+    LaunchForm& m_form;
     QTimer m_formTimer;
     std::optional<std::string> m_formCommand; // for which the offers were read
     std::vector<sweep::Offer> m_offers;
@@ -57,14 +61,12 @@ private:
     Label* m_job = nullptr;
     QComboBox* m_axis = nullptr;
     QLineEdit* m_values = nullptr;
+    QSpinBox* m_runs = nullptr;
     AccentButton* m_start = nullptr;
     QAction* m_cancel = nullptr;
     QAction* m_copyCommand = nullptr;
-    QAction* m_copyResults = nullptr;
     Label* m_message = nullptr;
-    Label* m_verdict = nullptr;
-    SweepPlot* m_plot = nullptr;
-    ToneTable* m_table = nullptr;
+    SweepResults* m_results = nullptr;
 };
 
 } // namespace leash::ui

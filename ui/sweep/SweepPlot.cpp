@@ -1,6 +1,7 @@
 #include "ui/sweep/SweepPlot.h"
 
 #include "ui/base/Widgets.h"
+#include "ui/launch/FieldFault.h"
 
 namespace leash::ui {
 namespace {
@@ -40,12 +41,13 @@ void SweepPlot::display(const sweep::Sweep& sweep)
         auto& bar = m_bars.emplace_back(Bar{qtText(point.value)});
         bar.toolTip = m_label + " = " + bar.value;
         if (point.isDone()) {
-            bar.time = point.times().gpu;
-            bar.toolTip += '\n' + qtText(history::formatPrecisely(*bar.time));
-            slowest = std::max(slowest, *bar.time);
-        } else if (point.report) {
-            bar.hasFailed = point.report->exitStatus != ExitStatus::Cancelled;
-            bar.toolTip += '\n' + qtText(point.reason());
+            bar.time = point.gpuTime();
+            bar.runs = point.gpuTimes();
+            bar.toolTip += '\n' + qtText(history::formatPrecisely(*bar.time) + ' ' + point.spread());
+            slowest = std::max(slowest, bar.runs.back());
+        } else if (point.hasFailed()) {
+            bar.hasFailed = true;
+            bar.toolTip += '\n' + qtText(inFormWords(point.typical().reason()));
         }
     }
     m_fastest = sweep.fastest() ? std::optional<std::size_t>(sweep.fastest() - sweep.points.data()) : std::nullopt;
@@ -71,9 +73,17 @@ void SweepPlot::drawBars(QCPPainter& painter) const
     for (std::size_t index = 0; index < m_bars.size(); ++index) {
         const auto& bar = m_bars[index];
         const double x = xAxis->coordToPixel(static_cast<double>(index) + 0.5);
-        const double top = bar.time ? std::min(yAxis->coordToPixel(toSeconds(*bar.time)), floor - 2) : floor;
+        double top = bar.time ? std::min(yAxis->coordToPixel(toSeconds(*bar.time)), floor - 2) : floor;
         const auto ink = index == m_fastest ? color(Tone::Good) : tintOf(color(Tone::Accent), 0.7, palette());
         painter.fillRect(QRectF(x - breadth / 2, top, breadth, floor - top), ink);
+        if (bar.runs.size() > 1) {
+            const double low = yAxis->coordToPixel(toSeconds(bar.runs.front()));
+            const double arm = std::min(breadth / 4, 5.0);
+            top = std::min(top, yAxis->coordToPixel(toSeconds(bar.runs.back())));
+            painter.setPen(color(Tone::Text));
+            painter.drawLines(
+                QList<QLineF>{{x, low, x, top}, {x - arm, low, x + arm, low}, {x - arm, top, x + arm, top}});
+        }
 
         const bool hasRoom = slotWidth() > fontMetrics().horizontalAdvance(tr("failed"));
         const auto time = bar.time && slotWidth() > fontMetrics().horizontalAdvance("88.8 ms")

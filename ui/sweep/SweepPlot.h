@@ -5,7 +5,8 @@
 
 namespace leash::ui {
 
-/// A bar of GPU time for each value of a sweep. The fastest is named, and a value that failed is crossed out.
+/// A bar of GPU time for each value of a sweep, with a whisker from its shortest run to its longest. The fastest is
+/// named, and a value that failed is crossed out.
 class SweepPlot : public Plot {
 public:
     SweepPlot();
@@ -19,6 +20,7 @@ private:
     struct Bar {
         QString value;
         std::optional<Duration> time;
+        std::vector<Duration> runs; // from the shortest
         bool hasFailed = false;
         QString toolTip;
     };

@@ -14,18 +14,10 @@ struct Axis {
     /// "n", "-D TILE" or "local size".
     std::string label() const;
 
-    /// After the overrides that are there, so that it wins over them.
+    /// In place of an override of the same name, and after the others, so that it wins over them.
     void set(Overrides& overrides, const std::string& value) const;
 
     bool operator==(const Axis&) const = default;
 };
-
-struct Offer {
-    Axis axis;
-    std::string value; // as it stands, if the job says
-};
-
-/// A job's scalar arguments, the macros that its options define or its source has a default for, and its local size.
-std::vector<Offer> offersFor(const JobRequest& request);
 
 } // namespace leash::sweep

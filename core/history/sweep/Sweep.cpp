@@ -35,37 +35,55 @@ bool mentions(const JobRequest& request, const std::string& name)
     });
 }
 
-} // namespace
-
-std::string Point::reason() const
+void forEachKeptField(auto& base, auto& axis, auto& values, const auto& visit)
 {
-    if (!report || !report->message)
-        return "";
-    const auto error = std::ranges::find_if(report->findings, &Finding::isError);
-    const bool isThatError =
-        error != report->findings.end() && report->message->find(error->remark.text) != std::string::npos;
-    const auto text = isThatError ? error->text() : *report->message;
-    return text.substr(0, text.find('\n'));
+    visit("file", base.file);
+    visit("kernel", base.overrides.kernel);
+    visit("global", base.overrides.global);
+    visit("local", base.overrides.local);
+    visit("settings", base.overrides.settings);
+    visit("defines", base.overrides.defines);
+    visit("kind", axis.kind);
+    visit("varies", axis.name);
+    visit("values", values);
 }
 
-Sweep::Sweep(JobRequest base, Axis axis, std::string values)
+/// The time until a failure would pass for a fast run.
+Json gpuTimeOf(const Run& run)
+{
+    return run.isDone() ? Json(run.times().gpu) : Json();
+}
+
+} // namespace
+
+Sweep::Sweep(JobRequest base, Axis axis, std::string values, std::size_t runs)
     : m_base(std::move(base))
     , m_axis(std::move(axis))
     , m_values(std::move(values))
 {
     m_base.reportFile.reset();
-    m_base.keepsResults = false;
-    std::set<std::string> folders;
-    for (auto& value : parseValues(m_values)) {
-        auto request = m_base;
-        m_axis.set(request.overrides, value);
-        request.outFolder /= folderFor(m_axis.name + '=' + value, folders);
-        points.push_back({std::move(value), std::move(request)});
-    }
+    makePoints(runs);
     checkJobs();
     if (m_axis.kind == Axis::Kind::Macro && !mentions(points.front().request, m_axis.name))
         m_warning =
             fmt::format("the source does not mention {}, so every value may build the same kernel", m_axis.name);
+}
+
+void Sweep::makePoints(std::size_t runs)
+{
+    auto values = parseValues(m_values);
+    if (runs < 1 || runs > mostRuns)
+        throw badInput("a value can have from 1 to {} runs", mostRuns);
+    if (runs * values.size() > mostJobs)
+        throw badInput("{} runs of {} values are more than the {} jobs that a sweep can have", runs, values.size(),
+                       mostJobs);
+    std::set<std::string> folders;
+    for (auto& value : values) {
+        auto request = m_base;
+        m_axis.set(request.overrides, value);
+        request.outFolder /= folderFor(m_axis.name + '=' + value, folders);
+        points.push_back({std::move(value), std::move(request), std::vector<Run>(runs)});
+    }
 }
 
 void Sweep::checkJobs() const
@@ -97,10 +115,18 @@ const Point* Sweep::fastest() const
 {
     const Point* best = nullptr;
     for (const auto& point : points) {
-        if (point.isDone() && (!best || point.times().gpu < best->times().gpu))
+        if (point.isDone() && (!best || point.gpuTime() < best->gpuTime()))
             best = &point;
     }
     return best;
+}
+
+const Point* Sweep::contradictedBy(const Point& point) const
+{
+    if (m_axis.kind == Axis::Kind::Argument || !point.isDone())
+        return nullptr;
+    const auto& first = *std::ranges::find_if(points, &Point::isDone);
+    return first.typical().report->outputs != point.typical().report->outputs ? &first : nullptr;
 }
 
 std::string Sweep::verdict() const
@@ -108,34 +134,41 @@ std::string Sweep::verdict() const
     const auto* best = fastest();
     if (!best)
         return "no value is done";
-    const auto least = best->times().gpu;
+    const auto least = best->gpuTime();
     auto most = least;
-    for (const auto& point : points)
-        most = std::max(most, point.isDone() ? point.times().gpu : 0ns);
-    return fmt::format("fastest: {} = {}, with {} on the GPU{}", m_axis.label(), best->value,
+    const Point* rival = nullptr;
+    for (const auto& point : points) {
+        if (&point == best || !point.isDone())
+            continue;
+        most = std::max(most, point.gpuTime());
+        if (point.gpuTimes().front() < best->gpuTimes().back() && (!rival || point.gpuTime() < rival->gpuTime()))
+            rival = &point;
+    }
+    return fmt::format("fastest: {} = {}, with {} on the GPU{}{}", m_axis.label(), best->value,
                        history::formatPrecisely(least),
                        most > least && least > 0ns
                            ? fmt::format(", {:.2f} × faster than the slowest", toSeconds(most) / toSeconds(least))
-                           : "");
+                           : "",
+                       rival ? fmt::format("; {} is within the spread", rival->value) : "");
 }
 
 ExitStatus Sweep::exitStatus() const
 {
-    const auto statusOf = [](const Point& point) {
-        return point.report ? point.report->exitStatus : ExitStatus::Cancelled;
-    };
-    if (statusOf(points.back()) == ExitStatus::Cancelled)
+    const auto last = std::find_if(points.rbegin(), points.rend(),
+                                   [](const Point& point) { return point.runs.back().report || !point.hasFailed(); });
+    if (last != points.rend() && last->runs.back().exitStatus() == ExitStatus::Cancelled)
         return ExitStatus::Cancelled;
-    return fastest() ? ExitStatus::Done : statusOf(points.front());
+    return fastest() ? ExitStatus::Done : points.front().typical().exitStatus();
 }
 
 std::string Sweep::commandLine() const
 {
     constexpr std::array options{"--vary", "--vary-define", "--vary-local"};
     constexpr std::string_view asJob = "gpuleash job";
-    return fmt::format("gpuleash sweep{} {} {}", m_base.commandLine().substr(asJob.size()),
+    return fmt::format("gpuleash sweep{} {} {}{}", m_base.commandLine().substr(asJob.size()),
                        options.at(static_cast<std::size_t>(m_axis.kind)),
-                       shellQuoted(m_axis.kind == Axis::Kind::LocalSize ? m_values : m_axis.name + '=' + m_values));
+                       shellQuoted(m_axis.kind == Axis::Kind::LocalSize ? m_values : m_axis.name + '=' + m_values),
+                       runsOfEach() > 1 ? fmt::format(" --runs {}", runsOfEach()) : "");
 }
 
 Json Sweep::asJson() const
@@ -143,18 +176,22 @@ Json Sweep::asJson() const
     constexpr std::array kinds{"argument", "define", "local"};
     auto list = Json::array();
     for (const auto& point : points) {
-        auto json = history::asJson(point.times());
-        // The time until a failure would pass for a fast run.
-        if (!point.isDone())
-            json["gpu_s"] = nullptr;
+        const auto& typical = point.typical();
+        auto json = history::asJson(typical.times());
         json.update({{"value", point.value},
-                     {"id", point.job},
-                     {"status", point.report ? point.report->status() : "cancelled"},
-                     {"message", point.report ? point.report->message : std::nullopt},
-                     {"report", point.report}});
+                     {"gpu_s", gpuTimeOf(typical)},
+                     {"id", typical.job},
+                     {"status", typical.status()},
+                     {"message", typical.report ? typical.report->message : std::nullopt},
+                     {"report", typical.report},
+                     {"runs", Json::array()}});
+        for (const auto& run : point.runs) {
+            if (run.report)
+                json["runs"].push_back({{"id", run.job}, {"status", run.status()}, {"gpu_s", gpuTimeOf(run)}});
+        }
         list.push_back(json);
     }
-    return {{"name", name()},
+    return {{"name", m_base.name()},
             {"kind", kinds.at(static_cast<std::size_t>(m_axis.kind))},
             {"varies", m_axis.name},
             {"fastest", fastest() ? Json(fastest()->value) : Json()},
@@ -163,19 +200,56 @@ Json Sweep::asJson() const
 
 std::string Sweep::asCsv() const
 {
-    std::string text = "value,status,gpu_s,build_s,waiting_s,wall_s,dispatches,job,message\n";
+    const bool hasSpread = runsOfEach() > 1;
+    auto text = fmt::format("value,status,gpu_s,build_s,waiting_s,wall_s,dispatches,job,message{}\n",
+                            hasSpread ? ",gpu_min_s,gpu_max_s" : "");
     for (const auto& point : points) {
-        const auto [gpu, build, waiting, wall] = point.times();
+        const auto& run = point.typical();
+        const auto [gpu, build, waiting, wall] = run.times();
         const auto number = parseNumber<double>(point.value);
-        const auto figures = point.isDone()
+        const auto figures = run.isDone()
             ? fmt::format("{:.9f},{:.6f},{:.6f},{:.6f},{}", toSeconds(gpu), toSeconds(build), toSeconds(waiting),
-                          toSeconds(wall), point.report->dispatches)
+                          toSeconds(wall), run.report->dispatches)
             : ",,,,";
-        text += fmt::format("{},{},{},{},{}\n", number && std::isfinite(*number) ? point.value : csvText(point.value),
-                            point.report ? point.report->status() : "cancelled", figures,
-                            point.job ? std::to_string(numberOf(*point.job)) : "", csvText(point.reason()));
+        text += fmt::format("{},{},{},{},{}", number && std::isfinite(*number) ? point.value : csvText(point.value),
+                            run.status(), figures, run.job ? std::to_string(numberOf(*run.job)) : "",
+                            csvText(run.reason()));
+        if (const auto times = point.gpuTimes(); hasSpread)
+            text +=
+                run.isDone() ? fmt::format(",{:.9f},{:.9f}", toSeconds(times.front()), toSeconds(times.back())) : ",,";
+        text += '\n';
     }
     return text;
+}
+
+std::string Sweep::encode() const
+{
+    Json json;
+    forEachKeptField(m_base, m_axis, m_values, [&](const char* key, const auto& value) { json[key] = value; });
+    for (const auto& point : points) {
+        auto& runs = json["runs"].emplace_back(Json::array());
+        for (const auto& [job, report] : point.runs)
+            runs.push_back({{"job", job}, {"report", report}});
+    }
+    return pack(json);
+}
+
+Sweep Sweep::decode(const std::string& bytes)
+{
+    const auto json = Json::from_msgpack(bytes);
+    Sweep sweep;
+    forEachKeptField(sweep.m_base, sweep.m_axis, sweep.m_values,
+                     [&](const char* key, auto& value) { json.at(key).get_to(value); });
+    const auto& runs = json.at("runs");
+    sweep.makePoints(runs.at(0).size());
+    for (std::size_t index = 0; index < sweep.points.size(); ++index) {
+        for (std::size_t round = 0; auto& [job, report] : sweep.points[index].runs) {
+            const auto& stored = runs.at(index).at(round++);
+            stored.at("job").get_to(job);
+            stored.at("report").get_to(report);
+        }
+    }
+    return sweep;
 }
 
 } // namespace leash::sweep
