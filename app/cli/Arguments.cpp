@@ -20,6 +20,7 @@ void readOption(std::string_view option, const std::optional<std::string>& text,
 
 void LeashOptions::addTo(CLI::App& command, const std::string& timeoutHelp)
 {
+    command.add_option("--name", name, "What the job is called in lists and in the history")->type_name("NAME");
     command.add_option("--cap", cap, "A limit for this job alone, on top of the device cap")->type_name("CAP");
     command.add_option("--slice", slice, "How long a dispatch should last: 2ms, 500us, or min to test cutting")
         ->type_name("TIME");
@@ -39,6 +40,7 @@ void LeashOptions::addTo(CLI::App& command, const std::string& timeoutHelp)
 void LeashOptions::applyTo(JobRequest& request) const
 {
     request.cut = cut;
+    readOption("--name", name, [&](const std::string& text) { request.setName(text); });
     readOption("--slice", slice, [&](const std::string& text) { request.cut.setSlice(text); });
     readOption("--cap", cap, [&](const std::string& text) { request.cap = Cap::parse(text); });
     readOption("--timeout", timeout, [&](const std::string& text) { request.timeout = parseDuration(text); });

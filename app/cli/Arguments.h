@@ -24,6 +24,7 @@ std::pair<CLI::App&, Options&> addCommand(CLI::App& app, Action& action, const c
 
 /// The options of both `job` and `run`, as they were typed.
 struct LeashOptions {
+    std::optional<std::string> name;
     std::optional<std::string> cap;
     std::optional<std::string> slice;
     std::optional<std::string> timeout;

@@ -2,6 +2,7 @@
 
 #include "core/history/store/Recorder.h"
 #include "core/history/store/RecorderLink.h"
+#include "core/jobs/queue/QueueMover.h"
 
 #include <csignal>
 #include <iostream>
@@ -19,10 +20,13 @@ try {
     closefrom(RecorderLink::sourcesDescriptor + 1);
     std::signal(SIGXFSZ, SIG_IGN);
 
-    history::Recorder recorder(JobId{std::stoull(argv[1])}, std::stoul(argv[2]),
-                               Instant(Duration(std::stoll(argv[3]))));
+    const JobId id{std::stoull(argv[1])};
+    history::Recorder recorder(id, std::stoul(argv[2]), Instant(Duration(std::stoll(argv[3]))));
     fs::current_path("/");
-    recorder.run(FileDescriptor(RecorderLink::outputDescriptor), FileDescriptor(RecorderLink::sourcesDescriptor));
+    {
+        const QueueMover mover(id);
+        recorder.run(FileDescriptor(RecorderLink::outputDescriptor), FileDescriptor(RecorderLink::sourcesDescriptor));
+    }
     // A sensor's driver may never answer.
     _exit(0);
 } catch (const std::exception& error) {

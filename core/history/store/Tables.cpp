@@ -68,6 +68,7 @@ void forEachField(auto& request, const auto& visit)
     visit("keepsDriverVersion", request.keepsDriverVersion);
     visit("apis", request.apis);
     visit("holdsGraphics", request.holdsGraphics);
+    visit("name", request.givenName);
 }
 
 std::string encodeRequest(const JobRequest& request)

@@ -27,10 +27,22 @@ struct JobRequest {
     Apis apis = allApis();      // those that are leashed
     bool holdsGraphics = false; // Vulkan submits that draw
 
-    std::string name() const { return program.empty() ? file.stem() : fs::path(program.front()).filename(); }
+    std::optional<std::string> givenName;
+
+    /// The one that it was given, or else that of its file, its script or its program.
+    std::string name() const;
+
+    /// An empty one is none. Throws unless it is a short line of text.
+    void setName(std::string_view text);
+
+    /// Those of `gpuleash job` or `gpuleash run` that differ from their defaults.
+    std::vector<std::string> options() const;
 
     /// The `gpuleash job` or `gpuleash run` command that makes the same request.
     std::string commandLine() const;
 };
+
+/// The words as a shell reads them back.
+std::string shellLineOf(const std::vector<std::string>& words);
 
 } // namespace leash

@@ -2,6 +2,7 @@
 
 #include "core/base/Folders.h"
 #include "core/base/Lease.h"
+#include "core/jobs/queue/Idleness.h"
 #include "core/kernel/findings/EarlyFindings.h"
 
 #include <csignal>
@@ -152,6 +153,7 @@ JobView Jobs::viewOf(JobRecord record, Stage stage) const
         view.isPaused = seat->paused;
         view.isCancelling = seat->cancelled;
         view.isLeashed = record.request.program.empty() || view.status.isLeashed;
+        view.isIdle = !record.request.program.empty() && isProgramIdle(m_board, *seat, Clock::now());
         view.isPausedFromOutside = std::ranges::any_of(record.outerJobs, [&](const OuterJob& outer) {
             const auto* outerSeat = m_board.seatOf(outer.id);
             return outerSeat && outerSeat->paused;
@@ -215,27 +217,37 @@ bool Jobs::steer(JobId id, const std::function<void(JobRecord&)>& whenQueued,
         whenRunning(*seat);
         // Others may be running inside it.
         m_board.ringAll();
-    } else if (job.stage == Stage::Queued) {
-        advanceLocked();
-    } else if (isLocked(m_spool.pathOf(Stage::Running, id))) {
+    } else if (job.stage == Stage::Running && isLocked(m_spool.pathOf(Stage::Running, id))) {
         throw Error(ExitStatus::RunFailed,
                     "job {} runs under another XDG_RUNTIME_DIR or another version of GPU Leash; steer it from there",
                     numberOf(id));
     }
+    advanceLocked();
     return seat || job.stage == Stage::Queued;
 }
 
-void Jobs::move(JobId id, int direction)
+void Jobs::move(JobId id, int places)
 {
     const auto guard = m_spool.lock();
     auto queue = queueInOrder();
-    const auto place = std::ranges::find(queue, id, &JobRecord::id) - queue.begin();
-    const auto other = place + direction;
-    if (place == std::ssize(queue) || other < 0 || other >= std::ssize(queue))
+    const auto from = std::ranges::find(queue, id, &JobRecord::id) - queue.begin();
+    if (from == std::ssize(queue))
         return;
-    std::swap(queue[place].position, queue[other].position);
-    m_spool.put(Stage::Queued, queue[place]);
-    m_spool.put(Stage::Queued, queue[other]);
+    const auto to = std::clamp<std::ptrdiff_t>(from + places, 0, std::ssize(queue) - 1);
+    const int step = to < from ? -1 : 1;
+    for (auto other = from; other != to;) {
+        other += step;
+        std::swap(queue[from].position, queue[other].position);
+        m_spool.put(Stage::Queued, queue[other]);
+    }
+    m_spool.put(Stage::Queued, queue[from]);
+}
+
+bool Jobs::startNow(JobId id)
+{
+    const auto guard = m_spool.lock();
+    const auto job = view(id);
+    return job.stage == Stage::Queued && !job.record.report && startFromQueue(job.record);
 }
 
 void Jobs::advance()
@@ -277,30 +289,36 @@ void Jobs::advanceLocked()
         const bool isAlive = isLocked(m_spool.pathOf(Stage::Running, record.id));
         const auto ended = m_spool.find(Stage::Ended, record.id);
         if (isAlive && !ended)
-            isBusy = true;
+            isBusy = isBusy || viewOf(record, Stage::Running).holdsQueue();
         else
             end(record,
                 ended.value_or(record).report.value_or(
                     Report::ofFailure(ExitStatus::RunFailed, "the job's worker was killed")));
     }
-    if (isBusy)
+    // Idle and paused jobs keep their seats.
+    if (isBusy || m_spool.list(Stage::Running).size() >= seatCount)
         return;
 
     for (const auto& record : queueInOrder()) {
         try {
-            if (record.report) {
+            if (record.report)
                 end(record, *record.report);
-            } else if (!record.isHeld) {
-                auto claim = seat(record);
-                if (auto runningLock = m_spool.takeFromQueue(record.id)) {
-                    start({record, std::move(claim), std::move(runningLock)});
-                    return;
-                }
-            }
+            else if (!record.isHeld && startFromQueue(record))
+                return;
         } catch (const Error& error) {
             end(record, Report::ofFailure(error.status(), error.what()));
         }
     }
+}
+
+bool Jobs::startFromQueue(const JobRecord& record)
+{
+    auto claim = seat(record);
+    auto runningLock = m_spool.takeFromQueue(record.id);
+    if (!runningLock)
+        return false;
+    start({record, std::move(claim), std::move(runningLock)});
+    return true;
 }
 
 Board::SeatClaim Jobs::seat(const JobRecord& record)

@@ -18,6 +18,7 @@ struct JobView {
     bool isPausedFromOutside = false;
     bool isLeashed = true; // false for a wrapped program that has sent nothing through us, which nothing holds back
     bool isCancelling = false;
+    bool isIdle = false; // a wrapped program that has not wanted a device for some seconds
 
     JobId id() const { return record.id; }
 
@@ -26,7 +27,13 @@ struct JobView {
 
     /// As state(), but with "building", "not leashed" and the like in place of "running".
     std::string_view activity() const;
+
+    /// For people: as activity(), but "idle" for a program that is leashed and has nothing to send.
+    std::string_view activityText() const { return isIdle && activity() == "running" ? "idle" : activity(); }
     double progress() const;
+
+    /// For a running job: whether the queue waits for it.
+    bool holdsQueue() const { return !isIdle && state() != "paused"; }
 };
 
 /// Starts, lists and steers the user's jobs. There is no daemon: whoever ends a job or looks at them moves the queue
@@ -70,10 +77,13 @@ public:
     bool setCap(JobId id, Cap cap);
     bool cancel(JobId id);
 
-    /// Moves a queued job one place towards the front (-1) or the back (+1).
-    void move(JobId id, int direction);
+    /// Moves a queued job this many places towards the back, or if negative the front, as far as there are any.
+    void move(JobId id, int places);
 
-    /// Records the end of jobs whose workers have died, and starts the next if none is running.
+    /// Starts a queued job out of turn, beside those that run. Returns false if it is not queued.
+    bool startNow(JobId id);
+
+    /// Records the end of jobs whose workers have died, and starts the next if none holds the queue.
     void advance();
 
     /// For a job's own worker. Returns the record with its report, which says so if it could not be stored.
@@ -92,6 +102,7 @@ private:
                const std::function<void(Seat&)>& whenRunning);
     std::vector<JobRecord> queueInOrder() const;
     void advanceLocked();
+    bool startFromQueue(const JobRecord& record);
     Board::SeatClaim seat(const JobRecord& record);
     Tenure seatDraft(const JobRecord& record, FileDescriptor draft);
     void start(const Tenure& tenure);

@@ -41,6 +41,7 @@ std::string encode(const JobRecord& record)
                  {"keepsDriverVersion", request.keepsDriverVersion},
                  {"apis", request.apis},
                  {"holdsGraphics", request.holdsGraphics},
+                 {"name", request.givenName},
                  {"environment", record.driverEnvironment},
                  {"position", record.position},
                  {"held", record.isHeld},
@@ -90,6 +91,7 @@ JobRecord decode(JobId id, const std::string& bytes, const fs::path& path)
         request.keepsDriverVersion = json.value("keepsDriverVersion", false);
         request.apis = json.value("apis", request.apis);
         request.holdsGraphics = json.value("holdsGraphics", false);
+        request.givenName = json.value("name", request.givenName);
         json.at("environment").get_to(record.driverEnvironment);
         json.at("position").get_to(record.position);
         json.at("held").get_to(record.isHeld);

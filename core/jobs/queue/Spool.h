@@ -39,6 +39,7 @@ public:
     /// In the order of their ids. A file that cannot be read is listed as a job that failed, with the reason.
     std::vector<JobRecord> list(Stage stage) const;
     std::optional<JobRecord> find(Stage stage, JobId id) const;
+    bool hasAny(Stage stage) const { return !idsAt(stage).empty(); }
 
     /// Writes the record at this stage and then takes it out of the earlier ones. A job can end even if there
     /// is no room for its report, and then this returns false.
