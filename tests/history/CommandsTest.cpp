@@ -116,7 +116,8 @@ TEST_F(HistoryTest, AWrappedProgramIsThereAndTheDoctorIsNot)
 {
     const auto selfTest = Words{folders::helper("gpuleash-worker"), "selftest", "0"};
     EXPECT_EQ(gpuleash(Words{"run", "--", "env"} + selfTest).status, 0);
-    EXPECT_EQ(gpuleash(Words{"run", "--"} + selfTest).status, 0);
+    EXPECT_THAT(gpuleash({"doctor"}).output, HasSubstr("the layer attaches"));
+    EXPECT_EQ(gpuleash({"jobs", "--all", "--json"}).json()["jobs"].size(), 1);
     ASSERT_EQ(past().size(), 1);
     const auto details = shown("1");
     EXPECT_THAT(details["command"].get<std::string>(), HasSubstr("gpuleash run -- env "));

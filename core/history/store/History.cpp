@@ -37,12 +37,6 @@ Error noSuchJob(JobId id)
     return badInput("there is no job {} in the history; `gpuleash history` lists them", numberOf(id));
 }
 
-/// The doctor runs its self-test as a wrapped program.
-bool isWorthKeeping(const JobRequest& request)
-{
-    return request.program.empty() || request.name() != "gpuleash-worker";
-}
-
 void forget(Database& database, JobId id)
 {
     database.run("DELETE FROM jobs WHERE id = ?", id);
@@ -122,8 +116,7 @@ Recording History::load(JobId id) const
 
 void History::save(const Recording& recording, SizeLimit limit) const
 {
-    if (isWorthKeeping(recording.job.request))
-        change(limit, [&](Database& database) { tables::write(database, recording); });
+    change(limit, [&](Database& database) { tables::write(database, recording); });
 }
 
 void History::catchUp(const Spool& spool) const
@@ -139,7 +132,7 @@ void History::catchUp(const Spool& spool) const
     transact("BEGIN", [&](Database& database) {
         open = idsIn(database, "SELECT id FROM jobs WHERE report IS NULL");
         for (const auto& record : ended) {
-            if (isWorthKeeping(record.request) && !isSettled(database, record.id))
+            if (!isSettled(database, record.id))
                 open.insert(record.id);
         }
     });

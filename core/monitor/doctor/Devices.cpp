@@ -23,12 +23,20 @@ std::string failureOf(const Capture& result)
 Diagnoses examineAttaching(const fs::path& gpuleash, Api api, const std::vector<std::string>& program,
                            const std::string& remedy)
 {
-    const auto file = folders::runtime() / fmt::format("doctor-{}.json", getpid());
-    Command command{gpuleash, {"run", "--api", wordOf(api), "--report", file, "--"}};
+    // With a queue, a board and a history of its own, the test leaves no job among the user's.
+    const auto scratch = folders::runtime() / fmt::format("doctor-{}", getpid());
+    const auto file = scratch / "report.json";
+    fs::create_directory(scratch);
+    auto environment = currentEnvironment();
+    environment["XDG_RUNTIME_DIR"] = scratch;
+    environment["XDG_STATE_HOME"] = scratch / "state";
+    Command command{gpuleash, {"run", "--api", wordOf(api), "--report", file, "--"}, environment};
     command.arguments.insert(command.arguments.end(), program.begin(), program.end());
     const auto result = capture(command, "", selfTestPatience);
     const auto report = Json::parse(tryReadFile(file).value_or(""), nullptr, false);
-    fs::remove(file);
+    // This waits for the job's recorder, which writes in there.
+    capture({gpuleash, {"history", "limit"}, environment}, "", selfTestPatience);
+    fs::remove_all(scratch);
     const auto layer = api == Api::OpenCl ? "the layer" : fmt::format("the {} layer", nameOf(api));
     if (!report.is_object() || !result.ending || !result.ending->succeeded())
         return {
