@@ -9,7 +9,8 @@ product=(build-essential cmake ninja-build ccache mold pkgconf libfmt-dev nlohma
          libcli11-dev libmuparser-dev libxxhash-dev opencl-clhpp-headers ocl-icd-opencl-dev pocl-opencl-icd
          libdrm-dev libudev-dev oclgrind libclang-19-dev libclang-common-19-dev llvm-19-dev zlib1g-dev libzstd-dev
          qt6-base-dev qt6-qpa-plugins libqt6svg6 libqcustomplot-dev libqscintilla2-qt6-dev libsqlite3-dev libgl-dev
-         libsqlitecpp-dev libvulkan-dev spirv-tools spirv-headers fonts-dejavu-core xdg-utils)
+         libsqlitecpp-dev libvulkan-dev spirv-tools spirv-headers fonts-dejavu-core xdg-utils
+         libglib2.0-dev libncurses-dev)
 testing=(libgtest-dev libgmock-dev librapidcheck-dev clang-19 llvm-19 piglit python3-pyopencl python3-mako clpeak
          libopencv-imgproc-dev umockdev libumockdev-dev libegl-dev libgles-dev bash-completion zsh fish man-db
          desktop-file-utils appstream mesa-vulkan-drivers vulkan-validationlayers vulkan-tools glslang-tools glslang-dev

@@ -12,6 +12,7 @@ struct Selection {
 };
 enum class Steering { Pause, Resume, Cancel };
 ExitStatus steerJobs(Steering steering, const Selection& selection);
+ExitStatus startJobsNow(const std::vector<std::uint64_t>& ids);
 ExitStatus waitForJobs(const Selection& selection);
 ExitStatus listJobs(bool withEnded, bool asJson);
 
@@ -29,12 +30,17 @@ ExitStatus showDevices(bool asJson);
 ExitStatus showExamples();
 ExitStatus doctor(bool asJson);
 
+/// Folders to be read in place of the kernel's.
+struct StandIns {
+    std::optional<std::string> sysfs;
+    std::optional<std::string> proc;
+};
+
 struct MonitorOptions {
     std::string format = "table";
     std::optional<std::string> interval;
     std::optional<std::uint64_t> count;
-    std::optional<std::string> sysfs;
-    std::optional<std::string> proc;
+    StandIns standIns;
     std::optional<std::string> output;
     bool wide = false;
 };

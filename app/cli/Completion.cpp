@@ -68,7 +68,9 @@ Completions complete(const CLI::App& app, const std::vector<std::string>& words)
     for (std::size_t index = 0; index < words.size(); ++index) {
         const auto& word = words[index];
         const bool isOption = hasOptions && word.starts_with('-');
-        if (const auto* next = nextPositional(); !awaitsValue && !isOption && next && next->get_name() == "PROGRAM")
+        // A program without arguments can have more of our options after it.
+        if (const auto* next = nextPositional(); !awaitsValue && !isOption && next && next->get_name() == "PROGRAM"
+            && (next->get_items_expected_max() > 1 || index + 1 == words.size()))
             return {fmt::format("program {}", index + 1)};
         if (index + 1 == words.size() || std::exchange(awaitsValue, nullptr))
             continue;

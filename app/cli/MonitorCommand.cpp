@@ -1,5 +1,6 @@
 #include "app/cli/Commands.h"
-#include "app/cli/MonitorFormats.h"
+#include "app/cli/MonitorScreen.h"
+#include "app/cli/Terminal.h"
 #include "core/cap/board/DispatchFeed.h"
 
 #include <cmath>
@@ -20,11 +21,13 @@ public:
         m_telemetry.sample(Clock::now());
     }
 
-    MonitorSample takeAt(Instant due)
+    /// Nothing if `waitUntil` returns false.
+    std::optional<MonitorSample> takeAt(Instant due, const std::function<bool(Instant)>& waitUntil)
     {
-        // In short sleeps, so that no record is overwritten during a long interval.
+        // In short waits, so that no record is overwritten during a long interval.
         do {
-            std::this_thread::sleep_until(std::min(due, Clock::now() + 200ms));
+            if (!waitUntil(std::min(due, Clock::now() + 200ms)))
+                return std::nullopt;
             std::ranges::copy(m_feed.read(), std::back_inserter(m_records));
         } while (Clock::now() < due);
 
@@ -104,19 +107,34 @@ ExitStatus monitor(const MonitorOptions& options)
     // Two expositions in one stream are not a valid one.
     const bool isOneShot = options.format == "prometheus" && !options.interval && !options.output;
     const auto count = options.count.value_or(isOneShot ? 1 : UINT64_MAX);
-    const bool redraws = options.format == "table" && !options.count && !options.output && isatty(STDOUT_FILENO);
+    const bool isPicture = options.format == "table" && !options.output && isatty(STDOUT_FILENO);
 
-    Sampler sampler({options.sysfs.value_or("/sys"), options.proc.value_or("/proc")}, interval);
+    Sampler sampler({options.standIns.sysfs.value_or("/sys"), options.standIns.proc.value_or("/proc")}, interval);
+    const auto screen = isPicture && !options.count ? MonitorScreen::open() : nullptr;
+    const auto waitUntil = [&](Instant time) {
+        if (screen)
+            return screen->waitUntil(time);
+        std::this_thread::sleep_until(time);
+        return true;
+    };
+    MonitorPicture picture;
     auto due = Clock::now() + std::min<Duration>(interval, 200ms);
     for (std::uint64_t taken = 0; taken != count; ++taken, due = std::max(due + interval, Clock::now())) {
-        auto sample = sampler.takeAt(due);
-        sample.needsHeading = taken == 0 || redraws || options.output;
-        sample.isWide = options.wide;
-        const auto text = formats.at(options.format)(sample);
-        if (options.output)
-            replaceFile(*options.output, text);
-        else
-            fmt::print("{}{}", redraws ? "\033[H\033[J" : "", text);
+        auto sample = sampler.takeAt(due, waitUntil);
+        if (!sample)
+            break;
+        sample->needsHeading = taken == 0 || options.output;
+        sample->isWide = options.wide;
+        if (screen) {
+            screen->show(std::move(*sample));
+        } else if (isPicture) {
+            picture.add(std::move(*sample));
+            fmt::print("{}{}", taken == 0 ? "" : "\n", picture.text(terminalColumns()));
+        } else if (options.output) {
+            replaceFile(*options.output, formats.at(options.format)(*sample));
+        } else {
+            fmt::print("{}", formats.at(options.format)(*sample));
+        }
         std::fflush(stdout);
     }
     return ExitStatus::Done;

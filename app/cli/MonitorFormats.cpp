@@ -46,6 +46,8 @@ Json processJson(const ProcessUse& process)
             {"gtt_bytes", process.gttBytes}};
 }
 
+} // namespace
+
 std::string jobText(const MonitorSample& sample, JobId job)
 {
     return fmt::format("job {} ({})", numberOf(job), sample.jobNames.at(job));
@@ -67,8 +69,6 @@ std::string notesOn(const MonitoredCard& each, const MonitorSample& sample)
         notes.push_back(remark);
     return fmt::format("{}", fmt::join(notes, "; "));
 }
-
-} // namespace
 
 std::string asJson(const MonitorSample& sample)
 {

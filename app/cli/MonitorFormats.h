@@ -22,6 +22,12 @@ struct MonitorSample {
     bool isWide = false;
 };
 
+/// "job 3 (train.py)".
+std::string jobText(const MonitorSample& sample, JobId job);
+
+/// A card's resets, why its cap is lowered, and its throttling or sleep.
+std::string notesOn(const MonitoredCard& each, const MonitorSample& sample);
+
 std::string asTable(const MonitorSample& sample);
 std::string asJson(const MonitorSample& sample);
 std::string asCsv(const MonitorSample& sample);

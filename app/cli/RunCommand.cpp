@@ -1,6 +1,8 @@
-#include "app/cli/Arguments.h"
+#include "app/cli/RunOptions.h"
 #include "app/cli/Terminal.h"
 #include "core/base/Text.h"
+#include "core/programs/always/Places.h"
+#include "core/programs/always/RunningProgram.h"
 #include "core/programs/supervisor/ChildProgram.h"
 #include "core/programs/supervisor/ProgramSupervisor.h"
 
@@ -10,14 +12,29 @@ namespace {
 /// As `timeout` has it.
 constexpr int timedOutStatus = 124;
 
-struct RunOptions : LeashOptions {
+struct ProgramOptions : RunOptions {
     std::vector<std::string> program;
-    bool guardsBuilds = false;
-    bool keepsDriverVersion = false;
-    std::vector<std::string> apis;
-    bool holdsGraphics = false;
-    bool isQuiet = false;
 };
+
+/// For a user who has given the number of a process in place of a program.
+void refuseRunningProcess(const std::vector<std::string>& program)
+{
+    const auto pid = program.size() == 1 ? parseNumber<int>(program.front()) : std::nullopt;
+    if (!pid || !always::programsNamed(program.front()).empty())
+        return;
+    const auto running = always::RunningProgram::of(*pid);
+    if (!running)
+        return;
+    const auto name = printable(running->name);
+    if (const auto ours = Board().processes(); ours.contains(*pid)) {
+        throw badInput("process {0} ({1}) is leashed already, as job {2}; `gpuleash cap 50 --job {2}` gives it a cap",
+                       *pid, name, numberOf(ours.at(*pid)));
+    }
+    throw badInput("process {} ({}) is already running, and a program can be leashed only as it starts.\n"
+                   "Close it, and then start it leashed:  gpuleash run -- {}\n"
+                   "Or have it always start leashed:      gpuleash always {}",
+                   *pid, name, printable(shellLineOf(running->command)), printable(shellQuoted(running->program)));
+}
 
 /// "12 kernels, fully protected", or "3 CUDA kernels, paced whole".
 std::vector<std::string> describeUnremarkable(const std::vector<KernelReport>& kernels)
@@ -56,17 +73,13 @@ void printClosingSummary(const JobRecord& record, const Ending& ending, bool isQ
         fmt::print(stderr, "gpuleash: {}\n", printable(line));
 }
 
-ExitStatus runProgram(const RunOptions& options)
+ExitStatus runProgram(const ProgramOptions& options)
 {
     options.checkCanReport();
-    JobRequest request{.program = options.program,
-                       .guardsBuilds = options.guardsBuilds,
-                       .keepsDriverVersion = options.keepsDriverVersion,
-                       .holdsGraphics = options.holdsGraphics};
-    if (!options.apis.empty())
-        request.apis = Json(options.apis).get<Apis>();
+    JobRequest request;
     try {
-        options.applyTo(request);
+        request = options.requestFor(options.program);
+        refuseRunningProcess(options.program);
     } catch (const Error& error) {
         options.writeReport(Report::ofFailure(error.status(), error.what()));
         throw;
@@ -94,20 +107,9 @@ ExitStatus runProgram(const RunOptions& options)
 
 void addRunCommand(CLI::App& app, Action& action)
 {
-    auto [command, options] = addCommand<RunOptions>(
+    auto [command, options] = addCommand<ProgramOptions>(
         app, action, "run", "Run an OpenCL, Vulkan, CUDA or HIP program under the leash", runProgram);
-    options.addTo(command, "Stop the program this long after it starts");
-    command.add_option("--api", options.apis, "Leash only these, separated by commas; all by default")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->type_name("LIST")
-        ->check(CLI::IsMember(Json(allApis()).get<std::vector<std::string>>()));
-    command.add_flag("--graphics", options.holdsGraphics, "Also hold back Vulkan submits that draw");
-    command.add_flag("--guard-builds", options.guardsBuilds, "Try each of the program's builds in a helper first");
-    command.add_flag("--strict", options.cut.strict, "Never trust a kernel for having been brief");
-    command.add_flag("--keep-driver-version", options.keepsDriverVersion,
-                     "Do not mark the driver's version, which makes programs rebuild their cached kernels once");
-    command.add_flag("--quiet", options.isQuiet, "Leave out the closing summary");
+    options.addTo(command);
     command.add_option("PROGRAM", options.program, "The program and its arguments, after --")
         ->required()
         ->type_name("");

@@ -51,6 +51,7 @@ Json jsonOf(const JobView& job)
             {"status", job.state()},
             {"activity", job.activity()},
             {"leashed", job.isLeashed},
+            {"idle", job.isIdle},
             {"inside", job.record.outerJobs.empty() ? Json() : Json(job.record.outerJobs.back().id)},
             {"device", unlessEmpty(report ? report->device : status.deviceName.str())},
             {"pid", status.pid > 0 ? Json(status.pid) : Json()},
@@ -77,7 +78,7 @@ ExitStatus listJobs(bool withEnded, bool asJson)
     std::vector<Row> rows{{"ID", "NAME", "STATE", "PROGRESS", "PROTECTION", "CAP", "DEVICE"}};
     for (const auto& job : jobs.list(withEnded)) {
         json.push_back(jsonOf(job));
-        rows.push_back({std::to_string(numberOf(job.id())), job.record.request.name(), std::string(job.activity()),
+        rows.push_back({std::to_string(numberOf(job.id())), job.record.request.name(), std::string(job.activityText()),
                         progressText(job), job.status.protection ? std::string(nameOf(*job.status.protection)) : "",
                         capColumnOf(job), job.record.report ? job.record.report->device : job.status.deviceName.str()});
     }
@@ -113,6 +114,17 @@ ExitStatus steerJobs(Steering steering, const Selection& selection)
         throw badInput("job {} has already ended", *ended.begin());
     if (!ended.empty())
         throw badInput("jobs {} have already ended", fmt::join(ended, ", "));
+    return ExitStatus::Done;
+}
+
+ExitStatus startJobsNow(const std::vector<std::uint64_t>& ids)
+{
+    Board board;
+    Jobs jobs(board);
+    for (const auto id : idsOf({ids}, jobs)) {
+        if (!jobs.startNow(id) && jobs.view(id).stage != Stage::Running)
+            throw badInput("job {} has already ended", numberOf(id));
+    }
     return ExitStatus::Done;
 }
 

@@ -2,15 +2,27 @@
 
 #include "core/kernel/findings/EarlyFindings.h"
 
+#include <clocale>
 #include <cmath>
+#include <cwchar>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 namespace leash::cli {
 namespace {
 
-std::size_t widthOf(std::string_view text)
+/// Takes the first character off `text`, and gives its width. One that cannot be shown becomes a question mark.
+std::pair<std::string_view, int> takeCharacter(std::string_view& text)
 {
-    return std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });
+    useUtf8();
+    std::mbstate_t state{};
+    wchar_t character = 0;
+    const auto length = std::mbrtowc(&character, text.data(), text.size(), &state);
+    const bool isValid = length > 0 && length <= text.size();
+    const auto bytes = text.substr(0, isValid ? length : 1);
+    text.remove_prefix(bytes.size());
+    const int width = isValid ? wcwidth(character) : -1;
+    return width < 0 ? std::pair<std::string_view, int>("?", 1) : std::pair(bytes, width);
 }
 
 std::string barOf(double progress)
@@ -24,9 +36,43 @@ std::string barOf(double progress)
 
 } // namespace
 
+void useUtf8()
+{
+    [[maybe_unused]] static const char* const locale = std::setlocale(LC_CTYPE, "C.UTF-8");
+}
+
+int widthOf(std::string_view text)
+{
+    int width = 0;
+    while (!text.empty())
+        width += takeCharacter(text).second;
+    return width;
+}
+
+std::string fitted(std::string_view text, int width)
+{
+    const bool isCut = width > 0 && widthOf(text) > width;
+    int room = std::max(width - (isCut ? 1 : 0), 0);
+    std::string result;
+    while (!text.empty()) {
+        const auto [character, cells] = takeCharacter(text);
+        if (cells > room)
+            break;
+        result += character;
+        room -= cells;
+    }
+    return result + (isCut ? "…" : "") + std::string(room, ' ');
+}
+
+int terminalColumns()
+{
+    winsize size{};
+    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
 std::string tableOf(const std::vector<Row>& rows)
 {
-    std::vector<std::size_t> widths(rows.at(0).size());
+    std::vector<int> widths(rows.at(0).size());
     for (const auto& row : rows) {
         for (std::size_t column = 0; column < row.size(); ++column)
             widths[column] = std::max(widths[column], widthOf(row[column]));

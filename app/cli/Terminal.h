@@ -12,6 +12,18 @@ std::string tableOf(const std::vector<Row>& rows);
 /// With control characters replaced, so that a file's name cannot drive the terminal.
 std::string printable(std::string_view text);
 
+/// Has the C library read text as UTF-8, which is what we print whatever the locale.
+void useUtf8();
+
+/// In a terminal's cells, of which some characters take two.
+int widthOf(std::string_view text);
+
+/// Printable, on one line, and padded or cut short to exactly `width` cells.
+std::string fitted(std::string_view text, int width);
+
+/// Of standard output; 80 if it does not say.
+int terminalColumns();
+
 /// "71 %  12 s left".
 std::string progressText(const JobView& job);
 

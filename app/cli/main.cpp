@@ -3,6 +3,7 @@
 #include "app/cli/Commands.h"
 #include "app/cli/Completion.h"
 #include "app/cli/JobCommand.h"
+#include "app/cli/RunOptions.h"
 #include "core/base/Folders.h"
 #include "core/jobs/file/Examples.h"
 
@@ -31,6 +32,19 @@ void addSteeringCommands(CLI::App& app, Action& action)
     add("resume", "Let a paused job go on", std::bind_front(steerJobs, Steering::Resume));
     add("cancel", "Cancel a job", std::bind_front(steerJobs, Steering::Cancel));
     add("wait", "Wait for a job to end, and exit as it did", waitForJobs);
+
+    auto [start, ids] = addCommand<std::vector<std::uint64_t>>(
+        app, action, "start", "Start a queued job now, beside those that are running", startJobsNow);
+    start.add_option("ID", ids, "As `gpuleash jobs` shows it")->required()->type_name("");
+}
+
+void addStandInOptions(CLI::App& command, StandIns& standIns)
+{
+    const auto add = [&](const char* name, std::optional<std::string>& folder, const char* help) {
+        command.add_option(name, folder, help)->check(CLI::ExistingDirectory.description(""))->type_name("DIR");
+    };
+    add("--sysfs", standIns.sysfs, "A folder that stands in for /sys");
+    add("--proc", standIns.proc, "A folder that stands in for /proc");
 }
 
 void addDeviceCommands(CLI::App& app, Action& action)
@@ -54,20 +68,18 @@ void addDeviceCommands(CLI::App& app, Action& action)
     devices.add_flag("--json", asJson, "As JSON");
 
     auto [watch, options] =
-        addCommand<MonitorOptions>(app, action, "monitor", "Print every card's load, sensors and processes", monitor);
-    watch.add_option("--format", options.format, "table by default")
-        ->check(CLI::IsMember({"table", "json", "csv", "prometheus"}))
-        ->type_name("FORMAT");
+        addCommand<MonitorOptions>(app, action, "monitor", "Show every card's load, sensors and processes", monitor);
+    auto* format = watch.add_option("--format", options.format, "table by default")
+                       ->check(CLI::IsMember({"table", "json", "csv", "prometheus"}))
+                       ->type_name("FORMAT");
+    watch.add_flag_callback(
+             "--json", [&given = options] { given.format = "json"; }, "As --format json")
+        ->excludes(format);
     watch.add_option("--interval", options.interval, "Between samples; 1s by default")->type_name("TIME");
     watch.add_option("--count", options.count, "Stop after this many samples")
         ->check(CLI::Range(1.0, 1e18).description(""))
         ->type_name("N");
-    watch.add_option("--sysfs", options.sysfs, "A folder that stands in for /sys")
-        ->check(CLI::ExistingDirectory.description(""))
-        ->type_name("DIR");
-    watch.add_option("--proc", options.proc, "A folder that stands in for /proc")
-        ->check(CLI::ExistingDirectory.description(""))
-        ->type_name("DIR");
+    addStandInOptions(watch, options.standIns);
     watch.add_option("--output", options.output, "Keep the latest sample in this file, replacing it whole")
         ->type_name("FILE");
     watch.add_flag("--wide", options.wide, "In CSV, add columns for others' use, state, throttling and resets");
@@ -79,11 +91,15 @@ void addDeviceCommands(CLI::App& app, Action& action)
     app.add_subcommand("examples", "List the example jobs")->callback([&action] { action = showExamples; });
 }
 
-ExitStatus openWindow(const std::optional<std::string>& file, bool start)
+ExitStatus openWindow(const std::optional<std::string>& file, bool start, const StandIns& standIns)
 {
     std::vector<std::string> arguments{folders::helper("gpuleash-window")};
     if (start)
         arguments.emplace_back("--start");
+    for (const auto& [option, folder] : {std::pair{"--sysfs", standIns.sysfs}, {"--proc", standIns.proc}}) {
+        if (folder)
+            arguments.insert(arguments.end(), {option, *folder});
+    }
     if (std::error_code ignored;
         file && file->find_first_of("./") == std::string::npos && !fs::exists(*file, ignored) && !findExample(*file))
         throw badInput("'{}' is not a command, a file or an example; see gpuleash --help", *file);
@@ -110,9 +126,12 @@ ExitStatus run(int argc, char** argv)
     bool start = false;
     app.add_option("FILE", file, "A job or a kernel to open in the window")->type_name("");
     app.add_flag("--start", start, "Run it as the window opens");
-    Action action = [&] { return openWindow(file, start); };
+    StandIns standIns;
+    addStandInOptions(app, standIns);
+    Action action = [&] { return openWindow(file, start, standIns); };
     addJobCommands(app, action);
     addRunCommand(app, action);
+    addAlwaysCommand(app, action);
     addSweepCommand(app, action);
     addSteeringCommands(app, action);
     addHistoryCommands(app, action);
@@ -130,6 +149,8 @@ ExitStatus run(int argc, char** argv)
         throw badInput("{}; see gpuleash {}--help", error.what(),
                        commands.empty() ? "" : commands[0]->get_name() + ' ');
     }
+    if ((standIns.sysfs || standIns.proc) && !app.get_subcommands().empty())
+        throw badInput("--sysfs and --proc are for the window, or come after `monitor`");
     const auto status = action();
     Foreground::passOnInterrupt();
     return status;

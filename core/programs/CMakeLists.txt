@@ -15,3 +15,9 @@ leash_library(vulkan_layer
 
 leash_library(cuda_runtime SOURCES cuda/Runtime.cpp USES leash_base ${CMAKE_DL_LIBS})
 leash_library(cuda_layer FOLDERS cuda EXCEPT cuda/Runtime.cpp cuda/Preload.cpp USES leash_guest leash_cuda_runtime)
+
+pkg_check_modules(glib REQUIRED IMPORTED_TARGET GLOBAL glib-2.0)
+leash_library(always FOLDERS always USES leash_queue)
+target_link_libraries(leash_always PRIVATE PkgConfig::glib)
+file(RELATIVE_PATH helpers_to_bin ${GPULEASH_LIBEXEC} ${GPULEASH_BIN})
+target_compile_definitions(leash_always PRIVATE GPULEASH_HELPERS_TO_BIN="${helpers_to_bin}")

@@ -22,6 +22,7 @@ public:
     /// For a quantity that keeps each value until it is given the next.
     void hold(Instant time, double value);
     void forgetBefore(Instant time);
+    bool isEmpty() const { return m_points.empty(); }
 
     /// The line through `span`, with no more than each `step`'s first, lowest, highest and last point.
     std::vector<Point> trace(Span span, Duration step) const;

@@ -214,11 +214,21 @@ std::optional<std::vector<DispatchRecord>> Timeline::dispatches(Span span, std::
 
 double Timeline::share(Instant now) const
 {
-    const auto second = columns({now - 1s, alignedTo(finestStep, now)}, 1s / finestStep + 1);
     double sum = 0;
-    for (const auto& [job, curve] : sharesOf(second, second.size()))
-        sum += curve.at(second.size() / 2);
+    for (const auto& [job, share] : shares(now))
+        sum += share;
     return std::min(sum, 1.0);
+}
+
+std::map<JobId, double> Timeline::shares(Instant now) const
+{
+    std::map<JobId, double> all;
+    if (m_lastActive < now - 2s)
+        return all;
+    const auto second = columns({now - 1s, alignedTo(finestStep, now)}, 1s / finestStep + 1);
+    for (const auto& [job, curve] : sharesOf(second, second.size()))
+        all[job] = curve.at(second.size() / 2);
+    return all;
 }
 
 std::vector<JobPhase> Timeline::phases(Span span) const

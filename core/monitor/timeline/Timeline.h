@@ -73,6 +73,7 @@ public:
 
     /// Of all jobs together over the last second, from 0 to 1.
     double share(Instant now) const;
+    std::map<JobId, double> shares(Instant now) const;
 
     /// Cut to `span`.
     std::vector<JobPhase> phases(Span span) const;
