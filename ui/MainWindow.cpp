@@ -3,16 +3,18 @@
 #include "core/base/Folders.h"
 #include "ui/base/Notice.h"
 #include "ui/base/Pages.h"
+#include "ui/base/Tabs.h"
 #include "ui/desktop/Tray.h"
-#include "ui/device/CardTree.h"
 #include "ui/device/ResetNotice.h"
 #include "ui/device/StatusLine.h"
 #include "ui/device/TopBar.h"
 #include "ui/editor/EditorPage.h"
 #include "ui/graphs/Dashboard.h"
+#include "ui/help/HelpMenu.h"
 #include "ui/history/HistoryPage.h"
 #include "ui/jobs/JobPanel.h"
 #include "ui/launch/LaunchForm.h"
+#include "ui/monitor/MonitorView.h"
 #include "ui/results/ResultsPage.h"
 #include "ui/sweep/SweepPage.h"
 
@@ -22,6 +24,9 @@ namespace leash::ui {
 namespace {
 
 constexpr int tileGap = 8;
+
+/// The window manager adds its frame and title bar, whose size is not known until the window is shown.
+constexpr QSize roomForFrame(24, 56);
 
 std::optional<fs::path> droppedFile(const QDropEvent& event)
 {
@@ -52,6 +57,12 @@ MainWindow::MainWindow(const std::optional<fs::path>& file, bool start, const Ro
     connect(m_form, &LaunchForm::runRequested, this, &MainWindow::save);
     // After a crash, the job with the unsaved text should be the one that opens.
     connect(m_form, &LaunchForm::opened, this, &MainWindow::save);
+    // What is opened or run is in the Jobs view, whichever view the user did that from.
+    connect(m_form, &LaunchForm::opened, m_showJobs, &QAction::trigger);
+    connect(m_form, &LaunchForm::runRequested, m_showJobs, &QAction::trigger);
+    for (const auto* action : m_pages->actions() + m_dashboard->zoomActions())
+        connect(action, &QAction::triggered, m_showJobs, &QAction::trigger);
+    connect(m_monitorView, &MonitorView::failed, this, &MainWindow::showFailure);
     connect(&m_jobs, &JobModel::failed, this, &MainWindow::showFailure);
     connect(&m_monitor, &Monitor::failed, this, &MainWindow::showFailure);
     connect(&m_monitor, &Monitor::wasReset, this,
@@ -75,18 +86,45 @@ MainWindow::~MainWindow()
 void MainWindow::layOut()
 {
     m_topBar = new TopBar(m_monitor, m_jobs);
-    m_form = new LaunchForm(m_monitor);
-    m_dashboard = new Dashboard(m_monitor, m_jobs);
-    m_jobPanel = new JobPanel(m_jobs, new CardTree(m_monitor, m_jobs));
     m_failure = new Notice("failure");
-    makePages();
+    m_views = new TabbedStack;
+    m_showJobs = m_views->addPage(makeJobsView(), "jobsView", tr("Jobs"), {tr("Ctrl+J")});
+    m_monitorView = new MonitorView(m_monitor, m_jobs);
+    m_showMonitor = m_views->addPage(m_monitorView, "monitorView", tr("Monitor"), {tr("Ctrl+M"), tr("Alt+N")});
+    m_splitters["splitters/monitor"] = m_monitorView;
+    for (const auto& [key, splitter] : m_splitters) {
+        splitter->setHandleWidth(tileGap);
+        splitter->setChildrenCollapsible(false);
+    }
 
+    auto* status = new StatusLine(m_monitor, m_jobs, *m_dashboard);
+    connect(m_showJobs, &QAction::toggled, status, &QWidget::setVisible);
+    auto* controls = new QHBoxLayout;
+    controls->setSpacing(14);
+    controls->addLayout(m_views->tabRow());
+    controls->addWidget(m_topBar, 1);
     auto* header = new Tile;
     auto* headerColumn = new QVBoxLayout(header);
-    headerColumn->setContentsMargins(12, 8, 10, 8);
-    headerColumn->setSpacing(tileGap);
-    headerColumn->addWidget(m_topBar);
-    headerColumn->addWidget(new StatusLine(m_monitor, m_jobs, *m_dashboard));
+    headerColumn->setContentsMargins(10, 7, 10, 7);
+    headerColumn->setSpacing(6);
+    headerColumn->addLayout(controls);
+    headerColumn->addWidget(status);
+
+    setCentralWidget(new QWidget);
+    auto* column = new QVBoxLayout(centralWidget());
+    column->setContentsMargins(tileGap, tileGap, tileGap, tileGap);
+    column->setSpacing(tileGap);
+    column->addWidget(m_failure);
+    column->addWidget(header);
+    column->addWidget(m_views, 1);
+}
+
+QWidget* MainWindow::makeJobsView()
+{
+    m_form = new LaunchForm(m_monitor);
+    m_dashboard = new Dashboard(m_monitor, m_jobs);
+    m_jobPanel = new JobPanel(m_jobs, m_monitor);
+    makePages();
 
     auto* across = new QSplitter;
     across->addWidget(m_form);
@@ -97,19 +135,9 @@ void MainWindow::layOut()
     down->addWidget(across);
     down->addWidget(m_jobPanel);
     down->setSizes({7600, 2400});
+    down->setFocusProxy(m_form);
     m_splitters = {{"splitters/form", across}, {"splitters/jobs", down}, {"splitters/details", m_jobPanel}};
-    for (const auto& [key, splitter] : m_splitters) {
-        splitter->setHandleWidth(tileGap);
-        splitter->setChildrenCollapsible(false);
-    }
-
-    setCentralWidget(new QWidget);
-    auto* column = new QVBoxLayout(centralWidget());
-    column->setContentsMargins(tileGap, tileGap, tileGap, tileGap);
-    column->setSpacing(tileGap);
-    column->addWidget(m_failure);
-    column->addWidget(header);
-    column->addWidget(down, 1);
+    return down;
 }
 
 void MainWindow::makePages()
@@ -154,6 +182,10 @@ void MainWindow::makeMenus()
     auto* file = menuBar()->addMenu(tr("&File"));
     file->addActions(m_form->actions());
     file->insertAction(m_form->findChild<QAction*>("saveJob"), m_editor->saveAction());
+    file->addAction(tr("Programs that are a&lways leashed"), this, [this] {
+        m_showMonitor->trigger();
+        m_monitorView->alwaysAction()->trigger();
+    });
     file->addSeparator();
     file->addAction(tr("&Quit"), tr("Ctrl+Q"), &m_closeHandler, &CloseHandler::quit);
 
@@ -166,6 +198,8 @@ void MainWindow::makeMenus()
     job->addAction(&m_notifier);
 
     auto* view = menuBar()->addMenu(tr("&View"));
+    view->addActions(m_views->tabs());
+    view->addSeparator();
     view->addActions(m_pages->actions());
     view->addSeparator();
     view->addActions(m_dashboard->zoomActions());
@@ -173,14 +207,14 @@ void MainWindow::makeMenus()
     view->addSeparator();
     view->addActions(m_themes.actions());
 
-    menuBar()->addMenu(tr("&Help"))->addAction(tr("&About GPU Leash"), this, [this] {
-        QMessageBox::about(
-            this, tr("About GPU Leash"),
-            tr("GPU Leash %1\n\nOne cap for GPU compute: OpenCL, Vulkan, CUDA and HIP. OpenCL is cut the finest, "
-               "inside its loops if need be. "
-               "Jobs go on after this window is closed.\n\nGPL-3.0-or-later")
-                .arg(GPULEASH_VERSION));
-    });
+    menuBar()->addMenu(new HelpMenu(this, [this] { return helpTopic(); }));
+}
+
+QString MainWindow::helpTopic() const
+{
+    const QMap<QString, QString> topics{
+        {"editor", "editor.md"}, {"results", "editor.md#results"}, {"history", "history.md"}, {"sweep", "sweeps.md"}};
+    return m_showMonitor->isChecked() ? "monitor.md" : topics.value(m_pages->currentName(), "window.md");
 }
 
 void MainWindow::showFailure(const QString& message)
@@ -191,7 +225,7 @@ void MainWindow::showFailure(const QString& message)
 void MainWindow::restore()
 {
     if (!restoreGeometry(m_settings.value("geometry").toByteArray()))
-        resize(QSize(1280, 800).boundedTo(screen()->availableSize()));
+        resize(QSize(1280, 800).boundedTo(screen()->availableSize() - roomForFrame));
     for (const auto& [key, splitter] : m_splitters)
         splitter->restoreState(m_settings.value(key).toByteArray());
     m_dashboard->setZoom(m_settings.value("zoom").toInt());
@@ -202,6 +236,9 @@ void MainWindow::restore()
     m_form->restore(m_settings);
     // Keys and the wheel should not change the device or the cap before the user has gone there.
     m_form->setFocus();
+    m_monitorView->restore(m_settings);
+    if (m_settings.value("view").toString() == m_showMonitor->objectName())
+        m_showMonitor->trigger();
 }
 
 void MainWindow::save()
@@ -214,6 +251,8 @@ void MainWindow::save()
     if (const auto* device = m_monitor.device())
         m_settings.setValue("device", Monitor::nameOf(*device));
     m_settings.setValue("notify", m_notifier.isChecked());
+    m_settings.setValue("view", m_views->currentName());
+    m_monitorView->save(m_settings);
     m_pages->save(m_settings);
     m_editor->save(m_settings);
     m_form->save(m_settings);

@@ -17,8 +17,10 @@ class Dashboard;
 class EditorPage;
 class JobPanel;
 class LaunchForm;
+class MonitorView;
 class Notice;
 class Pages;
+class TabbedStack;
 class TopBar;
 class Tray;
 
@@ -44,9 +46,11 @@ protected:
 
 private:
     void layOut();
+    QWidget* makeJobsView();
     void makePages();
     void makeTray();
     void makeMenus();
+    QString helpTopic() const;
     void showFailure(const QString& message);
     void restore();
     void save();
@@ -59,6 +63,10 @@ private:
     CloseHandler m_closeHandler{*this, m_jobs};
     EndNotifier m_notifier{m_jobs, this};
     std::unique_ptr<Tray> m_tray;
+    TabbedStack* m_views = nullptr;
+    QAction* m_showJobs = nullptr;
+    QAction* m_showMonitor = nullptr;
+    MonitorView* m_monitorView = nullptr;
     TopBar* m_topBar = nullptr;
     LaunchForm* m_form = nullptr;
     Dashboard* m_dashboard = nullptr;

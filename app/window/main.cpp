@@ -1,11 +1,10 @@
-// gpuleash-window [--start] [FILE]: the window, as `gpuleash [FILE]` starts it. It never loads an OpenCL driver.
+// gpuleash-window [--start] [--sysfs DIR] [--proc DIR] [FILE]: the window, as `gpuleash` starts it. It never loads a
+// driver.
 
 #include "ui/MainWindow.h"
 
 #include <QApplication>
 #include <QMessageBox>
-
-#include <span>
 
 int main(int argc, char** argv)
 {
@@ -17,13 +16,17 @@ int main(int argc, char** argv)
     try {
         bool start = false;
         std::optional<leash::fs::path> file;
-        for (const std::string_view argument : std::span(argv + 1, argv + argc)) {
+        leash::Roots roots;
+        for (int place = 1; place < argc; ++place) {
+            const std::string_view argument = argv[place];
             if (argument == "--start")
                 start = true;
+            else if ((argument == "--sysfs" || argument == "--proc") && place + 1 < argc)
+                (argument == "--sysfs" ? roots.sys : roots.proc) = argv[++place];
             else
                 file = leash::fs::absolute(argument);
         }
-        leash::ui::MainWindow window(file, start);
+        leash::ui::MainWindow window(file, start, roots);
         // It can wait in the tray with no window in sight.
         QApplication::setQuitOnLastWindowClosed(false);
         QObject::connect(&window, &leash::ui::MainWindow::closed, [] { QApplication::exit(); });

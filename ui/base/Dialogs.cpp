@@ -41,6 +41,11 @@ void askWhereToSave(QWidget* owner, const QString& title, const fs::path& sugges
     askWhatToSaveAs(owner, title, suggestion, filters, [chosen](const fs::path& path, qsizetype) { chosen(path); });
 }
 
+std::string withHomeExpanded(const std::string& path)
+{
+    return path == "~" || path.starts_with("~/") ? QDir::homePath().toStdString() + path.substr(1) : path;
+}
+
 void askForFolder(QLineEdit* field, const QString& title)
 {
     auto* dialog = makeFileDialog(field, title, field->text().toStdString(),

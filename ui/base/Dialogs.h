@@ -25,6 +25,9 @@ void askWhereToSave(QWidget* owner, const QString& title, const fs::path& sugges
 void askWhatToSaveAs(QWidget* owner, const QString& title, const fs::path& suggestion, const QStringList& filters,
                      const std::function<void(const fs::path& path, qsizetype filter)>& chosen);
 
+/// For a path that the user has typed, which may begin with ~.
+std::string withHomeExpanded(const std::string& path);
+
 /// Puts the chosen folder into the field.
 void askForFolder(QLineEdit* field, const QString& title);
 

@@ -1,42 +1,11 @@
 #include "ui/base/Pages.h"
 
+#include "ui/base/Tabs.h"
 #include "ui/base/Widgets.h"
 
 #include <QtWidgets>
 
 namespace leash::ui {
-namespace {
-
-/// Text with a line under it while it is checked.
-class PageTab : public QToolButton {
-public:
-    explicit PageTab(QAction* action)
-    {
-        setDefaultAction(action);
-        setFont(scaledFont(1, QFont::DemiBold));
-        setAttribute(Qt::WA_Hover);
-    }
-
-    QSize sizeHint() const override { return fontMetrics().size(Qt::TextShowMnemonic, text()) + QSize(24, 10); }
-
-protected:
-    void paintEvent(QPaintEvent*) override
-    {
-        QPainter painter(this);
-        painter.setRenderHint(QPainter::Antialiasing);
-        painter.setPen(Qt::NoPen);
-        painter.setBrush(colorOf(Tone::Border, palette()));
-        if (underMouse() || hasFocus())
-            painter.drawRoundedRect(rect(), 4, 4);
-        painter.setBrush(colorOf(Tone::Accent, palette()));
-        if (isChecked())
-            painter.drawRoundedRect(QRectF(8, height() - 3, width() - 16, 3), 1.5, 1.5);
-        painter.setPen(colorOf(isChecked() ? Tone::Text : Tone::Muted, palette()));
-        painter.drawText(rect().adjusted(0, 0, 0, -2), Qt::AlignCenter | Qt::TextShowMnemonic, text());
-    }
-};
-
-} // namespace
 
 Pages::Pages()
     : m_row(new QHBoxLayout)
@@ -84,7 +53,7 @@ QAction* Pages::addTab(QWidget* page, const char* name, const QString& title, co
     auto* tab = m_tabs.addAction(makeAction(this, name, title, {keys}));
     tab->setCheckable(true);
     insertAction(m_split, tab);
-    m_row->insertWidget(m_row->count() - 2, new PageTab(tab));
+    m_row->insertWidget(m_row->count() - 2, new Tab(tab));
     connect(tab, &QAction::triggered, this, [this, page] {
         if (page != m_side)
             m_stack->setCurrentWidget(page);
@@ -102,7 +71,7 @@ void Pages::arrange()
 
 void Pages::save(QSettings& settings) const
 {
-    settings.setValue("pages/current", m_tabs.checkedAction()->objectName());
+    settings.setValue("pages/current", currentName());
     settings.setValue("pages/split", m_split->isChecked());
     settings.setValue("splitters/pages", m_splitter->saveState());
 }

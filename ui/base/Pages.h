@@ -22,6 +22,8 @@ public:
     QAction* addPage(QWidget* page, const char* name, const QString& title, const QKeySequence& keys);
     QAction* addSidePage(QWidget* page, const char* name, const QString& title, const QKeySequence& keys);
 
+    QString currentName() const { return m_tabs.checkedAction()->objectName(); }
+
     void save(QSettings& settings) const;
     void restore(const QSettings& settings);
 

@@ -25,6 +25,7 @@ QPalette paletteOf(QColor window, QColor base, QColor button, QColor text)
     palette.setColor(QPalette::AlternateBase, tintOf(text, 0.03, palette));
     palette.setColor(QPalette::PlaceholderText, tintOf(text, 0.5, palette));
     palette.setColor(QPalette::Highlight, QColor::fromHsl(accentHue, 205, 115));
+    palette.setColor(QPalette::Link, shadeOf(accentHue, palette));
     palette.setColor(QPalette::HighlightedText, Qt::white);
     return palette;
 }

@@ -1,5 +1,7 @@
 #include "ui/base/ThemeChooser.h"
 
+#include "ui/base/LegibleStyle.h"
+
 #include <QApplication>
 #include <QDBusConnection>
 #include <QDBusPendingReply>
@@ -19,6 +21,7 @@ constexpr unsigned darkScheme = 1;
 ThemeChooser::ThemeChooser(QObject* owner)
     : QActionGroup(owner)
 {
+    LegibleStyle::install();
     for (const auto& text : {tr("&System theme"), tr("&Light"), tr("&Dark")})
         addAction(text)->setCheckable(true);
     connect(this, &QActionGroup::triggered, this, &ThemeChooser::apply);

@@ -2,7 +2,9 @@
 
 #include <QAction>
 #include <QApplication>
+#include <QLayout>
 #include <QPainter>
+#include <QToolBar>
 #include <QWindow>
 
 namespace leash::ui {
@@ -75,8 +77,10 @@ QAction* makeAction(QWidget* owner, const char* name, const QString& text, const
     auto* action = new QAction(text, owner);
     action->setObjectName(name);
     action->setShortcuts(shortcuts);
-    action->setToolTip(
-        QString("%1 (%2)").arg(action->iconText(), action->shortcut().toString(QKeySequence::NativeText)));
+    if (!shortcuts.empty()) {
+        action->setToolTip(
+            QString("%1 (%2)").arg(action->iconText(), action->shortcut().toString(QKeySequence::NativeText)));
+    }
     return action;
 }
 
@@ -87,6 +91,24 @@ QToolButton* buttonFor(QAction* action)
     button->setToolButtonStyle(Qt::ToolButtonTextOnly);
     button->setMinimumSize(button->fontMetrics().height() * 3, button->fontMetrics().height() + 10);
     return button;
+}
+
+QToolBar* makeButtonRow()
+{
+    auto* row = new QToolBar;
+    row->setToolButtonStyle(Qt::ToolButtonTextOnly);
+    row->layout()->setContentsMargins({});
+    row->layout()->setSpacing(6);
+    return row;
+}
+
+void addButton(QToolBar* row, QAction* action)
+{
+    row->addAction(action);
+    auto* button = qobject_cast<QToolButton*>(row->widgetForAction(action));
+    button->setAutoRaise(false);
+    button->setFocusPolicy(Qt::TabFocus);
+    button->setMinimumHeight(button->fontMetrics().height() + 10);
 }
 
 bool isOnScreen(const QWidget& widget)

@@ -65,9 +65,11 @@ void CloseHandler::ask()
 {
     constexpr qsizetype namesShown = 5;
     QStringList names;
+    bool hasPrograms = false;
     for (const auto& job : m_jobs.jobs()) {
         if (job.stage != Stage::Ended)
             names.append(qtText(fmt::format("{} ({})", job.record.request.name(), job.state())));
+        hasPrograms |= job.stage == Stage::Running && !job.record.request.program.empty();
     }
     auto* box = new QMessageBox(QMessageBox::Question, tr("Close GPU Leash"), {}, QMessageBox::NoButton, &m_window);
     box->setAttribute(Qt::WA_DeleteOnClose);
@@ -76,6 +78,9 @@ void CloseHandler::ask()
                     "you open it.")
                      .arg(qtText(formatCount(names.size(), "job has", "jobs have")),
                           names.mid(0, namesShown).join(", "), names.size() > namesShown ? ", …" : ""));
+    if (hasPrograms)
+        box->setText(box->text()
+                     + tr(" Cancelling ends the programs among them, which lose what they have not saved."));
     auto* goOn = box->addButton(tr("Let them &go on"), QMessageBox::AcceptRole);
     auto* cancel = box->addButton(tr("&Cancel them"), QMessageBox::DestructiveRole);
     box->setEscapeButton(box->addButton(tr("&Stay"), QMessageBox::RejectRole));

@@ -10,6 +10,7 @@ namespace {
 
 constexpr auto collectPeriod = 100ms;
 constexpr Duration readingLifetime = 2s;
+constexpr Duration sharePeriod = 450ms;
 
 struct DeviceSearch {
     std::vector<DeviceInfo> devices;
@@ -27,8 +28,14 @@ DeviceSearch searchForDevices()
 
 } // namespace
 
+bool Watched::isFresh(Instant time) const
+{
+    return time == readAt && Clock::now() - time <= readingLifetime;
+}
+
 Monitor::Monitor(Board& board, const QString& preferred, const Roots& roots)
     : m_board(board)
+    , m_roots(roots)
     , m_feed(board)
     , m_phases(board)
     , m_sensors(board, roots)
@@ -64,6 +71,8 @@ void Monitor::adopt(std::vector<DeviceInfo> devices, const QString& preferred)
         auto& hardware = m_watched[each.key()];
         hardware.key = each.key();
         hardware.place = place;
+        if (hardware.deviceName.isEmpty())
+            hardware.deviceName = qtText(each.name);
     }
     readCaps();
     const auto found = std::ranges::find(devices, preferred, nameOf);
@@ -80,6 +89,16 @@ const DeviceInfo* Monitor::device() const
 Watched* Monitor::watched()
 {
     return m_chosenKey ? &m_watched.at(*m_chosenKey) : nullptr;
+}
+
+std::map<JobId, double> Monitor::shares() const
+{
+    std::map<JobId, double> most;
+    for (const auto& [key, hardware] : m_watched) {
+        for (const auto& [job, share] : hardware.timeline.shares(Clock::now()))
+            most[job] = std::max(most[job], share);
+    }
+    return most;
 }
 
 void Monitor::choose(std::size_t device)
@@ -153,6 +172,7 @@ void Monitor::add(const CardSample& sample)
     hardware.key = key;
     hardware.card = sample.card;
     hardware.timeline.add(sample.time, sample.reading);
+    hardware.history.add(sample.time, sample.reading, hardware.isCpu());
     hardware.reading = sample.reading;
     hardware.readAt = sample.time;
     if (isNew) {
@@ -168,7 +188,11 @@ void Monitor::collect()
     for (const auto& sample : m_sensors.take())
         add(sample);
     const auto records = m_feed.read();
-    const auto phases = m_phases.read(Clock::now());
+    const auto now = Clock::now();
+    const auto phases = m_phases.read(now);
+    const bool areSharesDue = now >= m_sharesDue;
+    if (areSharesDue)
+        m_sharesDue = now + sharePeriod;
     for (auto& [key, hardware] : m_watched) {
         for (const auto& record : records) {
             if (record.device == hardware.place)
@@ -178,7 +202,9 @@ void Monitor::collect()
             if (device == hardware.place)
                 hardware.timeline.add(phase);
         }
-        if (Clock::now() - hardware.readAt > readingLifetime)
+        if (areSharesDue && hardware.hasOpenCl())
+            hardware.history.addOurShare(now, 100 * hardware.timeline.share(now));
+        if (!hardware.isFresh(hardware.readAt))
             hardware.reading = {};
     }
     readCaps();

@@ -2,6 +2,7 @@
 
 #include "core/base/DeviceInfo.h"
 #include "core/cap/board/DispatchFeed.h"
+#include "core/monitor/timeline/CardHistory.h"
 #include "core/monitor/timeline/SensorThread.h"
 #include "core/monitor/timeline/Timeline.h"
 
@@ -17,12 +18,25 @@ struct Watched {
     CapInForce inForce;
     CapLimits limits;
     std::optional<CardInfo> card;
+    QString deviceName; // as a driver for computing has it
     Timeline timeline;
+    CardHistory history;
     Reading reading;
     Instant readAt;
 
     bool hasOpenCl() const { return place < deviceCount; }
     bool isCpu() const { return key == "cpu"; }
+
+    /// Whether what was read at this time is the latest, and still holds.
+    bool isFresh(Instant time) const;
+};
+
+/// One process on one card.
+struct ProcessKey {
+    std::string card;
+    int pid = 0;
+
+    auto operator<=>(const ProcessKey&) const = default;
 };
 
 /// The devices and cards, the one that is chosen, and the history of each. It collects whether or not anything is
@@ -34,6 +48,7 @@ public:
     /// The device named `preferred` is chosen, if it turns up.
     Monitor(Board& board, const QString& preferred, const Roots& roots);
 
+    const Roots& roots() const { return m_roots; }
     bool isSearching() const { return m_isSearching; }
     const std::vector<DeviceInfo>& devices() const { return m_devices; }
     const QString& whyNoDevice() const { return m_whyNoDevice; }
@@ -45,6 +60,9 @@ public:
     /// Null if nothing is chosen. A card without a driver for computing is watched, and is no device.
     const DeviceInfo* device() const;
     Watched* watched();
+
+    /// Each job's, over the last second and from 0 to 1, on the device that it used most.
+    std::map<JobId, double> shares() const;
 
     void choose(std::size_t device);
     void chooseCard(const std::string& key);
@@ -72,6 +90,7 @@ private:
     void readCaps();
 
     Board& m_board;
+    Roots m_roots;
     DispatchFeed m_feed;
     PhaseFeed m_phases;
     SensorThread m_sensors;
@@ -81,6 +100,7 @@ private:
     std::optional<std::size_t> m_chosenDevice;
     std::optional<std::string> m_chosenKey;
     std::map<std::string, Watched> m_watched;
+    Instant m_sharesDue;
 };
 
 } // namespace leash::ui

@@ -11,9 +11,9 @@ QString announceReset(const CardInfo& card, const Reset& reset, const JobModel& 
 {
     QStringList running;
     for (const auto id : reset.jobs) {
-        const auto row = jobs.rowOf(id);
+        const auto* job = jobs.find(id);
         running << QObject::tr("job %1").arg(numberOf(id))
-                + (row ? " (" + qtText(jobs.jobs().at(*row).record.request.name()) + ')' : "");
+                + (job ? " (" + qtText(job->record.request.name()) + ')' : "");
     }
     const auto title = QObject::tr("%1 was reset at %2").arg(qtText(card.name), QTime::currentTime().toString());
     const auto body = capitalized(qtText(reset.cause)) + ". "

@@ -14,14 +14,15 @@ std::pair<QString, Tone> stateOf(const std::vector<const JobView*>& running, boo
     const auto isPaused = [](const JobView* job) { return job->state() == "paused"; };
     if (running.empty() ? areAllPaused : std::ranges::all_of(running, isPaused))
         return {StatusLine::tr("Paused"), Tone::Limit};
-    if (running.empty())
+    if (std::ranges::all_of(running,
+                            [&](const JobView* job) { return job->activityText() == "idle" || isPaused(job); }))
         return {StatusLine::tr("Idle"), Tone::Muted};
 
     double jobCaps = 0;
     for (const auto* job : running)
-        jobCaps += job->activity() == "running" ? job->cap.fraction() : 0;
+        jobCaps += job->activityText() == "running" ? job->cap.fraction() : 0;
     if (jobCaps == 0) {
-        const auto activity = qtText((*std::ranges::find_if_not(running, isPaused))->activity());
+        const auto activity = qtText((*std::ranges::find_if_not(running, isPaused))->activityText());
         return {capitalized(activity), Tone::Accent};
     }
     if (inForce.reason > CapReason::Alone)
@@ -117,6 +118,8 @@ void StatusLine::refresh()
     m_load.value->setText(readingText(watched->reading, Gauge::Busy));
     m_median.value->setText(quantileText(0.5));
     m_tail.value->setText(quantileText(0.99));
+    for (auto* label : {m_temperature.name, m_temperature.value})
+        label->setVisible(!watched->timeline.series(Gauge::Temperature).isEmpty());
     m_temperature.value->setText(readingText(watched->reading, Gauge::Temperature));
 }
 

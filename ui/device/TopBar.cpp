@@ -1,6 +1,7 @@
 #include "ui/device/TopBar.h"
 
 #include "ui/base/Widgets.h"
+#include "ui/device/CapControl.h"
 #include "ui/device/LimitFields.h"
 
 #include <QtWidgets>
@@ -11,8 +12,7 @@ TopBar::TopBar(Monitor& monitor, JobModel& jobs)
     : m_monitor(monitor)
     , m_jobs(jobs)
     , m_devices(new QComboBox)
-    , m_slider(new QSlider(Qt::Horizontal))
-    , m_number(new QSpinBox)
+    , m_cap(new CapControl("cap"))
     , m_pauseAll(makeAction(this, "pauseAll", tr("Pause &all"), {tr("Ctrl+Shift+P")}))
 {
     m_devices->setAccessibleName(tr("Device"));
@@ -29,15 +29,16 @@ TopBar::TopBar(Monitor& monitor, JobModel& jobs)
     row->setContentsMargins({});
     row->addWidget(title);
     row->addWidget(m_devices, 2);
-    row->addSpacing(18);
-    row->addWidget(m_capControls = makeCapControls(), 4);
-    row->addSpacing(18);
+    row->addSpacing(12);
+    row->addWidget(m_capControls = makeCapControls(), 5);
+    row->addSpacing(12);
     row->addWidget(pauseAll);
 
     connect(m_devices, &QComboBox::activated, this, &TopBar::chooseEntry);
     connect(m_pauseAll, &QAction::triggered, this, [this] { m_jobs.setAllPaused(!m_jobs.areAllPaused()); });
     connect(&monitor, &Monitor::deviceChanged, this, &TopBar::showDevices);
     connect(&monitor, &Monitor::capChanged, this, &TopBar::showCap);
+    connect(&monitor, &Monitor::collected, this, &TopBar::showCap);
     connect(&jobs, &JobModel::refreshed, this, &TopBar::showJobs);
     showDevices();
     showJobs();
@@ -45,48 +46,18 @@ TopBar::TopBar(Monitor& monitor, JobModel& jobs)
 
 QWidget* TopBar::makeCapControls()
 {
-    m_slider->setRange(1, 100);
-    m_slider->setAccessibleName(tr("Cap, in percent"));
-    m_number->setObjectName("cap");
-    m_number->setRange(1, 100);
-    m_number->setSuffix(" %");
-    m_number->setKeyboardTracking(false);
-    m_number->setAccessibleName(tr("Cap, in percent"));
-    showCap(Cap::initial());
+    m_cap->addShortcuts();
     auto* title = Label::heading(tr("&Cap"));
-    title->setBuddy(m_slider);
+    title->setBuddy(m_cap);
 
     auto* controls = new QWidget;
     auto* row = new QHBoxLayout(controls);
     row->setContentsMargins({});
     row->addWidget(title);
-    row->addWidget(m_slider, 1);
-    row->addWidget(m_number);
-    for (const auto cap : {Cap::nearest(25), Cap::nearest(50), Cap::nearest(75), Cap::off(), Cap::automatic()}) {
-        const auto text = capitalized(qtText(cap.word()));
-        auto* action = makeAction(controls, "preset", text, {QString("Alt+%1").arg(m_presets.size() + 1)});
-        action->setCheckable(true);
-        if (cap.isAuto())
-            action->setToolTip(tr("Take the whole device, and yield whenever others want it (Alt+5)"));
-        m_presets.emplace(cap, action);
-        auto* button = buttonFor(action);
-        button->setAccessibleName(tr("Cap %1").arg(qtText(cap.text())));
-        row->addWidget(button);
-        connect(action, &QAction::triggered, this, [this, cap] {
-            m_monitor.setCap(cap);
-            showCap(m_monitor.watched()->cap);
-        });
-    }
+    row->addWidget(m_cap, 1);
     row->addWidget(makeLimitsButton());
-
-    connect(m_slider, &QSlider::valueChanged, this, [this](int percent) {
-        if (m_slider->isSliderDown())
-            m_monitor.applyCap(Cap::nearest(percent));
-        else
-            m_monitor.setCap(Cap::nearest(percent));
-    });
-    connect(m_slider, &QSlider::sliderReleased, this, [this] { m_monitor.setCap(Cap::nearest(m_slider->value())); });
-    connect(m_number, &QSpinBox::valueChanged, this, [this](int percent) { m_monitor.setCap(Cap::nearest(percent)); });
+    connect(m_cap, &CapControl::dragged, &m_monitor, &Monitor::applyCap);
+    connect(m_cap, &CapControl::chosen, &m_monitor, &Monitor::setCap);
     return controls;
 }
 
@@ -116,8 +87,6 @@ void TopBar::showDevices()
     const auto* watched = m_monitor.watched();
     m_devices->setEnabled(watched != nullptr);
     m_capControls->setEnabled(device != nullptr);
-    for (const auto& [cap, action] : m_presets)
-        action->setEnabled(device != nullptr);
     m_devices->clear();
     if (!watched) {
         m_devices->addItem(m_monitor.isSearching() ? tr("Looking for devices…") : tr("No device"));
@@ -135,17 +104,13 @@ void TopBar::showDevices()
     m_devices->setCurrentIndex(device ? static_cast<int>(device->index) : m_devices->findData(qtText(watched->key)));
     m_devices->setToolTip(device ? plainToolTip(Monitor::nameOf(*device))
                                  : tr("It can be watched, but runs no jobs; see gpuleash doctor"));
-    showCap(watched->cap);
+    showCap();
 }
 
-void TopBar::showCap(Cap cap)
+void TopBar::showCap()
 {
-    const QSignalBlocker sliderBlocker(m_slider);
-    const QSignalBlocker numberBlocker(m_number);
-    m_slider->setValue(qRound(cap.percent()));
-    m_number->setValue(qRound(cap.percent()));
-    for (const auto& [preset, action] : m_presets)
-        action->setChecked(preset == cap);
+    if (const auto* watched = m_monitor.watched())
+        m_cap->display(watched->cap, watched->inForce);
 }
 
 void TopBar::showJobs()

@@ -6,10 +6,10 @@
 #include <QWidget>
 
 class QComboBox;
-class QSlider;
-class QSpinBox;
 
 namespace leash::ui {
+
+class CapControl;
 
 /// The device, its cap, and the button that pauses everything.
 class TopBar : public QWidget {
@@ -25,16 +25,14 @@ private:
     QWidget* makeLimitsButton();
     void chooseEntry(int entry);
     void showDevices();
-    void showCap(Cap cap);
+    void showCap();
     void showJobs();
 
     Monitor& m_monitor;
     JobModel& m_jobs;
     QComboBox* m_devices;
-    QSlider* m_slider;
-    QSpinBox* m_number;
+    CapControl* m_cap;
     QWidget* m_capControls = nullptr;
-    std::map<Cap, QAction*> m_presets;
     QAction* m_pauseAll;
 };
 

@@ -152,9 +152,9 @@ Subject Dashboard::subjectOf(const Watched& watched)
         if (job->status.slice > 0ns)
             m_slice = job->status.slice;
     }
-    const auto nameOfJob = [&jobs = m_jobs](JobId job) {
-        const auto row = jobs.rowOf(job);
-        return row ? qtText(jobs.jobs().at(*row).record.request.name()) : QString();
+    const auto nameOfJob = [&jobs = m_jobs](JobId id) {
+        const auto* job = jobs.find(id);
+        return job ? qtText(job->record.request.name()) : QString();
     };
     const auto* device = m_monitor.device();
     return {qtText(device             ? device->name

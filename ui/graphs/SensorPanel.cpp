@@ -57,11 +57,27 @@ SensorPanel::SensorPanel(TimeAxis& axis)
 
 void SensorPanel::display(const std::shared_ptr<const Frame>& frame, const Subject& subject)
 {
+    auto* grid = static_cast<QGridLayout*>(layout());
+    int place = 0;
+    int shown = 0;
     for (const auto& row : m_rows) {
+        const bool hasSensor = !subject.timeline->series(row.gauge).isEmpty();
+        if (row.enlarge->isVisible() != hasSensor) {
+            row.enlarge->setVisible(hasSensor);
+            for (auto* part : QWidgetList{row.name, row.line, row.value})
+                part->setVisible(hasSensor);
+            grid->setRowStretch(place + 1, hasSensor ? 1 : 0);
+        }
+        ++place;
+        if (!hasSensor)
+            continue;
+        ++shown;
         row.name->setText(nameOf(row.gauge, subject.isCpu));
         row.enlarge->setText(row.name->text());
         row.line->display(frame, subject);
     }
+    setVisible(shown > 0);
+    setMaximumHeight(fontMetrics().height() * (2 + 3 * shown));
     if (const auto total = subject.reading ? subject.reading->memoryTotalBytes() : std::nullopt)
         m_rows.front().value->setToolTip(tr("of %1").arg(qtText(formatBytes(*total))));
     displayValues(subject);

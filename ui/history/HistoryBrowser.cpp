@@ -44,9 +44,9 @@ HistoryBrowser::HistoryBrowser()
     showSelection();
 }
 
-QLayout* HistoryBrowser::makeActions()
+QWidget* HistoryBrowser::makeActions()
 {
-    auto* row = new QHBoxLayout;
+    auto* row = makeButtonRow();
     const auto add = [&](const char* name, const QString& text, const QString& help, const std::function<void()>& act) {
         auto* action = new QAction(text, this);
         action->setObjectName(name);
@@ -54,7 +54,7 @@ QLayout* HistoryBrowser::makeActions()
         action->setShortcutContext(Qt::WidgetShortcut);
         connect(action, &QAction::triggered, this, act);
         m_list->addJobActions({action});
-        row->addWidget(buttonFor(action));
+        addButton(row, action);
         return action;
     };
     const auto addForOne = [&](const char* name, const QString& text, const QString& help,
@@ -76,7 +76,6 @@ QLayout* HistoryBrowser::makeActions()
             const auto pair = pairToCompare();
             emit comparisonRequested(*pair.at(1), *pair.at(0));
         });
-    row->addStretch();
     addForOne("exportPast", tr("Export…"), tr("Its dispatches or its telemetry as CSV, or a trace for Perfetto"),
               &HistoryBrowser::exportJob);
     m_delete = add("deletePast", tr("Delete"), tr("Delete from the history (Del)"), [this] { deleteSelection(); });
@@ -99,7 +98,7 @@ QWidget* HistoryBrowser::makeDetails()
     auto* tile = new Tile;
     auto* column = new QVBoxLayout(tile);
     column->setContentsMargins(10, 8, 10, 6);
-    column->addLayout(makeActions());
+    column->addWidget(makeActions());
     column->addWidget(tabs, 1);
     return tile;
 }

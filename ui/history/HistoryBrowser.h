@@ -28,7 +28,7 @@ signals:
     void failed(const QString& message);
 
 private:
-    QLayout* makeActions();
+    QWidget* makeActions();
     QWidget* makeDetails();
     void showSelection();
     void loadDetails();

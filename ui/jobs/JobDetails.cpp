@@ -38,7 +38,9 @@ QStringList liveLinesOf(const JobView& job)
     QStringList lines;
     if (job.stage == Stage::Queued)
         lines.append(job.isPaused ? JobDetails::tr("held in the queue until it is resumed")
-                                  : JobDetails::tr("waiting for its turn"));
+                                  : JobDetails::tr("waiting for its turn; Run now starts it beside the others"));
+    if (job.isIdle)
+        lines.append(JobDetails::tr("It is not using a device, so the queue does not wait for it."));
     if (!job.isLeashed) {
         lines.append(JobDetails::tr("It has sent no launch through GPU Leash, so no cap or pause holds it back."));
         if (job.isPaused)
@@ -81,7 +83,7 @@ JobDetails::JobDetails()
 
 void JobDetails::display(const JobView& job, const fs::path& output)
 {
-    const auto headline = qtText(fmt::format("{}: {}", job.record.request.name(), job.activity()));
+    const auto headline = qtText(fmt::format("{}: {}", job.record.request.name(), job.activityText()));
     const auto text =
         (QStringList{headline} + (job.record.report ? linesOf(*job.record.report) : liveLinesOf(job))).join('\n');
     // Setting the same text would lose the user's selection.

@@ -51,7 +51,8 @@ QString cellText(const JobView& job, int section)
     switch (section) {
     case JobModel::IdSection: return QString::number(numberOf(job.id()));
     case JobModel::NameSection: return qtText(job.record.request.name());
-    case JobModel::StateSection: return qtText(job.activity());
+    case JobModel::StateSection: return qtText(job.activityText());
+    case JobModel::CapSection: return isLive(job) ? qtText(job.cap.text()) : QString();
     case JobModel::ProgressSection:
         return (job.stage == Stage::Running && job.record.request.program.empty()) || job.progress() > 0
             ? QString("%1 %").arg(std::floor(job.progress() * 100))
@@ -68,6 +69,8 @@ QString cellToolTip(const JobView& job, int section)
         return qtText(job.record.request.program.empty() ? job.record.request.file.string()
                                                          : job.record.request.commandLine());
     case JobModel::StateSection: return job.record.report ? qtText(job.record.report->message.value_or("")) : QString();
+    case JobModel::CapSection:
+        return isLive(job) ? JobModel::tr("Its own cap, on top of the device's. Click to change it.") : QString();
     case JobModel::ProtectionSection: return reasonsOf(job).join('\n');
     default: return {};
     }
@@ -92,9 +95,9 @@ QStringList reasonsOf(const JobView& job)
 Tone toneOf(const JobView& job)
 {
     if (!job.record.report)
-        return job.state() == "paused"                     ? Tone::Limit
-            : job.stage == Stage::Queued || !job.isLeashed ? Tone::Muted
-                                                           : Tone::Accent;
+        return job.state() == "paused"                                   ? Tone::Limit
+            : job.stage == Stage::Queued || !job.isLeashed || job.isIdle ? Tone::Muted
+                                                                         : Tone::Accent;
     const auto status = job.record.report->exitStatus;
     return status == ExitStatus::Done ? Tone::Good : status == ExitStatus::Cancelled ? Tone::Muted : Tone::Bad;
 }
@@ -112,6 +115,12 @@ std::optional<int> JobModel::rowOf(JobId id) const
 {
     const auto found = std::ranges::find(m_list, id, &JobView::id);
     return found == m_list.end() ? std::nullopt : std::optional(static_cast<int>(found - m_list.begin()));
+}
+
+const JobView* JobModel::find(JobId id) const
+{
+    const auto row = rowOf(id);
+    return row ? &m_list.at(*row) : nullptr;
 }
 
 std::vector<const JobView*> JobModel::runningOn(std::size_t device) const
@@ -184,9 +193,58 @@ void JobModel::cancelAll()
     });
 }
 
-void JobModel::move(JobId id, int direction)
+void JobModel::move(JobId id, int places)
 {
-    change([this, id, direction] { m_jobs.move(id, direction); });
+    change([this, id, places] { m_jobs.move(id, places); });
+}
+
+void JobModel::startNow(JobId id)
+{
+    change([this, id] { m_jobs.startNow(id); });
+}
+
+void JobModel::setCap(JobId id, Cap cap)
+{
+    m_wantedCaps[id] = cap;
+    if (!m_isChangingCaps)
+        applyWantedCaps();
+}
+
+void JobModel::applyWantedCaps()
+{
+    m_isChangingCaps = !m_wantedCaps.empty();
+    if (!m_isChangingCaps)
+        return;
+    const auto work = [this, caps = std::exchange(m_wantedCaps, {})] {
+        for (const auto& [id, cap] : caps)
+            m_jobs.setCap(id, cap);
+    };
+    change(work);
+    // After that on the same thread, whether or not it failed.
+    runInBackground(this, [] { return true; }, [this](bool) { applyWantedCaps(); }, m_spoolThread);
+}
+
+void JobModel::setShares(std::map<JobId, double> shares)
+{
+    if (std::exchange(m_shares, std::move(shares)) != m_shares && hasLiveJobs())
+        emit dataChanged(index(0, ShareSection),
+                         index(static_cast<int>(std::ranges::count_if(m_list, isLive)) - 1, ShareSection));
+}
+
+QString JobModel::shareText(const JobView& job) const
+{
+    if (const auto& report = job.record.report)
+        return report->dispatches > 0 ? QString("%1 %").arg(qRound(100 * report->share)) : QString();
+    if (job.stage == Stage::Queued || !job.isLeashed)
+        return {};
+    // A program pays for the jobs that run inside it.
+    double sum = 0;
+    for (const auto& [id, share] : m_shares) {
+        const auto* each = find(id);
+        if (id == job.id() || (each && std::ranges::count(each->record.outerJobs, job.id(), &OuterJob::id) > 0))
+            sum += share;
+    }
+    return QString("%1 %").arg(qRound(100 * std::min(sum, 1.0)));
 }
 
 void JobModel::change(std::function<void()> action, std::function<void()> then)
@@ -281,7 +339,7 @@ QVariant JobModel::data(const QModelIndex& index, int role) const
 {
     const auto& job = m_list.at(index.row());
     if (role == Qt::DisplayRole)
-        return cellText(job, index.column());
+        return index.column() == ShareSection ? shareText(job) : cellText(job, index.column());
     return role == Qt::ToolTipRole ? plainToolTip(cellToolTip(job, index.column())) : QVariant();
 }
 
@@ -289,7 +347,9 @@ QVariant JobModel::headerData(int section, Qt::Orientation orientation, int role
 {
     if (orientation != Qt::Horizontal || role != Qt::DisplayRole)
         return {};
-    return QStringList{tr("Id"), tr("Name"), tr("State"), tr("Progress"), tr("Time"), tr("Protection")}.value(section);
+    return QStringList{tr("Id"),      tr("Name"),     tr("State"), tr("Share"),
+                       tr("Own cap"), tr("Progress"), tr("Time"),  tr("Protection")}
+        .value(section);
 }
 
 } // namespace leash::ui

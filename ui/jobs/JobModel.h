@@ -23,6 +23,8 @@ public:
         IdSection,
         NameSection,
         StateSection,
+        ShareSection,
+        CapSection,
         ProgressSection,
         TimeSection,
         ProtectionSection,
@@ -34,6 +36,7 @@ public:
     /// Running jobs, then the queue in its order, then ended jobs from the newest.
     const std::vector<JobView>& jobs() const { return m_list; }
     std::optional<int> rowOf(JobId id) const;
+    const JobView* find(JobId id) const;
     std::vector<const JobView*> runningOn(std::size_t device) const;
     bool hasLiveJobs() const;
 
@@ -49,7 +52,15 @@ public:
     void setAllPaused(bool paused);
     void cancel(JobId id);
     void cancelAll();
-    void move(JobId id, int direction);
+    void move(JobId id, int places);
+    void startNow(JobId id);
+
+    /// For every step of a drag: of those that wait, only the newest is made.
+    void setCap(JobId id, Cap cap);
+    bool isChangingCaps() const { return m_isChangingCaps; }
+
+    /// From 0 to 1, of the jobs that have any.
+    void setShares(std::map<JobId, double> shares);
 
     int rowCount(const QModelIndex& parent = {}) const override;
     int columnCount(const QModelIndex& parent = {}) const override;
@@ -66,12 +77,17 @@ private:
     /// Does something to the jobs and lists them anew. If either fails, the user is told.
     void change(std::function<void()> action, std::function<void()> then = {});
     void list(std::function<std::vector<JobView>()> work, std::function<void(std::vector<JobView>)> take);
+    void applyWantedCaps();
+    QString shareText(const JobView& job) const;
     void poll();
     void updateLiveJobs(std::vector<JobView> live);
     void replace(std::vector<JobView> all);
 
     Jobs m_jobs;
     std::vector<JobView> m_list;
+    std::map<JobId, double> m_shares;
+    std::map<JobId, Cap> m_wantedCaps;
+    bool m_isChangingCaps = false;
     Instant m_advanceDue;
     int m_listings = 0; // under way
     SerialPool m_spoolThread;

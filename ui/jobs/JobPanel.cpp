@@ -6,15 +6,24 @@
 
 namespace leash::ui {
 
-JobPanel::JobPanel(JobModel& jobs, QWidget* cards)
+namespace {
+
+/// Numbers that change faster than this cannot be read.
+constexpr Duration listedSharePeriod = 450ms;
+
+} // namespace
+
+JobPanel::JobPanel(JobModel& jobs, const Monitor& monitor)
     : m_jobs(jobs)
     , m_table(new JobTable(jobs))
     , m_details(new JobDetails)
 {
     m_pause = addJobAction("pause", tr("&Pause"), tr("Ctrl+P"),
                            [this](const JobView& job) { m_jobs.setPaused(job.id(), !job.isPaused); });
-    m_cancel = addJobAction("cancel", tr("&Cancel"), QKeySequence::Delete,
-                            [this](const JobView& job) { m_jobs.cancel(job.id()); });
+    m_cancel = addJobAction("cancel", tr("&Cancel"), QKeySequence::Delete, std::bind_front(&JobPanel::cancel, this));
+    m_runNow = addJobAction("runNow", tr("Run no&w"), tr("Ctrl+Shift+Return"),
+                            [this](const JobView& job) { m_jobs.startNow(job.id()); });
+    m_cap = addJobAction("editCap", tr("Its own c&ap…"), tr("Ctrl+K"), [this](const JobView&) { m_table->editCap(); });
     m_moveUp = addJobAction("moveUp", tr("Move &up"), tr("Ctrl+Up"),
                             [this](const JobView& job) { m_jobs.move(job.id(), -1); });
     m_moveDown = addJobAction("moveDown", tr("Move &down"), tr("Ctrl+Down"),
@@ -24,42 +33,33 @@ JobPanel::JobPanel(JobModel& jobs, QWidget* cards)
     m_cancel->setShortcutContext(Qt::WidgetWithChildrenShortcut);
     m_table->addActions(actions());
 
-    auto* pages = new QStackedWidget;
-    auto* tabs = new QButtonGroup(this);
+    auto* title = Label::heading(tr("&Queue"));
+    title->setBuddy(m_table);
     auto* header = new QHBoxLayout;
-    for (const auto& [title, page] :
-         {std::pair<QString, QWidget*>{tr("&Queue"), m_table}, {tr("GPUs a&nd processes"), cards}}) {
-        auto* tab = new QToolButton;
-        tab->setText(title);
-        tab->setFont(scaledFont(1, QFont::DemiBold));
-        tab->setAutoRaise(true);
-        tab->setCheckable(true);
-        tab->setChecked(page == m_table);
-        tabs->addButton(tab, pages->addWidget(page));
-        header->addWidget(tab);
-    }
-    connect(tabs, &QButtonGroup::idClicked, this, [pages](int page) {
-        pages->setCurrentIndex(page);
-        pages->currentWidget()->setFocus();
-    });
-    header->addStretch();
-    for (auto* action : actions())
+    header->addWidget(title, 1);
+    for (auto* action : {m_runNow, m_pause, m_cancel, m_moveUp, m_moveDown})
         header->addWidget(buttonFor(action));
 
     auto* list = new Tile;
     auto* listColumn = new QVBoxLayout(list);
     listColumn->setContentsMargins(12, 6, 10, 6);
     listColumn->addLayout(header);
-    listColumn->addWidget(pages);
+    listColumn->addWidget(m_table);
     auto* details = new Tile;
     auto* detailsColumn = new QVBoxLayout(details);
     detailsColumn->setContentsMargins(10, 8, 10, 6);
     detailsColumn->addWidget(m_details);
     addWidget(list);
     addWidget(details);
-    setSizes({6000, 4000});
+    setSizes({6700, 3300});
 
     connect(&jobs, &JobModel::refreshed, this, &JobPanel::showSelection);
+    connect(&monitor, &Monitor::collected, this, [this, &monitor] {
+        if (Clock::now() < m_sharesDue || !isOnScreen(*this))
+            return;
+        m_sharesDue = Clock::now() + listedSharePeriod;
+        m_jobs.setShares(monitor.shares());
+    });
     connect(m_table, &JobTable::selectedJobChanged, this, &JobPanel::showSelection);
     connect(m_details, &JobDetails::currentChanged, this, &JobPanel::showSelection);
     showSelection();
@@ -77,12 +77,42 @@ QAction* JobPanel::addJobAction(const char* name, const QString& text, const QKe
     return action;
 }
 
+void JobPanel::cancel(const JobView& job)
+{
+    const auto id = job.id();
+    if (job.stage != Stage::Running || job.record.request.program.empty()) {
+        m_jobs.cancel(id);
+        return;
+    }
+    auto* box = new QMessageBox(QMessageBox::Warning, tr("End a program"), {}, QMessageBox::NoButton, this);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->setTextFormat(Qt::PlainText);
+    box->setText(tr("End %1?\n\nThe program and all that it has started are told to quit, and are killed 2 s later. "
+                    "Whatever it has not saved is lost. To free the device for a while, pause it instead.")
+                     .arg(qtText(job.record.request.name())));
+    auto* end = box->addButton(tr("&End it"), QMessageBox::DestructiveRole);
+    end->setObjectName("endProgram");
+    auto* keep = box->addButton(tr("&Let it run"), QMessageBox::RejectRole);
+    box->setDefaultButton(keep);
+    box->setEscapeButton(keep);
+    connect(end, &QPushButton::clicked, this, [this, id] { m_jobs.cancel(id); });
+    box->open();
+}
+
+bool JobPanel::event(QEvent* event)
+{
+    if (event->type() == QEvent::Show || event->type() == QEvent::Hide)
+        QTimer::singleShot(0, this, &JobPanel::showSelection);
+    return QSplitter::event(event);
+}
+
 void JobPanel::showSelection()
 {
     const auto* job = m_table->selectedJob();
-    const bool canSteer = job && job->stage != Stage::Ended && !job->isCancelling;
+    // Keys must not steer a job that the user cannot see.
+    const bool canSteer = job && isVisible() && job->stage != Stage::Ended && !job->isCancelling;
     const auto canSwapWith = [&](int direction) {
-        if (!job || job->stage != Stage::Queued)
+        if (!canSteer || job->stage != Stage::Queued)
             return false;
         const int other = m_jobs.rowOf(job->id()).value() + direction;
         return other >= 0 && other < m_jobs.rowCount() && m_jobs.jobs().at(other).stage == Stage::Queued;
@@ -90,6 +120,8 @@ void JobPanel::showSelection()
     m_pause->setText(job && job->isPaused ? tr("&Resume") : tr("&Pause"));
     m_pause->setEnabled(canSteer);
     m_cancel->setEnabled(canSteer);
+    m_cap->setEnabled(canSteer);
+    m_runNow->setEnabled(canSteer && job->stage == Stage::Queued);
     m_moveUp->setEnabled(canSwapWith(-1));
     m_moveDown->setEnabled(canSwapWith(+1));
     if (job)

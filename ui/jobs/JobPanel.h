@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/device/Monitor.h"
 #include "ui/jobs/JobDetails.h"
 #include "ui/jobs/JobTable.h"
 
@@ -12,16 +13,19 @@ class JobPanel : public QSplitter {
     Q_OBJECT
 
 public:
-    /// `cards` is shown in place of the list, under a tab of its own.
-    JobPanel(JobModel& jobs, QWidget* cards);
+    JobPanel(JobModel& jobs, const Monitor& monitor);
 
 signals:
     /// Also whenever the job may have changed. Null if there is none.
     void selected(const leash::JobView* job);
 
+protected:
+    bool event(QEvent* event) override;
+
 private:
     QAction* addJobAction(const char* name, const QString& text, const QKeySequence& keys,
                           const std::function<void(const JobView&)>& act);
+    void cancel(const JobView& job);
     void showSelection();
 
     JobModel& m_jobs;
@@ -29,8 +33,11 @@ private:
     JobDetails* m_details;
     QAction* m_pause = nullptr;
     QAction* m_cancel = nullptr;
+    QAction* m_runNow = nullptr;
+    QAction* m_cap = nullptr;
     QAction* m_moveUp = nullptr;
     QAction* m_moveDown = nullptr;
+    Instant m_sharesDue;
 };
 
 } // namespace leash::ui

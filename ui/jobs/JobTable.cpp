@@ -1,5 +1,7 @@
 #include "ui/jobs/JobTable.h"
 
+#include "ui/jobs/JobCapPopup.h"
+
 #include <QtWidgets>
 
 namespace leash::ui {
@@ -44,6 +46,16 @@ public:
             area.setLeft(area.left() + 2 * unit + 1);
         } else if (index.column() == JobModel::StateSection) {
             tone = toneOf(job);
+        } else if (index.column() == JobModel::ShareSection && job.stage == Stage::Running) {
+            tone = Tone::Text;
+        } else if (index.column() == JobModel::CapSection && !text.isEmpty()) {
+            // It looks like a button, since it is one.
+            painter->setPen(tintOf(colorOf(Tone::Text, palette), 0.3, palette));
+            painter->drawRoundedRect(QRectF(area).adjusted(0.5, 2.5, -0.5, -2.5), 3, 3);
+            area.adjust(unit - 1, 0, -unit / 2, 0);
+            tone = job.cap.isOff() ? Tone::Muted : Tone::Limit;
+            painter->setPen(colorOf(Tone::Muted, palette));
+            painter->drawText(area, Qt::AlignVCenter | Qt::AlignRight, "▾");
         } else if (index.column() == JobModel::ProgressSection && !text.isEmpty()) {
             const int width = area.width() - option.fontMetrics.horizontalAdvance("100 %") - 2 * unit;
             fill(width, 6, colorOf(Tone::Border, palette));
@@ -84,6 +96,8 @@ JobTable::JobTable(JobModel& jobs)
     header()->setSectionResizeMode(JobModel::ProgressSection, QHeaderView::Stretch);
     for (const auto& [section, widest] : {std::pair{JobModel::IdSection, "8888"},
                                           {JobModel::StateSection, "not leashed  "},
+                                          {JobModel::ShareSection, "100 % "},
+                                          {JobModel::CapSection, "Own cap  "},
                                           {JobModel::TimeSection, "took 88 min 88 s"},
                                           {JobModel::ProtectionSection, "resumable ⚠ "}})
         header()->resizeSection(section, fontMetrics().horizontalAdvance(widest) + 10);
@@ -94,8 +108,71 @@ JobTable::JobTable(JobModel& jobs)
 
 const JobView* JobTable::selectedJob() const
 {
-    const auto row = m_selected ? m_jobs.rowOf(*m_selected) : std::nullopt;
-    return row ? &m_jobs.jobs().at(*row) : nullptr;
+    return m_selected ? m_jobs.find(*m_selected) : nullptr;
+}
+
+void JobTable::editCap()
+{
+    const auto* job = selectedJob();
+    if (!job || job->stage == Stage::Ended)
+        return;
+    const auto cell = visualRect(m_jobs.index(m_jobs.rowOf(job->id()).value(), JobModel::CapSection));
+    popUpJobCap(this, m_jobs, *job, viewport()->mapToGlobal(cell.bottomLeft()));
+}
+
+void JobTable::mousePressEvent(QMouseEvent* event)
+{
+    QTreeView::mousePressEvent(event);
+    const auto position = event->position().toPoint();
+    const auto* job = selectedJob();
+    m_drag.reset();
+    if (event->button() == Qt::LeftButton && indexAt(position).isValid() && job && job->stage == Stage::Queued)
+        m_drag = Drag{job->id(), position.y()};
+}
+
+void JobTable::mouseMoveEvent(QMouseEvent* event)
+{
+    if (!m_drag || !event->buttons().testFlag(Qt::LeftButton)) {
+        QTreeView::mouseMoveEvent(event);
+        return;
+    }
+    const int y = event->position().toPoint().y();
+    if (!m_drag->gap && std::abs(y - m_drag->fromY) < QApplication::startDragDistance())
+        return;
+    if (y < 0 || y > viewport()->height())
+        verticalScrollBar()->triggerAction(y < 0 ? QScrollBar::SliderSingleStepSub : QScrollBar::SliderSingleStepAdd);
+    m_drag->gap = gapAt(y);
+    viewport()->setCursor(Qt::ClosedHandCursor);
+    viewport()->update();
+}
+
+int JobTable::gapAt(int y) const
+{
+    const auto first = visualRect(m_jobs.index(0, 0));
+    const auto rowsBefore = [&](Stage stage) {
+        return std::ranges::count_if(m_jobs.jobs(), [&](const JobView& job) {
+            return job.stage == Stage::Running || (job.stage == Stage::Queued && stage == Stage::Ended);
+        });
+    };
+    return std::clamp<int>(qRound(static_cast<double>(y - first.top()) / std::max(first.height(), 1)),
+                           rowsBefore(Stage::Queued), rowsBefore(Stage::Ended));
+}
+
+void JobTable::mouseReleaseEvent(QMouseEvent* event)
+{
+    QTreeView::mouseReleaseEvent(event);
+    const auto drag = std::exchange(m_drag, std::nullopt);
+    const auto position = event->position().toPoint();
+    if (!drag || !drag->gap) {
+        if (event->button() == Qt::LeftButton && indexAt(position).column() == JobModel::CapSection)
+            editCap();
+        return;
+    }
+    viewport()->unsetCursor();
+    viewport()->update();
+    const int gap = gapAt(position.y());
+    if (const auto row = m_jobs.rowOf(drag->job))
+        m_jobs.move(drag->job, gap - *row - (gap > *row ? 1 : 0));
 }
 
 void JobTable::selectRow(int row)
@@ -123,9 +200,14 @@ void JobTable::currentChanged(const QModelIndex& current, const QModelIndex& pre
 void JobTable::paintEvent(QPaintEvent* event)
 {
     QTreeView::paintEvent(event);
+    QPainter painter(viewport());
+    if (m_drag && m_drag->gap) {
+        const auto first = visualRect(m_jobs.index(0, 0));
+        painter.fillRect(0, std::max(first.top() + *m_drag->gap * first.height() - 1, 0), viewport()->width(), 2,
+                         colorOf(Tone::Accent, palette()));
+    }
     if (!m_jobs.jobs().empty())
         return;
-    QPainter painter(viewport());
     painter.setPen(colorOf(Tone::Muted, palette()));
     painter.drawText(viewport()->rect(), Qt::AlignCenter | Qt::TextWordWrap,
                      tr("No jobs yet. Those that you run here or with “gpuleash job” are listed here."));

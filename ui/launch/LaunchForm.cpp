@@ -21,7 +21,7 @@ LaunchForm::LaunchForm(const Monitor& monitor)
     , m_errors(new Label({}, Tone::Bad))
     , m_arguments(new ArgumentFields)
     , m_options(new OptionFields)
-    , m_program(new ProgramDialog(this, [this](JobRequest& request) { m_options->applyTo(request); }))
+    , m_program(new ProgramDialog(this))
     , m_runButton(new AccentButton(tr("&Run")))
 {
     addFormAction("new", tr("&New kernel"), {QKeySequence::New}, [this] { create(); });
@@ -122,7 +122,7 @@ void LaunchForm::open(const fs::path& path, JobDraft::Edits edits)
     m_whenRead = {};
     m_options->withdrawForce();
     if (path.lexically_normal() != m_path && !m_path.empty())
-        m_options->forgetDefines();
+        m_options->reset();
     m_arguments->setDraft({}, std::move(edits));
     showErrors({});
     follow(path);
@@ -263,6 +263,7 @@ void LaunchForm::writeJob(const fs::path& target)
         return;
     const auto show = [this, target] {
         m_options->forgetDefines();
+        follow(target);
         open(target);
     };
     tryInBackground(this, std::bind_front(saveAsJobFile, *wanted, draft().files, target), show,

@@ -7,12 +7,19 @@
 class QCheckBox;
 class QLineEdit;
 class QSettings;
-class QSpinBox;
 class QToolButton;
 
 namespace leash::ui {
 
-/// How a job is run, as opposed to what it computes. It is folded away until it is wanted.
+class CapField;
+
+QLineEdit* makeSliceField(const char* name);
+
+/// Throws if the field cannot be read.
+void applySlice(const QLineEdit& field, JobRequest& request);
+
+/// How a job is run, as opposed to what it computes. It is folded away until it is wanted, and then names those
+/// that are set.
 class OptionFields : public QWidget {
     Q_OBJECT
 
@@ -23,7 +30,10 @@ public:
     void applyTo(JobRequest& request) const;
     void takeFrom(const JobRequest& request);
 
-    /// They belong to one kernel, and would change another unseen.
+    /// They belong to one job, and would change another unseen.
+    void reset();
+
+    /// For when they have been written into a job file.
     void forgetDefines();
 
     void save(QSettings& settings) const;
@@ -35,9 +45,11 @@ public:
     QWidgetList tabOrder() const;
 
 private:
+    void showHeading();
+
     QToolButton* m_toggle;
-    QSpinBox* m_cap;
-    QCheckBox* m_autoCap;
+    QLineEdit* m_name;
+    CapField* m_cap;
     QLineEdit* m_slice;
     QLineEdit* m_defines;
     QLineEdit* m_folder;

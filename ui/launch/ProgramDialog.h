@@ -11,13 +11,15 @@ class QSettings;
 
 namespace leash::ui {
 
-/// Asks for a command line, and turns it into a request for that program to run under the leash.
+class CapField;
+
+/// Asks for a command line, and turns it into a request for that program to run under the leash. Its options
+/// are for that one run.
 class ProgramDialog : public QDialog {
     Q_OBJECT
 
 public:
-    /// `complete` adds the options that the form has, and may throw.
-    ProgramDialog(QWidget* parent, std::function<void(JobRequest&)> complete);
+    explicit ProgramDialog(QWidget* parent);
 
     void accept() override;
 
@@ -29,10 +31,14 @@ signals:
 
 private:
     JobRequest request() const;
+    void resetOptions();
 
-    std::function<void(JobRequest&)> m_complete;
     QLineEdit* m_command;
     QLineEdit* m_folder;
+    QLineEdit* m_name;
+    CapField* m_cap;
+    QLineEdit* m_slice;
+    QCheckBox* m_exact;
     QCheckBox* m_guardsBuilds;
     QCheckBox* m_strict;
     QCheckBox* m_holdsGraphics;

@@ -1,0 +1,97 @@
+#include "ui/help/ManualPage.h"
+
+#include "ui/base/Theme.h"
+
+#include <QtWidgets>
+
+namespace leash::ui {
+namespace {
+
+/// As GitHub makes them, which is what the pages' links go by.
+QString anchorOf(const QString& heading)
+{
+    return heading.toLower().remove(QRegularExpression("[^\\w -]")).replace(' ', '-');
+}
+
+} // namespace
+
+ManualPage::ManualPage()
+{
+    setObjectName("manualPage");
+    setOpenExternalLinks(true);
+    setFrameShape(QFrame::NoFrame);
+    document()->setDocumentMargin(16);
+    connect(this, &QTextBrowser::sourceChanged, this, [this](const QUrl& url) {
+        polishPage();
+        scrollToHeading(url.fragment());
+    });
+}
+
+QUrl ManualPage::urlOf(const QString& link)
+{
+    return QUrl("qrc:/manual/docs/").resolved(QUrl(link));
+}
+
+QString ManualPage::markdownOf(const QUrl& url)
+{
+    QFile file(':' + url.path());
+    if (!file.open(QIODevice::ReadOnly))
+        return tr("This page is in the project's source, and not in the manual.");
+    // Its pictures are of the window, which the reader has at hand.
+    return QString::fromUtf8(file.readAll())
+        .remove(QRegularExpression("^!\\[.*$", QRegularExpression::MultilineOption));
+}
+
+QVariant ManualPage::loadResource(int /*type*/, const QUrl& name)
+{
+    return markdownOf(name.isRelative() ? source().resolved(name) : name);
+}
+
+void ManualPage::polishPage()
+{
+    QTextCursor cursor(document());
+    cursor.beginEditBlock();
+    for (auto* frame : document()->rootFrame()->childFrames()) {
+        if (auto* table = qobject_cast<QTextTable*>(frame)) {
+            auto format = table->format();
+            format.setBorderCollapse(true);
+            format.setBorder(1);
+            format.setBorderBrush(tintOf(colorOf(Tone::Text, palette()), 0.25, palette()));
+            format.setCellPadding(5);
+            format.setCellSpacing(0);
+            format.setTopMargin(6);
+            format.setBottomMargin(6);
+            table->setFormat(format);
+        }
+    }
+    for (auto block = document()->begin(); block.isValid(); block = block.next()) {
+        auto format = block.blockFormat();
+        if (format.headingLevel() > 0) {
+            format.setTopMargin(block.blockNumber() == 0 ? 0 : 20);
+            format.setBottomMargin(8);
+        } else if (format.hasProperty(QTextFormat::BlockCodeLanguage)
+                   || format.hasProperty(QTextFormat::BlockCodeFence)) {
+            format.setBackground(colorOf(Tone::Grid, palette()));
+            format.setNonBreakableLines(false);
+        } else {
+            continue;
+        }
+        cursor.setPosition(block.position());
+        cursor.setBlockFormat(format);
+    }
+    cursor.endEditBlock();
+}
+
+void ManualPage::scrollToHeading(const QString& anchor)
+{
+    for (auto block = document()->begin(); block.isValid() && !anchor.isEmpty(); block = block.next()) {
+        if (block.blockFormat().headingLevel() == 0 || anchorOf(block.text()) != anchor)
+            continue;
+        // Coming from below leaves it at the top.
+        moveCursor(QTextCursor::End);
+        setTextCursor(QTextCursor(block));
+        return;
+    }
+}
+
+} // namespace leash::ui
