@@ -26,7 +26,7 @@ LaunchForm::LaunchForm(const Monitor& monitor)
     , m_arguments(new ArgumentFields(
           [this] { return BufferForm::Folders{m_path.parent_path(), peek().value_or(JobRequest{}).outFolder}; }))
     , m_options(new OptionFields)
-    , m_program(new ProgramDialog(this, [this](JobRequest& request) { m_options->applyTo(request); }))
+    , m_program(new ProgramDialog(this))
     , m_runButton(new AccentButton(tr("&Run")))
 {
     addFormAction("new", tr("&New kernel"), {QKeySequence::New}, [this] { create(); });
@@ -196,7 +196,7 @@ void LaunchForm::open(const fs::path& path, const std::optional<JobDraft::Edits>
     m_whenRead = {};
     m_options->withdrawForce();
     if (path.lexically_normal() != m_path && !m_path.empty())
-        m_options->forgetDefines();
+        m_options->reset();
     m_arguments->setDraft({}, edits.value_or(m_remembered.find(path.lexically_normal()).value_or(JobDraft::Edits())));
     showErrors({});
     follow(path);
@@ -381,6 +381,8 @@ void LaunchForm::writeJob(const fs::path& target)
         return;
     const auto show = [this, target] {
         m_options->forgetDefines();
+        rememberIn(m_remembered);
+        follow(target);
         open(target, JobDraft::Edits());
     };
     tryInBackground(this, std::bind_front(saveAsJobFile, *wanted, draft().files, target), show,
