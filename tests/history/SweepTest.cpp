@@ -72,6 +72,7 @@ TEST_F(SweepTest, RunsGoRoundTheValuesAndAFailureIsNotRepeated)
     const auto points = outcome.json().at("points");
     EXPECT_EQ(points[0]["runs"][1]["id"], 4);
     EXPECT_EQ(points[2]["runs"].size(), 1);
+    EXPECT_EQ(describe("4").at("name"), "n=1 (k)");
 }
 
 TEST_F(SweepTest, TheFastestIsByGpuTimeAmongThoseThatAreDone)

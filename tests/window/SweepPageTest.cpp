@@ -63,6 +63,7 @@ TEST_F(Sweeping, RepeatsEachValueKeepsItsResultsAndOutlastsTheWindow)
     trigger("sweepBuffers");
     auto& buffers = find<QListWidget>("buffers");
     EXPECT_TRUE(soon([&] { return buffers.count() > 0 && buffers.item(0)->text().endsWith("value\t12"); }));
+    EXPECT_TRUE(find<QLabel>("resultsOf").text().startsWith("n=2 (k), job "));
 }
 
 TEST_F(Sweeping, SuggestsGroupsForTheRangeAndLeavesTheEditorAlone)

@@ -23,8 +23,7 @@ LaunchForm::LaunchForm(const Monitor& monitor)
     , m_chooser(new JobChooser)
     , m_summary(new Label({}, Tone::Muted))
     , m_errors(new Label({}, Tone::Bad))
-    , m_arguments(new ArgumentFields(
-          [this] { return BufferForm::Folders{m_path.parent_path(), peek().value_or(JobRequest{}).outFolder}; }))
+    , m_arguments(new ArgumentFields([this] { return folders(); }))
     , m_options(new OptionFields)
     , m_program(new ProgramDialog(this))
     , m_runButton(new AccentButton(tr("&Run")))
@@ -298,6 +297,13 @@ void LaunchForm::showErrors(const std::vector<Remark>& errors)
         lines.append(tr("and %1 more").arg(errors.size() - errorsShown));
     m_errors->setText(lines.join('\n'));
     m_errors->setVisible(!lines.empty());
+}
+
+BufferForm::Folders LaunchForm::folders() const
+{
+    BufferForm::Folders found{m_path.parent_path(), m_path.parent_path()};
+    failureOf([&] { found.saved = typedRequest().outFolder; });
+    return found;
 }
 
 JobRequest LaunchForm::typedRequest() const

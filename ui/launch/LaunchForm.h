@@ -74,6 +74,7 @@ private:
     void settle();
     void showErrors(const std::vector<Remark>& errors);
     void showFailure(const QString& message) { showErrors({{.text = message.toStdString()}}); }
+    BufferForm::Folders folders() const;
     JobRequest typedRequest() const;
     JobRequest checkedRequest() const;
     void create();

@@ -28,6 +28,14 @@ std::string folderFor(std::string name, std::set<std::string>& taken)
     return folder;
 }
 
+/// The value comes first, since a list cuts a name's end off.
+std::string jobNameFor(std::string setting, const std::string& job)
+{
+    constexpr std::size_t longest = 90;
+    std::ranges::replace_if(setting, [](unsigned char c) { return c < ' '; }, ' ');
+    return fmt::format("{} ({})", setting.substr(0, longest), job.substr(0, longest));
+}
+
 bool mentions(const JobRequest& request, const std::string& name)
 {
     return std::ranges::any_of(history::sourcesOf(request), [&](const history::SourceFile& source) {
@@ -38,6 +46,7 @@ bool mentions(const JobRequest& request, const std::string& name)
 void forEachKeptField(auto& base, auto& axis, auto& values, const auto& visit)
 {
     visit("file", base.file);
+    visit("name", base.givenName);
     visit("kernel", base.overrides.kernel);
     visit("global", base.overrides.global);
     visit("local", base.overrides.local);
@@ -81,6 +90,7 @@ void Sweep::makePoints(std::size_t runs)
     for (auto& value : values) {
         auto request = m_base;
         m_axis.set(request.overrides, value);
+        request.givenName = jobNameFor(m_axis.name + '=' + value, m_base.name());
         request.outFolder /= folderFor(m_axis.name + '=' + value, folders);
         points.push_back({std::move(value), std::move(request), std::vector<Run>(runs)});
     }

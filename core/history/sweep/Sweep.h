@@ -12,8 +12,8 @@ constexpr std::size_t mostJobs = 600;
 /// that warms up slows all of them alike.
 class Sweep {
 public:
-    /// Each value saves to a folder of its own, "n=32". This refuses a sweep in which no job could start, or in which
-    /// two values would save to one file even so.
+    /// Each value names its jobs, and saves to a folder of its own, "n=32". This refuses a sweep in which no job could
+    /// start, or in which two values would save to one file even so.
     Sweep(JobRequest base, Axis axis, std::string values, std::size_t runs = 1);
 
     std::vector<Point> points;
