@@ -14,7 +14,7 @@ product=(build-essential cmake ninja-build ccache mold pkgconf libfmt-dev nlohma
 testing=(libgtest-dev libgmock-dev librapidcheck-dev clang-19 llvm-19 piglit python3-pyopencl python3-mako clpeak
          libopencv-imgproc-dev umockdev libumockdev-dev libegl-dev libgles-dev bash-completion zsh fish man-db
          desktop-file-utils appstream mesa-vulkan-drivers vulkan-validationlayers vulkan-tools glslang-tools glslang-dev
-         libvkfft-dev libamdhip64-dev xvfb xauth)
+         libvkfft-dev libamdhip64-dev xvfb xauth libglib2.0-bin)
 linting=(python3 clang-format-19 clang-tidy-22)
 packaging=(debhelper lintian)
 bundling=(patchelf xz-utils)

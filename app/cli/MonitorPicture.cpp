@@ -101,7 +101,8 @@ void MonitorPicture::add(MonitorSample sample)
             makeRoomForNext(meter.values);
         auto place = meters.begin();
         for (const auto& measure : meteredOf(card)) {
-            const auto known = std::ranges::find(meters, measure.label, [](const Meter& each) { return each.measure.label; });
+            const auto known =
+                std::ranges::find(meters, measure.label, [](const Meter& each) { return each.measure.label; });
             place = known == meters.end() ? meters.insert(place, {{}, Values(1)}) : known;
             place->measure = measure;
             place++->values.back() = measure.value;
@@ -154,12 +155,11 @@ void MonitorPicture::addSensors(const MonitoredCard& card, int columns, std::vec
         const auto filled = static_cast<int>(std::lround(part * barWidth));
         const auto text = values.back() ? formatMeasure(measure.quantity, measure.value, measure.limit) : "-";
         const auto ink = part >= 0.9 && measure.quantity != Quantity::Load ? Ink::Warning : Ink::Bar;
-        lines.push_back(
-            {{fitted("  " + measure.label, labelWidth)},
-             {repeated("█", filled), ink},
-             {repeated(fullScale ? "░" : " ", barWidth - filled), Ink::Faint},
-             {fmt::format("{:>{}}  ", text, valueWidth)},
-             {graphOf(values, fullScale, room - barWidth), Ink::Bar}});
+        lines.push_back({{fitted("  " + measure.label, labelWidth)},
+                         {repeated("█", filled), ink},
+                         {repeated(fullScale ? "░" : " ", barWidth - filled), Ink::Faint},
+                         {fmt::format("{:>{}}  ", text, valueWidth)},
+                         {graphOf(values, fullScale, room - barWidth), Ink::Bar}});
     }
 }
 

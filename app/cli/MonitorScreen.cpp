@@ -2,6 +2,7 @@
 
 #include "app/cli/Terminal.h"
 
+#include <csignal>
 #include <thread>
 #include <unistd.h>
 
@@ -13,6 +14,8 @@ namespace leash::cli {
 namespace {
 
 enum ColorPair : short { BarPair = 1, WarningPair };
+
+volatile std::sig_atomic_t endingSignal = 0;
 
 attr_t attributesOf(MonitorPicture::Ink ink)
 {
@@ -36,6 +39,9 @@ std::unique_ptr<MonitorScreen> MonitorScreen::open()
     auto screen = std::make_unique<MonitorScreen>();
     if (!tigetstr("cup"))
         return nullptr;
+    // Left to ncurses, they would give exit status 1, and a shell would go on with its loop after a Ctrl+C.
+    for (const int signal : {SIGINT, SIGTERM})
+        std::signal(signal, [](int number) { endingSignal = number; });
     cbreak();
     noecho();
     curs_set(0);
@@ -52,6 +58,10 @@ std::unique_ptr<MonitorScreen> MonitorScreen::open()
 MonitorScreen::~MonitorScreen()
 {
     endwin();
+    for (const int signal : {SIGINT, SIGTERM})
+        std::signal(signal, SIG_DFL);
+    if (endingSignal != 0)
+        std::raise(endingSignal);
 }
 
 void MonitorScreen::show(MonitorSample sample)
@@ -66,6 +76,8 @@ bool MonitorScreen::waitUntil(Instant time)
     do {
         wtimeout(stdscr, std::max<int>(std::chrono::ceil<std::chrono::milliseconds>(time - Clock::now()).count(), 0));
         const int key = wgetch(stdscr);
+        if (endingSignal != 0)
+            return false;
         const int page = getmaxy(stdscr) - 1;
         switch (key) {
         case 'q':

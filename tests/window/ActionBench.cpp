@@ -1,9 +1,11 @@
 // gpuleash-action-bench: how long the window takes to open, and the longest that each action keeps it from responding.
 // It draws on the display if there is one, and otherwise off screen.
 
+#include "tests/window/StandInCard.h"
 #include "tests/window/Window.h"
 #include "ui/editor/CodeView.h"
 #include "ui/launch/LaunchForm.h"
+#include "ui/monitor/ProcessTable.h"
 #include "ui/results/LinePlot.h"
 #include "ui/results/NumberTable.h"
 #include "ui/results/PictureView.h"
@@ -46,7 +48,13 @@ public:
 
     void TestBody() override
     {
+        const StandInCard card(0, "Invented card");
+        card.setLoad(50);
+        for (int pid = 1; pid <= 30; ++pid)
+            card.setProcess(pid, "program", pid);
         open();
+        measureMonitor();
+        measureHelp();
         measureEditor();
         measureResults();
         measureTheRest();
@@ -74,6 +82,36 @@ private:
     }
 
     bool isChecked() { return find<QLabel>("checkStatus").text() != "Checking…"; }
+
+    void closeDialogs()
+    {
+        for (auto* dialog : window().findChildren<QDialog*>())
+            dialog->close();
+        window().activateWindow();
+    }
+
+    void measureMonitor()
+    {
+        auto& table = find<ProcessTable>();
+        measure("turn to the Monitor", "monitorView", [&] { return table.topLevelItemCount() == 30; });
+        measure("sort its processes", [&] { emit table.header()->sectionClicked(ProcessTable::Memory); });
+        measure("select one", [&] { table.setCurrentItem(table.topLevelItem(0)); });
+        measure("offer to leash it always", "leashProcess", [&] { return has("alwaysProgram"); });
+        closeDialogs();
+        measure("list those that are", "always");
+        measure("turn back to the jobs", "jobsView");
+    }
+
+    void measureHelp()
+    {
+        measure("open the manual", "manual");
+        measure("show the keys", "keys");
+        measure("search the manual", [&] { find<QLineEdit>("manualSearch").setText("out-of-bounds"); });
+        measure("turn to its longest page", [&] { find<QLineEdit>("manualSearch").setText("a replot at"); });
+        measure("ask the doctor", "doctor",
+                [&] { return !find<QLabel>("doctorStatus").text().startsWith("Checking"); });
+        closeDialogs();
+    }
 
     void measureEditor()
     {
@@ -138,6 +176,10 @@ private:
         measure("compare two jobs", "compare");
         measure("go back to the list", "backToHistory");
         measure("reopen a job", "reopen");
+        window().jobs().submit({.program = {"sleep", "600"}});
+        measure("open a job's cap", "editCap", [&] { return has("ownCap"); });
+        measure("change it", [&] { find<QSpinBox>("ownCap").setValue(20); });
+        window().jobs().cancelAll();
         measure("make a new kernel", "new", [&] { return has("turns"); });
         measure("close the window", [&] { window().close(); });
     }

@@ -1,4 +1,5 @@
 #include "core/monitor/timeline/Timeline.h"
+#include "core/monitor/timeline/CardHistory.h"
 #include "core/monitor/timeline/Shares.h"
 
 #include <gtest/gtest.h>
@@ -225,6 +226,26 @@ TEST(LatencyBins, QuantilesAreGoodToOnePercent)
         bins.add(i * 10us);
     EXPECT_NEAR(toMilliseconds(*bins.quantile(0.5)), 5, 0.05);
     EXPECT_NEAR(toMilliseconds(*bins.quantile(0.99)), 9.9, 0.1);
+}
+
+TEST(CardHistory, KeepsAnHourAndForgetsAProcessThatHasGone)
+{
+    CardHistory history;
+    const Instant start(10h);
+    for (auto time = start; time <= start + 2h; time += 1s) {
+        Reading reading{.busyPercent = time.time_since_epoch() / 1s % 100, .throttling = std::set<Throttling>{}};
+        if (time.time_since_epoch() % 1h > 10min && time.time_since_epoch() % 1h <= 20min)
+            reading.throttling = {Throttling::Power};
+        reading.processes = {{.pid = time < start + 90min ? 1 : 2, .busyPercent = 5}};
+        history.add(time, reading, false);
+    }
+    ASSERT_EQ(history.tracks().size(), 1);
+    EXPECT_FALSE(history.tracks()[0].values.at(start + 59min));
+    EXPECT_EQ(history.tracks()[0].values.at(start + 3642s), 42);
+    ASSERT_EQ(history.throttled().size(), 1);
+    EXPECT_EQ(history.throttled()[0].length(), 10min);
+    EXPECT_EQ(history.process(1), nullptr);
+    EXPECT_EQ(history.process(2)->load.at(start + 100min), 5);
 }
 
 } // namespace

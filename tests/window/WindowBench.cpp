@@ -1,7 +1,9 @@
-// gpuleash-window-bench: what the real window costs while a made-up job publishes 500 dispatches a second.
+// gpuleash-window-bench [monitor]: what the real window costs with only the Monitor showing, and then, unless that is
+// all that is asked for, while a made-up job publishes 500 dispatches a second.
 // It draws on the display if there is one, and otherwise off screen.
 
 #include "tests/support/Sandbox.h"
+#include "tests/window/StandInCard.h"
 #include "ui/MainWindow.h"
 #include "ui/graphs/Dashboard.h"
 #include "ui/graphs/Graphs.h"
@@ -151,20 +153,79 @@ double loadOf(clockid_t clock)
     return toSeconds(cpuTime(clock) - before) / toSeconds(Clock::now() - start);
 }
 
-/// Of the process, less the thread that plays the job.
-double liveLoad(PretendJob& job)
+/// Of the process, less a thread that calls `feed` once in each period to play the world outside.
+double loadWhileFed(Duration period, const std::function<void(Instant)>& feed)
 {
-    Duration jobsOwn{};
-    std::jthread publisher([&, start = Clock::now()] {
-        for (auto due = start; due < start + liveTime; due += dispatchPeriod) {
+    Duration feedersOwn{};
+    std::jthread feeder([&, start = Clock::now()] {
+        for (auto due = start; due < start + liveTime - period; due += period) {
             std::this_thread::sleep_until(due);
-            job.publish(due);
+            feed(due);
         }
-        jobsOwn = cpuTime(CLOCK_THREAD_CPUTIME_ID);
+        feedersOwn = cpuTime(CLOCK_THREAD_CPUTIME_ID);
     });
     const double load = loadOf(CLOCK_PROCESS_CPUTIME_ID);
-    publisher.join();
-    return load - toSeconds(jobsOwn) / toSeconds(liveTime);
+    feeder.join();
+    return load - toSeconds(feedersOwn) / toSeconds(liveTime);
+}
+
+/// A card whose every reading is noisy, eight processes on it among 300 others, and as many ended jobs as are kept.
+bool measureMonitor()
+{
+    constexpr int processes = 8;
+    const test::Sandbox sandbox;
+    const StandInCard card(0, "Invented card");
+    std::minstd_rand random;
+    std::array<Duration, processes> busy{};
+    const auto stir = [&](Instant) {
+        card.setLoad(40 + static_cast<int>(random() % 30));
+        for (int process = 0; process < processes; ++process)
+            card.setProcess(1000 + process, "program", 100 + process, busy.at(process) += 1ms * (random() % 30));
+    };
+    stir({});
+    for (int pid = 1; pid <= 300; ++pid) {
+        fs::create_directories(fmt::format("proc/{}/fd", pid));
+        for (int descriptor = 0; descriptor < 10; ++descriptor)
+            fs::create_symlink("/dev/null", fmt::format("proc/{}/fd/{}", pid, descriptor));
+    }
+    Board board;
+    const Jobs jobs(board);
+    for (int number = 1; number <= 200; ++number)
+        jobs.spool().put(
+            Stage::Ended,
+            {.id = JobId(number), .request = {.file = "/earlier.toml"}, .report = Report{ExitStatus::Done}});
+
+    MainWindow window({}, false, {"sys", "proc"});
+    auto& monitor = window.monitor();
+    // Before the window has taken any reading of its own, since older ones would be left out.
+    Telemetry telemetry(board, {"sys", "proc"});
+    std::vector<CardSample> samples;
+    for (auto time = Clock::now(); samples.size() < 50; time += 250ms) {
+        stir({});
+        samples.push_back(telemetry.sample(time).at(0));
+    }
+    for (auto time = Clock::now() - 1h; time < Clock::now() - 1s; time += 250ms) {
+        auto& sample = samples.at(1 + random() % (samples.size() - 1));
+        sample.time = time;
+        monitor.add(sample);
+    }
+    window.resize(1280, 800);
+    window.show();
+    window.findChild<QAction*>("monitorView")->trigger();
+    if (!QTest::qWaitForWindowExposed(&window) || !QTest::qWaitFor([&] { return !monitor.isSearching(); }, 60'000))
+        throw std::runtime_error("the window did not open");
+    QTest::qWait(2000);
+
+    double most = 0;
+    for (auto* range : window.findChildren<QAction*>("monitorRange")) {
+        range->trigger();
+        QTest::qWait(100);
+        const double load = loadWhileFed(250ms, stir);
+        fmt::print("CPU with only the Monitor showing, over {}: {:.2f} % of a core (target: under 2)\n",
+                   range->text().toStdString(), 100 * load);
+        most = std::max(most, load);
+    }
+    return most < 0.02;
 }
 
 bool measureWindow()
@@ -190,7 +251,7 @@ bool measureWindow()
     monitor.watched()->timeline = Timeline();
     fillHour(monitor, job, Clock::now());
     QTest::qWait(1500);
-    const double load = liveLoad(job);
+    const double load = loadWhileFed(dispatchPeriod, [&](Instant due) { job.publish(due); });
     fmt::print("window {}×{} at scale {} on {}, {} jobs listed, {} dispatches lost\n", window.width(), window.height(),
                window.devicePixelRatio(), QGuiApplication::platformName().toStdString(), window.jobs().rowCount(),
                monitor.lost());
@@ -217,7 +278,8 @@ int main(int argc, char** argv)
         setenv("QT_QPA_PLATFORM", "offscreen", 0);
     const QApplication application(argc, argv);
     try {
-        return leash::ui::measureWindow() ? 0 : 1;
+        const bool isMonitorCheap = leash::ui::measureMonitor();
+        return (argc > 1 || leash::ui::measureWindow()) && isMonitorCheap ? 0 : 1;
     } catch (const std::exception& error) {
         fmt::print(stderr, "gpuleash-window-bench: {}\n", error.what());
         return 2;

@@ -1,6 +1,6 @@
 #include "tests/window/Window.h"
 #include "core/base/Text.h"
-#include "ui/device/CardTree.h"
+#include "ui/device/CapControl.h"
 #include "ui/graphs/Dashboard.h"
 #include "ui/graphs/SharePlot.h"
 #include "ui/jobs/JobDetails.h"
@@ -174,29 +174,58 @@ TEST_F(Window, SetsAutoAndItsLimits)
     EXPECT_NE(copiedCommand().find("--cap auto"), std::string::npos);
 }
 
-TEST_F(Window, WatchesACardWithoutOpenClAndTellsOfItsReset)
+TEST_F(Window, UnderAutoTheSliderFollowsTheCapInForce)
 {
-    sandbox.write("sys/class/drm/card0/device/uevent", "DRIVER=amdgpu\nPCI_SLOT_NAME=0000:0c:00.0\n");
-    sandbox.write("sys/class/drm/card0/device/product_name", "<b>Card");
-    sandbox.write("sys/class/drm/card0/device/gpu_busy_percent", "42");
-    sandbox.write("proc/9/comm", "game");
-    sandbox.write("proc/9/fdinfo/3", "drm-client-id:\t1\ndrm-pdev:\t0000:0c:00.0\n");
-    fs::create_directory("proc/9/fd");
-    fs::create_symlink("/dev/dri/card0", "proc/9/fd/3");
     open();
-    press(Qt::Key_N, Qt::AltModifier);
-    auto& tree = find<CardTree>();
-    ASSERT_TRUE(soon([&] { return tree.topLevelItemCount() == 2 && tree.topLevelItem(0)->childCount() == 1; }));
-    EXPECT_EQ(tree.topLevelItem(0)->text(CardTree::Busy), "42 %");
-    EXPECT_EQ(tree.topLevelItem(0)->child(0)->text(CardTree::Name), "game");
+    press(Qt::Key_5, Qt::AltModifier);
+    Board board;
+    board.changeLimits("cpu", [](CapLimits& limits) { limits.powerW = 100; });
+    board.changeLedger(window().monitor().watched()->place,
+                       [](Ledger& ledger) { ledger.setCeiling(Clock::now(), {Cap::nearest(35), CapReason::Power}); });
+    EXPECT_TRUE(soon([&] { return find<QSlider>().value() == 35; }));
+    EXPECT_EQ(find<QSpinBox>("cap").value(), 35);
+    EXPECT_EQ(storedCap(), Cap::automatic());
+}
 
-    emit tree.itemActivated(tree.topLevelItem(0), 0);
-    EXPECT_FALSE(find<QPushButton>("runButton").isEnabled());
-    auto& monitor = window().monitor();
-    monitor.add({monitor.watched()->card.value(), Clock::now(), {.reset = Reset{"it hung", {JobId{7}}}}});
+TEST_F(Window, TheGraphsListOnlyTheSensorsThatADeviceHas)
+{
+    open();
+    window().monitor().watched()->timeline.add(Clock::now(), Reading{.powerW = 50});
     find<Dashboard>().redraw();
-    EXPECT_EQ(monitor.watched()->timeline.resets().size(), 1);
-    EXPECT_TRUE(find<QLabel>("failure").text().endsWith("It hung. Running on it: job 7."));
+    EXPECT_TRUE(find<QLabel>("sensorPower").isVisible());
+    EXPECT_FALSE(find<QLabel>("sensorFan").isVisible());
+}
+
+TEST_F(Window, NoButtonIsCrushedOnASmallScreen)
+{
+    open();
+    window().resize(1256, 664);
+    trigger("split");
+    for (const auto* page : {"graphs", "history", "monitorView"}) {
+        trigger(page);
+        QTest::qWait(50);
+        EXPECT_EQ(window().size(), QSize(1256, 664));
+        for (const auto* button : window().findChildren<QToolButton*>()) {
+            EXPECT_TRUE(!button->isVisible()
+                        || button->width() > button->fontMetrics().size(Qt::TextShowMnemonic, button->text()).width())
+                << page << ": " << button->text().toStdString();
+        }
+    }
+}
+
+TEST_F(Window, InTheDarkTheChosenPresetAndEmptyBoxesStandOut)
+{
+    open();
+    applyTheme(Theme::Dark);
+    press(Qt::Key_2, Qt::AltModifier);
+    find<QToolButton>("options").click();
+    QTest::qWait(1);
+    const auto presets = find<CapControl>().findChildren<QToolButton*>();
+    const auto saturationOf = [](QWidget* button) { return button->grab().toImage().pixelColor(4, 6).saturation(); };
+    EXPECT_GT(saturationOf(presets.at(1)), saturationOf(presets.at(0)) + 50);
+    const auto box = find<QCheckBox>("jobAuto").grab().toImage();
+    EXPECT_GT(box.pixelColor(0, box.height() / 2).lightness(), 120);
+    applyTheme(Theme::System);
 }
 
 TEST_F(Window, PausesReordersAndCancels)

@@ -2,9 +2,7 @@
 
 #include <QAction>
 #include <QApplication>
-#include <QLayout>
 #include <QPainter>
-#include <QToolBar>
 #include <QWindow>
 
 namespace leash::ui {
@@ -91,24 +89,6 @@ QToolButton* buttonFor(QAction* action)
     button->setToolButtonStyle(Qt::ToolButtonTextOnly);
     button->setMinimumSize(button->fontMetrics().height() * 3, button->fontMetrics().height() + 10);
     return button;
-}
-
-QToolBar* makeButtonRow()
-{
-    auto* row = new QToolBar;
-    row->setToolButtonStyle(Qt::ToolButtonTextOnly);
-    row->layout()->setContentsMargins({});
-    row->layout()->setSpacing(6);
-    return row;
-}
-
-void addButton(QToolBar* row, QAction* action)
-{
-    row->addAction(action);
-    auto* button = qobject_cast<QToolButton*>(row->widgetForAction(action));
-    button->setAutoRaise(false);
-    button->setFocusPolicy(Qt::TabFocus);
-    button->setMinimumHeight(button->fontMetrics().height() + 10);
 }
 
 bool isOnScreen(const QWidget& widget)

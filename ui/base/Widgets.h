@@ -6,8 +6,6 @@
 #include <QPushButton>
 #include <QToolButton>
 
-class QToolBar;
-
 namespace leash::ui {
 
 inline QString qtText(std::string_view text)
@@ -64,10 +62,6 @@ protected:
 QAction* makeAction(QWidget* owner, const char* name, const QString& text, const QList<QKeySequence>& shortcuts);
 
 QToolButton* buttonFor(QAction* action);
-
-/// Buttons that do not fit in it go into a menu at its end, rather than being crushed.
-QToolBar* makeButtonRow();
-void addButton(QToolBar* row, QAction* action);
 
 /// False while the window is hidden, minimised or on another desktop.
 bool isOnScreen(const QWidget& widget);

@@ -23,7 +23,9 @@ ManualPage::ManualPage()
     document()->setDocumentMargin(16);
     connect(this, &QTextBrowser::sourceChanged, this, [this](const QUrl& url) {
         polishPage();
-        scrollToHeading(url.fragment());
+        // The page is otherwise laid out bit by bit, and cannot yet be scrolled that far.
+        if (url.hasFragment() && !document()->size().isEmpty())
+            scrollToAnchor(url.fragment());
     });
 }
 
@@ -69,6 +71,12 @@ void ManualPage::polishPage()
         if (format.headingLevel() > 0) {
             format.setTopMargin(block.blockNumber() == 0 ? 0 : 20);
             format.setBottomMargin(8);
+            QTextCharFormat anchor;
+            anchor.setAnchor(true);
+            anchor.setAnchorNames({anchorOf(block.text())});
+            cursor.setPosition(block.position());
+            cursor.movePosition(QTextCursor::NextCharacter, QTextCursor::KeepAnchor);
+            cursor.mergeCharFormat(anchor);
         } else if (format.hasProperty(QTextFormat::BlockCodeLanguage)
                    || format.hasProperty(QTextFormat::BlockCodeFence)) {
             format.setBackground(colorOf(Tone::Grid, palette()));
@@ -80,18 +88,6 @@ void ManualPage::polishPage()
         cursor.setBlockFormat(format);
     }
     cursor.endEditBlock();
-}
-
-void ManualPage::scrollToHeading(const QString& anchor)
-{
-    for (auto block = document()->begin(); block.isValid() && !anchor.isEmpty(); block = block.next()) {
-        if (block.blockFormat().headingLevel() == 0 || anchorOf(block.text()) != anchor)
-            continue;
-        // Coming from below leaves it at the top.
-        moveCursor(QTextCursor::End);
-        setTextCursor(QTextCursor(block));
-        return;
-    }
 }
 
 } // namespace leash::ui

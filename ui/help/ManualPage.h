@@ -17,7 +17,6 @@ public:
 
 private:
     void polishPage();
-    void scrollToHeading(const QString& anchor);
 };
 
 } // namespace leash::ui

@@ -44,9 +44,17 @@ HistoryBrowser::HistoryBrowser()
     showSelection();
 }
 
-QWidget* HistoryBrowser::makeActions()
+/// Beside the editor on a small screen, the list goes above the details.
+void HistoryBrowser::resizeEvent(QResizeEvent* event)
 {
-    auto* row = makeButtonRow();
+    const int needed = m_list->minimumSizeHint().width() + handleWidth() + widget(1)->minimumSizeHint().width();
+    setOrientation(width() < needed ? Qt::Vertical : Qt::Horizontal);
+    QSplitter::resizeEvent(event);
+}
+
+QLayout* HistoryBrowser::makeActions()
+{
+    auto* row = new QHBoxLayout;
     const auto add = [&](const char* name, const QString& text, const QString& help, const std::function<void()>& act) {
         auto* action = new QAction(text, this);
         action->setObjectName(name);
@@ -54,7 +62,7 @@ QWidget* HistoryBrowser::makeActions()
         action->setShortcutContext(Qt::WidgetShortcut);
         connect(action, &QAction::triggered, this, act);
         m_list->addJobActions({action});
-        addButton(row, action);
+        row->addWidget(buttonFor(action));
         return action;
     };
     const auto addForOne = [&](const char* name, const QString& text, const QString& help,
@@ -76,6 +84,7 @@ QWidget* HistoryBrowser::makeActions()
             const auto pair = pairToCompare();
             emit comparisonRequested(*pair.at(1), *pair.at(0));
         });
+    row->addStretch();
     addForOne("exportPast", tr("Export…"), tr("Its dispatches or its telemetry as CSV, or a trace for Perfetto"),
               &HistoryBrowser::exportJob);
     m_delete = add("deletePast", tr("Delete"), tr("Delete from the history (Del)"), [this] { deleteSelection(); });
@@ -98,7 +107,7 @@ QWidget* HistoryBrowser::makeDetails()
     auto* tile = new Tile;
     auto* column = new QVBoxLayout(tile);
     column->setContentsMargins(10, 8, 10, 6);
-    column->addWidget(makeActions());
+    column->addLayout(makeActions());
     column->addWidget(tabs, 1);
     return tile;
 }

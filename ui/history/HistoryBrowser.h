@@ -27,8 +27,11 @@ signals:
     void comparisonRequested(const history::PastJob& before, const history::PastJob& after);
     void failed(const QString& message);
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
-    QWidget* makeActions();
+    QLayout* makeActions();
     QWidget* makeDetails();
     void showSelection();
     void loadDetails();

@@ -12,7 +12,7 @@ void popUpJobCap(QWidget* owner, JobModel& jobs, const JobView& job, QPoint posi
     auto* control = new CapControl("ownCap");
     control->setMinimumWidth(control->fontMetrics().height() * 32);
     control->display(job.cap, job.capInForce);
-    auto* body = new QWidget;
+    auto* body = new Tile;
     auto* column = new QVBoxLayout(body);
     const auto name = body->fontMetrics().elidedText(qtText(job.record.request.name()), Qt::ElideMiddle, 300);
     column->addWidget(Label::heading(JobModel::tr("Cap for %1 alone").arg(name)));

@@ -129,8 +129,9 @@ void CardView::showCharts()
             chart->display(m_view, cursor, m_process);
             legendRows = std::max(legendRows, chart->legendRowsNeeded());
         }
+        // One long legend should not flatten all the charts beside it.
         for (auto* chart : charts)
-            chart->setLegendRows(legendRows);
+            chart->setLegendRows(std::max(chart->legendRowsNeeded(), std::min(legendRows, 2)));
     }
 }
 

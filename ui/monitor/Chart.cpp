@@ -101,19 +101,19 @@ void Chart::display(Span view, std::optional<Instant> cursor, std::optional<int>
 void Chart::addToLegend(const QString& text, const QColor& color, bool isDashed)
 {
     const auto shown = fontMetrics().elidedText(text, Qt::ElideMiddle, width() - swatchWidth);
-    // In steps, so that entries stay where they are as a figure gains a digit.
-    const int step = 2 * fontMetrics().horizontalAdvance('0');
+    // In steps, so that entries do not shiver as their figures change.
+    const int step = fontMetrics().horizontalAdvance('0');
     const int needed = swatchWidth + fontMetrics().horizontalAdvance(shown);
     const bool wraps = m_legend.empty() || m_legendEnd + needed > width();
     const int x = wraps ? 0 : m_legendEnd;
     m_legend.push_back({shown, color, isDashed, x, legendRowsNeeded() - (wraps ? 0 : 1)});
-    m_legendEnd = x + (needed + step / 2 + step) / step * step;
+    m_legendEnd = x + (needed / step + 2) * step;
 }
 
 void Chart::setLegendRows(int rows)
 {
     m_legendRows = rows;
-    setMinimumHeight(fontMetrics().height() * (6 + rows));
+    setMinimumHeight(fontMetrics().height() * (7 + rows));
 }
 
 QRect Chart::plotArea() const

@@ -213,7 +213,8 @@ void ProcessTable::drawHistory(QPainter& painter, const QRect& cell, const QMode
     const bool isLoad = index.column() == LoadHistory;
     // Half the detail of a chart, since there can be dozens.
     const Curve curve(isLoad ? past->load : past->memory, m_view, cell.width() / 2);
-    const double top = isLoad ? 100 : std::max(curve.peak(), 1.0);
+    const auto mostMemory = std::ranges::max_element(m_rows, {}, &Row::memory)->memory.value_or(0);
+    const double top = isLoad ? 100 : std::max({curve.peak(), 1.25 * static_cast<double>(mostMemory), 1.0});
     const auto color =
         row.use.job ? colorOf(*row.use.job, palette()) : colorOf(isLoad ? Tone::Accent : Tone::Muted, palette());
     curve.fill(painter, area, top, tintOf(color, 0.25, palette()));

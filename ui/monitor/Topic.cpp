@@ -35,6 +35,8 @@ void addTracks(Topic& topic, const Watched& card, Quantity quantity, std::option
         topic.lines.push_back({qtText(track.latest.label), &track.values, color,
                                isFirst ? LineStyle::Filled : LineStyle::Plain,
                                measureText(quantity, value, isFirst ? std::nullopt : limit)});
+        // There can be six of them under a narrow chart.
+        topic.lines.back().text.replace(" °C", "°");
         if (!isFirst)
             continue;
         topic.headline = measureText(quantity, value, limit);
