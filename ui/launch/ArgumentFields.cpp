@@ -1,5 +1,6 @@
 #include "ui/launch/ArgumentFields.h"
 
+#include "ui/launch/FieldChooser.h"
 #include "ui/launch/NotedField.h"
 
 #include <QtWidgets>
@@ -109,8 +110,7 @@ void ArgumentFields::rebuild()
 
 QWidget* ArgumentFields::makeKernelChooser()
 {
-    auto* chooser = new QComboBox;
-    chooser->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    auto* chooser = new FieldChooser;
     for (const auto& name : m_draft.kernels())
         chooser->addItem(qtText(name));
     chooser->setCurrentText(qtText(m_draft.kernel(m_edits).value_or("")));
@@ -234,9 +234,12 @@ void ArgumentFields::display(Review review)
 void ArgumentFields::showReview()
 {
     for (const auto& [field, editor, form] : m_rows) {
+        const bool isMemory = field.kind == ParameterKind::Buffer || field.kind == ParameterKind::Image;
         const bool isShownInForm = form && !form->isHidden() && form->display(m_review);
         if (const auto* fault = m_review.faultOf(field.key); fault && !isShownInForm)
             editor->showFault((fault->part.empty() ? "" : titleOfPart(fault->part) + ": ") + fault->text);
+        else if (isMemory && m_review.valueOf(field.key).empty())
+            editor->showValue("…");
         else
             editor->showValue(m_review.valueOf(field.key));
     }

@@ -1,6 +1,7 @@
 #include "ui/launch/BufferForm.h"
 
 #include "ui/base/Dialogs.h"
+#include "ui/launch/FieldChooser.h"
 #include "ui/launch/NotedField.h"
 #include "ui/launch/OwnKernels.h"
 
@@ -128,8 +129,7 @@ void BufferForm::addLine(const std::string& key, const QString& placeholder, con
 
 void BufferForm::addChoice(const std::string& key, const QStringList& choices, const QString& usual)
 {
-    auto* chooser = new QComboBox;
-    chooser->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    auto* chooser = new FieldChooser;
     chooser->addItems(choices);
     chooser->setCurrentIndex(chooser->findText(m_table.has(key) ? qtText(m_table.typed(key)) : usual));
     addRow(key, qtText(titleOfPart(key)), chooser);
@@ -141,8 +141,7 @@ void BufferForm::addChoice(const std::string& key, const QStringList& choices, c
 
 void BufferForm::addContents()
 {
-    m_contents = new QComboBox;
-    m_contents->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_contents = new FieldChooser;
     for (const auto& [title, init, key, givesSize] : contentsChoices) {
         m_contents->addItem(tr(title));
         if (init.empty() ? m_table.has(std::string(key)) : m_table.typed("init") == init)

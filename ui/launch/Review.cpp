@@ -4,7 +4,6 @@
 #include "core/jobs/file/DataFile.h"
 #include "core/jobs/file/Evaluator.h"
 #include "core/jobs/file/Plan.h"
-#include "core/jobs/file/Png.h"
 #include "core/kernel/model/FoundFault.h"
 #include "ui/base/Background.h"
 #include "ui/launch/TableText.h"
@@ -59,10 +58,16 @@ public:
                 return;
             m_speed = device->speed();
             evaluateFields();
-            // The draft's signatures are those of the source without the form's macros.
-            if (m_review.faults.empty() && m_draft.errors.empty() && m_request.overrides.defines.empty()
-                && !hasLargeData())
+            // The signatures may be out of date, and are those of the source without the form's macros.
+            const auto plan = [&] {
                 describeMemories(makePlan(m_job, m_draft.signatures, *device, m_request.outFolder));
+            };
+            if (!m_review.faults.empty() || hasLargeData())
+                return;
+            if (m_draft.errors.empty() && m_request.overrides.defines.empty())
+                plan();
+            else
+                failureOf(plan);
         });
         return std::move(m_review);
     }
@@ -97,6 +102,8 @@ private:
         constexpr std::size_t mostShown = 8;
         if (std::ranges::none_of(list.value, isFormula))
             return;
+        // A line stays, so that the fields below do not move while a formula is typed.
+        m_review.values[{key, part}] = "= ?";
         attempt([&] {
             Evaluator evaluator(m_job, m_speed);
             std::vector<std::string> texts;
@@ -181,12 +188,10 @@ private:
     void describeMemories(const Plan& plan)
     {
         for (const auto& memory : plan.memories) {
-            const auto& file = std::get<TableEntry>(m_job.entry(memory.name)->value).file;
-            const bool isPicture = memory.shape.size() == 2 && (memory.image || (file && hasPngEnding(file->value)));
             std::vector<std::string> extents;
             for (const auto extent : memory.shape.empty() ? Shape{memory.count} : memory.shape)
                 extents.push_back(formatCount(extent));
-            m_review.values[{memory.name, ""}] = isPicture
+            m_review.values[{memory.name, ""}] = extents.size() == 2
                 ? fmt::format("{} wide, {} high, {}", extents[1], extents[0], formatBytes(memory.bytes()))
                 : fmt::format("{} {}, {}", fmt::join(extents, " × "), memory.type.name, formatBytes(memory.bytes()));
             if (memory.save)

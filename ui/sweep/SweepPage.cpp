@@ -80,7 +80,7 @@ QWidget* SweepPage::makeControls()
     m_runs->setToolTip(tr("How often each value is run. Its time is their median."));
     m_runs->setRange(1, sweep::mostRuns);
     m_runs->setValue(usualRuns);
-    m_runs->setSuffix(" ×");
+    m_runs->setPrefix(tr("runs: "));
     m_start = new AccentButton(tr("Run sweep"));
     m_start->setObjectName("runSweep");
     m_message = new Label;
@@ -143,7 +143,10 @@ void SweepPage::followForm()
             if (m_formCommand == command)
                 setOffers(name, std::move(offers));
         },
-        [this](const QString& message) { say(qtText(inFormWords(message.toStdString())), Tone::Bad); });
+        [this](const QString& message) {
+            say(qtText(inFormWords(message.toStdString())), Tone::Bad);
+            m_start->setEnabled(false);
+        });
 }
 
 void SweepPage::setOffers(const QString& job, std::vector<sweep::Offer> offers)

@@ -25,8 +25,10 @@ ValueHistogram ValueHistogram::of(const KeptBuffer& buffer, const std::vector<st
     const auto last = static_cast<double>(counts.size() - 1);
     for (const auto component : components) {
         forEachFinite(buffer.elements(0, buffer.count), buffer.type, component, [&](Number number) {
-            const auto place = static_cast<double>((number - histogram.start) / histogram.binWidth);
-            ++counts[static_cast<std::size_t>(std::clamp(place, 0.0, last))];
+            // By way of a double, since converting a long double is slow. That can round up into the next bin.
+            const auto place = (number - histogram.start) / histogram.binWidth;
+            const auto bin = static_cast<std::size_t>(std::clamp(static_cast<double>(place), 0.0, last));
+            ++counts[bin > 0 && static_cast<Number>(bin) > place ? bin - 1 : bin];
         });
     }
     return histogram;
