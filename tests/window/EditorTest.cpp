@@ -261,16 +261,21 @@ TEST_F(Editing, CommentsLinesOutAndIn)
 TEST_F(Editing, CompletesBuiltInsAndTheFilesWords)
 {
     openFill();
-    retype("1", "get_local_s");
+    retype("kernel void fill", "get_local_s");
     ASSERT_TRUE(code().isListActive());
     QTest::keyClick(&code(), Qt::Key_Tab);
-    QTest::keyClicks(&code(), "(0); // get_");
+    QTest::keyClicks(&code(), " // get_");
     EXPECT_FALSE(code().isListActive());
+    code().append("fillip");
     QTest::keyClicks(&code(), " fil");
     code().setFocus();
     press(Qt::Key_Space);
     QTest::keyClick(&code(), Qt::Key_Return);
-    EXPECT_EQ(code().text(2).toStdString(), "    v[get_global_id(0)] = get_local_size(0); // get_ fill;\n");
+    EXPECT_EQ(code().text(0).toStdString(), "get_local_size // get_ fillip(global int *v)\n");
+
+    window().move(window().screen()->geometry().bottomRight());
+    retype("1;", "get_l");
+    EXPECT_FALSE(code().isListActive());
 }
 
 TEST_F(Editing, ZoomsEveryFileAndRemembersIt)

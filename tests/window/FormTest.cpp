@@ -26,8 +26,8 @@ protected:
     {
         auto& editor = find<QWidget>(name);
         const auto beside = editor.geometry().translated(-1, 0);
-        return editor.parentWidget()->grab().toImage().pixelColor(beside.left(), beside.center().y())
-            == colorOf(Tone::Bad, editor.palette());
+        const auto color = editor.parentWidget()->grab().toImage().pixelColor(beside.left(), beside.center().y());
+        return color.rgb() == colorOf(Tone::Bad, editor.palette()).rgb();
     }
 
     void switchTo(const fs::path& file, const char* name)
@@ -127,7 +127,7 @@ TEST_F(Form, FormulasShowTheirValuesAndErrorsMarkTheirFields)
 
     type("n", "m + 1");
     EXPECT_TRUE(notes("n", "'m' is not the name of a number in this form"));
-    EXPECT_TRUE(isOutlined("n"));
+    EXPECT_TRUE(soon([&] { return isOutlined("n"); }));
     EXPECT_FALSE(isOutlined("--global"));
     type("n", "100");
     type("--local", "64");

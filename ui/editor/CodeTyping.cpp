@@ -38,9 +38,21 @@ QStringList builtInsStartingWith(const QString& prefix)
     return words;
 }
 
+bool isOnAScreen(const QsciScintilla& view, long position)
+{
+    const QPoint point(static_cast<int>(view.SendScintilla(QsciScintilla::SCI_POINTXFROMPOSITION, 0UL, position)),
+                       static_cast<int>(view.SendScintilla(QsciScintilla::SCI_POINTYFROMPOSITION, 0UL, position)));
+    return QGuiApplication::screenAt(view.viewport()->mapToGlobal(point)) != nullptr;
+}
+
 void offer(QsciScintilla& view, const QString& prefix, QStringList words)
 {
     constexpr qsizetype mostOffered = 300;
+    // QScintilla crashes if the word is where the window overhangs the screen.
+    view.SendScintilla(QsciScintilla::SCI_SCROLLCARET);
+    const auto caret = view.SendScintilla(QsciScintilla::SCI_GETCURRENTPOS);
+    if (!isOnAScreen(view, caret) || !isOnAScreen(view, caret - prefix.toUtf8().size()))
+        return;
     words.removeDuplicates();
     words.sort();
     view.SendScintilla(QsciScintilla::SCI_AUTOCSETSEPARATOR, ' ');
@@ -144,12 +156,10 @@ void toggleComments(QsciScintilla& view, const char* mark)
         for (const auto& [line, text] : lines) {
             const auto at = areComments ? text.indexOf(mark) : column;
             const auto position = view.SendScintilla(QsciScintilla::SCI_POSITIONFROMLINE, line) + at;
-            if (areComments)
-                view.SendScintilla(QsciScintilla::SCI_DELETERANGE, position,
-                                   static_cast<long>(spaced.size() - (text.mid(at).startsWith(spaced) ? 0 : 1)));
-            else
-                view.SendScintilla(QsciScintilla::SCI_INSERTTEXT, static_cast<std::uintptr_t>(position),
-                                   spaced.constData());
+            const auto removed = areComments ? spaced.size() - (text.mid(at).startsWith(spaced) ? 0 : 1) : 0;
+            // Unlike inserting, this leaves the selection as it is.
+            view.SendScintilla(QsciScintilla::SCI_SETTARGETRANGE, position, static_cast<long>(position + removed));
+            view.SendScintilla(QsciScintilla::SCI_REPLACETARGET, UINTPTR_MAX, areComments ? "" : spaced.constData());
         }
         view.endUndoAction();
     }
