@@ -182,7 +182,7 @@ void MainWindow::makeMenus()
     auto* file = menuBar()->addMenu(tr("&File"));
     file->addActions(m_form->actions());
     file->insertAction(m_form->findChild<QAction*>("saveJob"), m_editor->saveAction());
-    file->addAction(tr("Programs that are a&lways leashed"), this, [this] {
+    file->addAction(tr("Programs that are &always leashed"), this, [this] {
         m_showMonitor->trigger();
         m_monitorView->alwaysAction()->trigger();
     });

@@ -32,7 +32,7 @@ TEST_F(HelpTest, EveryLinkInTheManualLeadsToAPageAndAHeading)
     ManualPage page;
     std::map<QString, QStringList> anchors;
     QList<QUrl> links;
-    for (const auto& name : QDir(":/manual/docs").entryList() << "../README.md" << "../CONTRIBUTING.md") {
+    for (const auto& name : QDir(":/manual/docs").entryList() + QStringList{"../README.md", "../CONTRIBUTING.md"}) {
         const auto url = ManualPage::urlOf(name);
         page.setSource(url);
         for (auto block = page.document()->begin(); block.isValid(); block = block.next()) {

@@ -87,13 +87,13 @@ TEST_F(MonitorViewTest, ShowsThePastAtThePointerAndThrottlingAndResets)
     auto& monitor = window().monitor();
     const CardInfo card{.name = "Card", .driver = "amdgpu", .pci = "0000:09:00.0"};
     const auto now = Clock::now();
-    // Into the future, so that the latest reading holds however slow this is.
-    for (auto time = now - 1min; time < now + 10min; time += 1s) {
-        Reading reading{.clockMhz = time < now - 2s ? 2000 : 900, .throttling = std::set<Throttling>{}};
-        if (time >= now - 2s)
-            reading.throttling = {Throttling::Thermal};
-        monitor.add({card, time, reading});
-    }
+    for (auto time = now - 1min; time < now; time += 1s)
+        monitor.add({card, time, {.clockMhz = 2000}});
+    QTimer sensors;
+    QObject::connect(&sensors, &QTimer::timeout, [&] {
+        monitor.add({card, Clock::now(), {.clockMhz = 900, .throttling = std::set{Throttling::Thermal}}});
+    });
+    sensors.start(20ms);
     ASSERT_TRUE(comesToShow([&] { return chartsOf(*card.pci)["Clock"] == "900 MHz, throttled"; }));
     EXPECT_EQ(find<QLabel>("cardState").text(), "Throttled: thermal");
 
@@ -105,7 +105,8 @@ TEST_F(MonitorViewTest, ShowsThePastAtThePointerAndThrottlingAndResets)
     EXPECT_EQ(monitor.watched()->key, *card.pci);
     EXPECT_FALSE(find<QPushButton>("runButton").isEnabled());
 
-    monitor.add({card, now + 10min, {.reset = Reset{"it hung", {JobId{7}}}}});
+    sensors.stop();
+    monitor.add({card, Clock::now(), {.reset = Reset{"it hung", {JobId{7}}}}});
     EXPECT_TRUE(comesToShow([&] { return find<QLabel>("cardState").text() == "1 reset"; }));
     EXPECT_TRUE(find<QLabel>("failure").text().endsWith("It hung. Running on it: job 7."));
 }

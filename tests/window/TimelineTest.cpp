@@ -241,7 +241,11 @@ TEST(CardHistory, KeepsAnHourAndForgetsAProcessThatHasGone)
     }
     ASSERT_EQ(history.tracks().size(), 1);
     EXPECT_FALSE(history.tracks()[0].values.at(start + 59min));
-    EXPECT_EQ(history.tracks()[0].values.at(start + 3642s), 42);
+    EXPECT_EQ(history.tracks()[0].values.at(start + 7142s), 42);
+    const auto steps = history.tracks()[0].values.steps({start + 1h, start + 2h}, 50);
+    EXPECT_LE(steps.size(), 50);
+    EXPECT_EQ(std::ranges::max(steps, {}, &Trend::Step::most).most, 99);
+    EXPECT_LT(std::ranges::max(steps, {}, &Trend::Step::mean).mean(), 70);
     ASSERT_EQ(history.throttled().size(), 1);
     EXPECT_EQ(history.throttled()[0].length(), 10min);
     EXPECT_EQ(history.process(1), nullptr);

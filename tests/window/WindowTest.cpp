@@ -318,7 +318,7 @@ TEST_F(Window, TabGoesThroughTheFieldsInOrder)
 {
     open();
     find<QLineEdit>("--global").setFocus();
-    for (const auto* next : {"--local", "n", "rounds", "v", "", "runButton"}) {
+    for (const auto* next : {"--local", "n", "rounds", "v", "options", "runButton"}) {
         press(Qt::Key_Tab, Qt::NoModifier);
         EXPECT_EQ(QApplication::focusWidget()->objectName().toStdString(), next);
     }

@@ -203,7 +203,7 @@ void Monitor::collect()
                 hardware.timeline.add(phase);
         }
         if (areSharesDue && hardware.hasOpenCl())
-            hardware.history.addOurShare(now, 100 * hardware.timeline.share(now));
+            hardware.history.addLeash(now, 100 * hardware.timeline.share(now), hardware.inForce.cap);
         if (!hardware.isFresh(hardware.readAt))
             hardware.reading = {};
     }

@@ -46,7 +46,7 @@ QString ManualPage::markdownOf(const QUrl& url)
 
 QVariant ManualPage::loadResource(int /*type*/, const QUrl& name)
 {
-    return markdownOf(name.isRelative() ? source().resolved(name) : name);
+    return markdownOf(name);
 }
 
 void ManualPage::polishPage()

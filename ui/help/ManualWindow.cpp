@@ -59,6 +59,7 @@ ManualWindow::ManualWindow(QWidget* parent)
         m_page->find(m_search->text());
     });
     connect(m_page, &QTextBrowser::sourceChanged, this, [this](const QUrl& url) {
+        const QSignalBlocker isOpenAlready(m_contents);
         for (int row = 0; row < m_contents->count(); ++row) {
             if (pageOf(*m_contents->item(row)).path() == url.path())
                 m_contents->setCurrentRow(row);

@@ -47,8 +47,7 @@ HistoryBrowser::HistoryBrowser()
 /// Beside the editor on a small screen, the list goes above the details.
 void HistoryBrowser::resizeEvent(QResizeEvent* event)
 {
-    const int needed = m_list->minimumSizeHint().width() + handleWidth() + widget(1)->minimumSizeHint().width();
-    setOrientation(width() < needed ? Qt::Vertical : Qt::Horizontal);
+    setOrientation(width() < fontMetrics().horizontalAdvance('0') * 105 ? Qt::Vertical : Qt::Horizontal);
     QSplitter::resizeEvent(event);
 }
 

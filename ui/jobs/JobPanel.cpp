@@ -23,7 +23,7 @@ JobPanel::JobPanel(JobModel& jobs, const Monitor& monitor)
     m_cancel = addJobAction("cancel", tr("&Cancel"), QKeySequence::Delete, std::bind_front(&JobPanel::cancel, this));
     m_runNow = addJobAction("runNow", tr("Run no&w"), tr("Ctrl+Shift+Return"),
                             [this](const JobView& job) { m_jobs.startNow(job.id()); });
-    m_cap = addJobAction("editCap", tr("Its own c&ap…"), tr("Ctrl+K"), [this](const JobView&) { m_table->editCap(); });
+    m_cap = addJobAction("editCap", tr("Its &own cap…"), tr("Ctrl+K"), [this](const JobView&) { m_table->editCap(); });
     m_moveUp = addJobAction("moveUp", tr("Move &up"), tr("Ctrl+Up"),
                             [this](const JobView& job) { m_jobs.move(job.id(), -1); });
     m_moveDown = addJobAction("moveDown", tr("Move &down"), tr("Ctrl+Down"),

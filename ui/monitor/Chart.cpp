@@ -70,7 +70,7 @@ void Chart::display(Span view, std::optional<Instant> cursor, std::optional<int>
     m_legend.clear();
     double peak = m_ceiling.value_or(0);
     for (const auto& line : topic.lines) {
-        m_curves.push_back({Curve(*line.series, view, width()), line.color, line.style});
+        m_curves.push_back({Curve(*line.trend, view, plotArea().width()), line.color, line.style});
         peak = std::max(peak, m_curves.back().curve.peak());
         // The headline has the first one's value.
         const bool isFirst = m_legend.empty();
@@ -155,6 +155,8 @@ void Chart::drawCurves(QPainter& painter) const
         if (style == Topic::Line::Style::Filled)
             curve.fill(painter, area, m_top, tintOf(color, 0.18, palette()));
     }
+    for (const auto& [curve, color, style] : std::views::reverse(m_curves))
+        curve.drawSpread(painter, area, m_top, tintOf(color, 0.34, palette()));
     for (const int half : {0, 1, 2}) {
         painter.fillRect(area.left(), area.top() + area.height() * half / 2, area.width(), 1,
                          tintOf(colorOf(Tone::Text, palette()), half == 2 ? 0.25 : 0.12, palette()));

@@ -122,7 +122,7 @@ void MonitorView::refresh()
         return;
     const auto now = Clock::now();
     m_due = now + monitorPeriod;
-    const Span view{now - ranges.at(m_ranges.actions().indexOf(m_ranges.checkedAction())), now};
+    const Span view{now - Trend::reaches.at(m_ranges.actions().indexOf(m_ranges.checkedAction())), now};
     m_processes->display(view);
     const auto* selected = m_processes->selectedRow();
     m_cards->display(view, selected ? std::optional(selected->key) : std::nullopt);

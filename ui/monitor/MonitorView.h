@@ -20,8 +20,6 @@ class MonitorView : public QSplitter {
     Q_OBJECT
 
 public:
-    static constexpr std::array<Duration, 3> ranges{1min, 10min, CardHistory::reach};
-
     MonitorView(Monitor& monitor, JobModel& jobs);
 
     /// Turns to the programs that are always leashed.

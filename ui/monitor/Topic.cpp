@@ -11,9 +11,9 @@ using LineStyle = Topic::Line::Style;
 constexpr std::array trackHues{213, 168, 268, 95, 192, 52, 240, 140};
 constexpr int selectedHue = 320;
 
-std::optional<double> valueAt(const Series& series, std::optional<Instant> cursor, std::optional<double> latest)
+std::optional<double> valueAt(const Trend& trend, std::optional<Instant> cursor, std::optional<double> latest)
 {
-    return cursor ? series.at(*cursor) : latest;
+    return cursor ? trend.at(*cursor) : latest;
 }
 
 QString measureText(Quantity quantity, std::optional<double> value, std::optional<double> limit = {})
@@ -56,7 +56,7 @@ void addLeash(Topic& topic, const Watched& card, std::optional<Instant> cursor, 
         topic.headline = text;
     topic.lines.push_back({QObject::tr("leashed"), &ours, shadeOf(95, palette),
                            topic.lines.empty() ? LineStyle::Filled : LineStyle::Plain, text});
-    const auto& cap = card.timeline.series(Gauge::CapPercent);
+    const auto& cap = card.history.cap();
     topic.lines.push_back({QObject::tr("cap"), &cap, colorOf(Tone::Limit, palette), LineStyle::Dashed,
                            measureText(Quantity::Load, valueAt(cap, cursor, card.inForce.cap.percent()))});
 }
@@ -68,12 +68,12 @@ void addProcess(Topic& topic, const Watched& card, Quantity quantity, std::optio
     const auto use = std::ranges::find(card.reading.processes, pid, &ProcessUse::pid);
     if (!past || use == card.reading.processes.end())
         return;
-    const auto& series = quantity == Quantity::Load ? past->load : past->memory;
+    const auto& trend = quantity == Quantity::Load ? past->load : past->memory;
     const auto latest =
         quantity == Quantity::Load ? use->busyPercent : std::optional<double>(card.reading.memoryOf(*use));
-    if (!series.isEmpty()) {
-        topic.lines.push_back({qtText(use->name), &series, shadeOf(selectedHue, palette), LineStyle::Plain,
-                               measureText(quantity, valueAt(series, cursor, latest))});
+    if (!trend.isEmpty()) {
+        topic.lines.push_back({qtText(use->name), &trend, shadeOf(selectedHue, palette), LineStyle::Plain,
+                               measureText(quantity, valueAt(trend, cursor, latest))});
     }
 }
 

@@ -12,7 +12,7 @@ struct Topic {
         enum class Style { Filled, Plain, Dashed };
 
         QString label;
-        const Series* series = nullptr;
+        const Trend* trend = nullptr;
         QColor color;
         Style style = Style::Plain;
         QString text; // its value

@@ -62,7 +62,8 @@ bool isProgramIdle(const Board& board, const Seat& seat, Instant now)
     while (&board.seat(index) != &seat)
         ++index;
     for (std::size_t device = 0; device < board.devicesInUse(); ++device) {
-        if (wantsDevice(board, index, device, now))
+        const bool hasUsed = device == status.device || board.ledger(device).load().lastTurnOf(index) > Instant{};
+        if (hasUsed && wantsDevice(board, index, device, now))
             return false;
     }
     return true;

@@ -17,14 +17,14 @@ void CardHistory::add(Instant time, const Reading& reading, bool isCpu)
         });
         if (track == m_tracks.end())
             track = m_tracks.emplace(track);
-        track->values.add(time, measure.value, longestSilence);
-        track->limits.add(time, measure.limit, longestSilence);
+        track->values.add(time, measure.value);
+        track->limits.add(time, measure.limit);
         track->latest = std::move(measure);
         track->seen = time;
     }
     for (auto& track : m_tracks) {
         if (track.seen != time)
-            track.values.add(time, std::nullopt, longestSilence);
+            track.values.add(time, std::nullopt);
     }
 
     // A reading speaks for the time since the one before it.
@@ -34,15 +34,16 @@ void CardHistory::add(Instant time, const Reading& reading, bool isCpu)
             m_throttled.push_back({since, time});
         m_throttled.back().end = time;
     }
+    while (!m_throttled.empty() && m_throttled.front().end < time - Trend::reaches.back())
+        m_throttled.pop_front();
     addProcesses(time, reading);
-    forgetBefore(time - reach);
     m_latest = time;
 }
 
-void CardHistory::addOurShare(Instant time, double percent)
+void CardHistory::addLeash(Instant time, double sharePercent, Cap cap)
 {
-    m_ourShare.add(time, percent, longestSilence);
-    m_ourShare.forgetBefore(time - reach);
+    m_ourShare.add(time, sharePercent);
+    m_cap.add(time, cap.percent());
 }
 
 void CardHistory::addProcesses(Instant time, const Reading& reading)
@@ -51,24 +52,10 @@ void CardHistory::addProcesses(Instant time, const Reading& reading)
     std::erase_if(m_processes, [&](const auto& known) { return time - known.second.seen > longestSilence; });
     for (const auto& use : reading.processes) {
         auto& process = m_processes[use.pid];
-        process.load.add(time, use.busyPercent, longestSilence);
-        process.memory.add(time, reading.memoryOf(use), longestSilence);
+        process.load.add(time, use.busyPercent);
+        process.memory.add(time, reading.memoryOf(use));
         process.seen = time;
     }
-}
-
-void CardHistory::forgetBefore(Instant horizon)
-{
-    for (auto& track : m_tracks) {
-        track.values.forgetBefore(horizon);
-        track.limits.forgetBefore(horizon);
-    }
-    for (auto& [pid, process] : m_processes) {
-        process.load.forgetBefore(horizon);
-        process.memory.forgetBefore(horizon);
-    }
-    while (!m_throttled.empty() && m_throttled.front().end < horizon)
-        m_throttled.pop_front();
 }
 
 const CardHistory::Process* CardHistory::process(int pid) const

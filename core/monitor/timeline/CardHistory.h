@@ -1,36 +1,35 @@
 #pragma once
 
 #include "core/monitor/timeline/Measures.h"
-#include "core/monitor/timeline/Series.h"
+#include "core/monitor/timeline/Trend.h"
 
 namespace leash {
 
 /// The last hour of every sensor that a card has, and of every process that uses it. Add readings oldest first.
 class CardHistory {
 public:
-    static constexpr Duration reach = 1h;
-
     struct Track {
         Measure latest;
-        Series values;
-        Series limits;
+        Trend values;
+        Trend limits;
         Instant seen;
     };
 
     struct Process {
-        Series load;
-        Series memory;
+        Trend load;
+        Trend memory;
         Instant seen;
     };
 
     void add(Instant time, const Reading& reading, bool isCpu);
 
-    /// Of the card's time, in percent.
-    void addOurShare(Instant time, double percent);
+    /// Our jobs' share of the card, and the cap in force.
+    void addLeash(Instant time, double sharePercent, Cap cap);
 
     /// In the order in which they first had a value. A sensor that falls silent stays.
     const std::vector<Track>& tracks() const { return m_tracks; }
-    const Series& ourShare() const { return m_ourShare; }
+    const Trend& ourShare() const { return m_ourShare; }
+    const Trend& cap() const { return m_cap; }
     const std::deque<Span>& throttled() const { return m_throttled; }
 
     /// Null if it has not used the card lately.
@@ -38,10 +37,10 @@ public:
 
 private:
     void addProcesses(Instant time, const Reading& reading);
-    void forgetBefore(Instant horizon);
 
     std::vector<Track> m_tracks;
-    Series m_ourShare;
+    Trend m_ourShare;
+    Trend m_cap;
     std::deque<Span> m_throttled;
     std::map<int, Process> m_processes;
     Instant m_latest;
