@@ -79,11 +79,12 @@ TEST_F(Form, AJobFilesBufferIsShownAndLeftAsItIs)
 {
     sandbox.write("gain.cl", gainKernel);
     open(sandbox.write("gain.toml",
-                       "source = 'gain.cl'\nglobal = 4\n[args]\nn = 4\nby = 1\n"
+                       "source = 'gain.cl'\nglobal = 4\n[args]\nn = 4\nby = 1\nunused = 'any words'\n"
                        "v = { shape = [2, 'n / 2'], init = 'random', seed = 7, expect = [5] }"));
     unfold("v");
     EXPECT_EQ(field("v.shape") + '|' + field("v.seed") + '|' + field("v.expect"), "2, n / 2|7|[5]");
     EXPECT_TRUE(notes("v.shape", "= 2 × 2"));
+    EXPECT_TRUE(notes("unused", "= ?"));
     choose("v.init", "Zeroes");
     EXPECT_NE(copiedCommand().find("--set"), std::string::npos);
     choose("v.init", "Random");

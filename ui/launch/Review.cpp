@@ -58,13 +58,16 @@ public:
                 return;
             m_speed = device->speed();
             evaluateFields();
+            if (hasLargeData())
+                return;
             // The signatures may be out of date, and are those of the source without the form's macros.
+            const bool isPlanTrusted = m_draft.errors.empty() && m_request.overrides.defines.empty();
             const auto plan = [&] {
                 describeMemories(makePlan(m_job, m_draft.signatures, *device, m_request.outFolder));
+                // An entry that nothing uses may hold anything.
+                m_review.faults.clear();
             };
-            if (!m_review.faults.empty() || hasLargeData())
-                return;
-            if (m_draft.errors.empty() && m_request.overrides.defines.empty())
+            if (isPlanTrusted && m_review.faults.empty())
                 plan();
             else
                 failureOf(plan);

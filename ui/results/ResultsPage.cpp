@@ -4,6 +4,7 @@
 #include "ui/base/Dialogs.h"
 #include "ui/base/Notice.h"
 #include "ui/jobs/OutputView.h"
+#include "ui/launch/FieldFault.h"
 #include "ui/results/BufferList.h"
 #include "ui/results/BufferViews.h"
 #include "ui/results/ResultSaving.h"
@@ -24,7 +25,7 @@ QString whyNoResults(const JobRecord& record)
     if (!record.request.program.empty())
         return ResultsPage::tr("A program keeps its buffers to itself. What it printed is under Output, below.");
     if (report.exitStatus != ExitStatus::Done)
-        return qtText(report.message.value_or("")).left(1000);
+        return qtText(inFormWords(report.message.value_or(""))).left(1000);
     if (!record.request.keepsResults)
         return ResultsPage::tr("Results are kept for jobs that are run from this window, or with --keep-results.");
     return report.notes.empty() ? ResultsPage::tr("Its results have made way for those of later jobs.")

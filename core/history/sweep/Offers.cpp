@@ -21,6 +21,15 @@ std::string valuesAround(Number value)
     return formatNumber(canQuarter ? value / 4 : value) + ".." + formatNumber(4 * value);
 }
 
+/// One that cannot be worked out is offered as it is, since a sweep may be about to replace it.
+std::string valuesFor(const Entry& entry, Evaluator evaluator)
+try {
+    const auto* amount = std::get_if<Amount>(&entry.value);
+    return amount ? valuesAround(evaluator.number(*amount)) : entry.text;
+} catch (const Error&) {
+    return entry.text;
+}
+
 Offer macroOffer(std::string_view name, std::string_view value)
 {
     const auto whole = parseNumber<std::uint32_t>(value);
@@ -68,16 +77,14 @@ std::string localSizesFor(const std::vector<std::uint64_t>& global, const Device
 std::vector<Offer> offersFor(const JobRequest& request, const DeviceInfo& device)
 {
     const auto job = JobFile::load(request.file, request.overrides);
-    Evaluator evaluator(job, device.speed());
     std::vector<Offer> offers;
     const auto add = [&](const Offer& offer) {
         if (std::ranges::count(offers, offer.axis, &Offer::axis) == 0)
             offers.push_back(offer);
     };
     for (const auto& entry : job.entries) {
-        const auto* amount = std::get_if<Amount>(&entry.value);
         if (!std::holds_alternative<TableEntry>(entry.value))
-            add({{Axis::Kind::Argument, entry.name}, amount ? valuesAround(evaluator.number(*amount)) : entry.text});
+            add({{Axis::Kind::Argument, entry.name}, valuesFor(entry, Evaluator(job, device.speed()))});
     }
     for (const auto& [name, value, undefines] : BuildOptions(job.options).definitions) {
         if (!undefines)
@@ -86,6 +93,7 @@ std::vector<Offer> offersFor(const JobRequest& request, const DeviceInfo& device
     for (const auto& source : history::sourcesOf(request))
         std::ranges::for_each(defaultsIn(source.text.value_or("")), add);
     if (!job.isPipeline) {
+        Evaluator evaluator(job, device.speed());
         std::vector<std::uint64_t> global;
         const auto range = job.steps.front().global.value_or(Amounts{});
         for (const auto& extent : range.value)
