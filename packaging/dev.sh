@@ -11,11 +11,11 @@ product=(build-essential cmake ninja-build ccache mold pkgconf libfmt-dev nlohma
          libdrm-dev libudev-dev 'oclgrind?' libclang-19-dev libclang-common-19-dev llvm-19-dev zlib1g-dev libzstd-dev
          qt6-base-dev qt6-qpa-plugins libqt6svg6 'qt6-svg-plugins?' libqcustomplot-dev libqscintilla2-qt6-dev
          libsqlite3-dev libgl-dev libsqlitecpp-dev libvulkan-dev spirv-tools 'spirv-tools-dev?' spirv-headers
-         fonts-dejavu-core xdg-utils)
+         libglib2.0-dev libncurses-dev fonts-dejavu-core xdg-utils)
 testing=(libgtest-dev libgmock-dev librapidcheck-dev clang-19 llvm-19 piglit python3-pyopencl python3-mako clpeak
          libopencv-imgproc-dev umockdev libumockdev-dev libegl-dev libgles-dev bash-completion zsh fish man-db
          desktop-file-utils appstream mesa-vulkan-drivers vulkan-validationlayers vulkan-tools glslang-tools glslang-dev
-         libvkfft-dev libamdhip64-dev xvfb xauth 'promtool?')
+         libvkfft-dev libamdhip64-dev xvfb xauth libglib2.0-bin 'promtool?')
 linting=(python3 clang-format-19 clang-tidy-22)
 packaging=(debhelper lintian)
 bundling=(patchelf xz-utils qt6-wayland)

@@ -1,9 +1,12 @@
 // gpuleash-action-bench: how long the window takes to open, and the longest that each action keeps it from responding.
 // It draws on the display if there is one, and otherwise off screen.
 
+#include "tests/window/StandInCard.h"
 #include "tests/window/Window.h"
 #include "ui/editor/CodeView.h"
 #include "ui/launch/LaunchForm.h"
+#include "ui/monitor/ProcessTable.h"
+#include "ui/results/HistogramView.h"
 #include "ui/results/LinePlot.h"
 #include "ui/results/NumberTable.h"
 #include "ui/results/PictureView.h"
@@ -46,7 +49,13 @@ public:
 
     void TestBody() override
     {
+        const StandInCard card(0, "Invented card");
+        card.setLoad(50);
+        for (int pid = 1; pid <= 30; ++pid)
+            card.setProcess(pid, "program", pid);
         open();
+        measureMonitor();
+        measureHelp();
         measureEditor();
         measureResults();
         measureTheRest();
@@ -75,6 +84,36 @@ private:
 
     bool isChecked() { return find<QLabel>("checkStatus").text() != "Checking…"; }
 
+    void closeDialogs()
+    {
+        for (auto* dialog : window().findChildren<QDialog*>())
+            dialog->close();
+        window().activateWindow();
+    }
+
+    void measureMonitor()
+    {
+        auto& table = find<ProcessTable>();
+        measure("turn to the Monitor", "monitorView", [&] { return table.topLevelItemCount() == 30; });
+        measure("sort its processes", [&] { emit table.header()->sectionClicked(ProcessTable::Memory); });
+        measure("select one", [&] { table.setCurrentItem(table.topLevelItem(0)); });
+        measure("offer to leash it always", "leashProcess", [&] { return has("alwaysProgram"); });
+        closeDialogs();
+        measure("list those that are", "always");
+        measure("turn back to the jobs", "jobsView");
+    }
+
+    void measureHelp()
+    {
+        measure("open the manual", "manual");
+        measure("show the keys", "keys");
+        measure("search the manual", [&] { find<QLineEdit>("manualSearch").setText("out-of-bounds"); });
+        measure("turn to its longest page", [&] { find<QLineEdit>("manualSearch").setText("a replot at"); });
+        measure("ask the doctor", "doctor",
+                [&] { return !find<QLabel>("doctorStatus").text().startsWith("Checking"); });
+        closeDialogs();
+    }
+
     void measureEditor()
     {
         std::string source = hugeKernel;
@@ -96,6 +135,24 @@ private:
         measure(
             "mend it", [&] { QTest::keyClicks(&code, "\b "); },
             [&] { return find<QListWidget>("findings").count() == 0; });
+        const auto onEveryLine = [&] {
+            code.selectAll();
+            trigger("comment");
+        };
+        measure("comment all of it out", onEveryLine);
+        measure("and in again", onEveryLine, [&] { return isChecked(); });
+        measure("begin a line at its end", [&] {
+            code.goToLine(INT_MAX);
+            QTest::keyClick(&code, Qt::Key_Return);
+        });
+        measure("complete a word", [&] {
+            QTest::keyClicks(&code, "// h");
+            press(Qt::Key_Space);
+        });
+        code.cancelList();
+        measure("make the text larger", "largerText");
+        measure("unfold a buffer's form", [&] { unfold("v"); });
+        measure("type into it", [&] { type("v.count", "10^8"); });
         measure("save and run it, for 10^8 floats", "run", [&] { return listing() == "1 done"; });
     }
 
@@ -110,6 +167,7 @@ private:
         measure("zoom the picture", [&] { QTest::keyClick(&picture, Qt::Key_Plus); }, isDrawn);
         measure("show them as a line", "line", isDrawn);
         measure("zoom the line", [&] { QTest::keyClick(&line, Qt::Key_Plus); }, isDrawn);
+        measure("show them as a histogram", "histogram", [&] { return !find<HistogramView>().isBusy(); });
         measure("show them as a table", "table");
         measure("go to the table's end", [&] { QTest::keyClick(&find<NumberTable>(), Qt::Key_End); });
         for (const auto* name : {"v.npy", "v.png"}) {
@@ -131,13 +189,19 @@ private:
         measure("take the editor away", "split");
         measure("turn to the sweep", "sweep");
         type("sweepValues", "8x8,16x8");
+        find<QSpinBox>("sweepRuns").setValue(1);
         measure(
             "run a sweep", [&] { find<QPushButton>("runSweep").click(); },
             [&] { return window().jobs().rowCount() == 3 && !window().jobs().hasLiveJobs(); });
+        measure("use its fastest value", "useValue");
         measure("turn to the history", "history");
         measure("compare two jobs", "compare");
         measure("go back to the list", "backToHistory");
         measure("reopen a job", "reopen");
+        window().jobs().submit({.program = {"sleep", "600"}});
+        measure("open a job's cap", "editCap", [&] { return has("ownCap"); });
+        measure("change it", [&] { find<QSpinBox>("ownCap").setValue(20); });
+        window().jobs().cancelAll();
         measure("make a new kernel", "new", [&] { return has("turns"); });
         measure("close the window", [&] { window().close(); });
     }

@@ -75,8 +75,10 @@ QAction* makeAction(QWidget* owner, const char* name, const QString& text, const
     auto* action = new QAction(text, owner);
     action->setObjectName(name);
     action->setShortcuts(shortcuts);
-    action->setToolTip(
-        QString("%1 (%2)").arg(action->iconText(), action->shortcut().toString(QKeySequence::NativeText)));
+    if (!shortcuts.empty()) {
+        action->setToolTip(
+            QString("%1 (%2)").arg(action->iconText(), action->shortcut().toString(QKeySequence::NativeText)));
+    }
     return action;
 }
 

@@ -44,6 +44,13 @@ HistoryBrowser::HistoryBrowser()
     showSelection();
 }
 
+/// Beside the editor on a small screen, the list goes above the details.
+void HistoryBrowser::resizeEvent(QResizeEvent* event)
+{
+    setOrientation(width() < fontMetrics().horizontalAdvance('0') * 105 ? Qt::Vertical : Qt::Horizontal);
+    QSplitter::resizeEvent(event);
+}
+
 QLayout* HistoryBrowser::makeActions()
 {
     auto* row = new QHBoxLayout;

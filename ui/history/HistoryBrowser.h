@@ -27,6 +27,9 @@ signals:
     void comparisonRequested(const history::PastJob& before, const history::PastJob& after);
     void failed(const QString& message);
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     QLayout* makeActions();
     QWidget* makeDetails();

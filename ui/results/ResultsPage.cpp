@@ -1,8 +1,10 @@
 #include "ui/results/ResultsPage.h"
 
+#include "core/jobs/file/Png.h"
 #include "ui/base/Dialogs.h"
 #include "ui/base/Notice.h"
 #include "ui/jobs/OutputView.h"
+#include "ui/launch/FieldFault.h"
 #include "ui/results/BufferList.h"
 #include "ui/results/BufferViews.h"
 #include "ui/results/ResultSaving.h"
@@ -23,7 +25,7 @@ QString whyNoResults(const JobRecord& record)
     if (!record.request.program.empty())
         return ResultsPage::tr("A program keeps its buffers to itself. What it printed is under Output, below.");
     if (report.exitStatus != ExitStatus::Done)
-        return qtText(report.message.value_or("")).left(1000);
+        return qtText(inFormWords(report.message.value_or(""))).left(1000);
     if (!record.request.keepsResults)
         return ResultsPage::tr("Results are kept for jobs that are run from this window, or with --keep-results.");
     return report.notes.empty() ? ResultsPage::tr("Its results have made way for those of later jobs.")
@@ -78,7 +80,7 @@ void ResultsPage::layOut()
     results->addWidget(side);
     results->addWidget(m_content);
     results->setChildrenCollapsible(false);
-    side->setMinimumWidth(fontMetrics().horizontalAdvance('0') * 22);
+    side->setMinimumWidth(fontMetrics().horizontalAdvance('0') * 26);
     results->setSizes({2900, 7100});
     m_states->addWidget(m_message);
     m_states->addWidget(results);
@@ -199,7 +201,7 @@ void ResultsPage::saveTo(const fs::path& path)
     std::function<void()> write = [path, output = m_jobs.outputOf(m_shown->id)] {
         replaceFile(path, readFile(output));
     };
-    if (chosenBuffer() && isPictureFile(path))
+    if (chosenBuffer() && hasPngEnding(path) && !m_views->showsOwnPixels())
         write = [path, make = m_views->imageMaker()] { savePicture(make(), path); };
     else if (chosenBuffer())
         write = std::bind_front(saveBuffer, m_views->selection().buffer, path);
