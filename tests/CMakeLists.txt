@@ -37,6 +37,8 @@ leash_data(bench bench/jobs/* bench/*.py programs/vulkan/made_up_model.py cases/
 leash_tests(gpuleash-tests
     FOLDERS base cap kernel cutting jobs programs releases EXCEPT kernel/Survey.cpp
     USES leash_fuzz leash_pacer leash_program_link leash_queue GTest::gmock_main rapidcheck)
+# Jobs::Start::Now would shadow a type of the pacer's.
+set_source_files_properties(jobs/QueueTest.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 gtest_discover_tests(gpuleash-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900 ENVIRONMENT RC_PARAMS=seed=1)
 leash_test_layer(faulty-compiler support/FaultyCompiler.cpp)
 

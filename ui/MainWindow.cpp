@@ -62,6 +62,8 @@ MainWindow::MainWindow(const std::optional<fs::path>& file, bool start, const Ro
     connect(m_form, &LaunchForm::runRequested, m_showJobs, &QAction::trigger);
     for (const auto* action : m_pages->actions() + m_dashboard->zoomActions())
         connect(action, &QAction::triggered, m_showJobs, &QAction::trigger);
+    // A window that is left open all day may be ended by a shutdown, and not closed.
+    connect(m_views, &QStackedWidget::currentChanged, this, &MainWindow::save, Qt::QueuedConnection);
     connect(m_monitorView, &MonitorView::failed, this, &MainWindow::showFailure);
     connect(&m_jobs, &JobModel::failed, this, &MainWindow::showFailure);
     connect(&m_monitor, &Monitor::failed, this, &MainWindow::showFailure);

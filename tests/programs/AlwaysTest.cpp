@@ -82,7 +82,7 @@ TEST_F(AlwaysTest, AProgramStartsLeashedByItsNameAndFromTheMenu)
     const auto listed = always({"--json"}).json().at("programs");
     ASSERT_EQ(listed.size(), 1);
     EXPECT_EQ(listed[0]["options"], Json::array({"--graphics"}));
-    EXPECT_EQ(listed[0]["program"], path() / "usr/bin/paint");
+    EXPECT_EQ(listed[0]["program"], (path() / "usr/bin/paint").string());
     EXPECT_EQ(listed[0]["menu_entries"], Json::array({entry}));
 }
 

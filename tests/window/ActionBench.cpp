@@ -1,6 +1,7 @@
 // gpuleash-action-bench: how long the window takes to open, and the longest that each action keeps it from responding.
 // It draws on the display if there is one, and otherwise off screen.
 
+#include "tests/window/CpuTime.h"
 #include "tests/window/StandInCard.h"
 #include "tests/window/Window.h"
 #include "ui/editor/CodeView.h"
@@ -34,12 +35,15 @@ public:
         if (QThread::currentThread() != thread())
             return QApplication::notify(receiver, event);
         const auto start = Clock::now();
+        const auto cpuBefore = cpuTime(CLOCK_THREAD_CPUTIME_ID);
         const bool result = QApplication::notify(receiver, event);
+        mostCpu = std::max(mostCpu, cpuTime(CLOCK_THREAD_CPUTIME_ID) - cpuBefore);
         longest = std::max(longest, Clock::now() - start);
         return result;
     }
 
     static inline Duration longest{};
+    static inline Duration mostCpu{}; // which a busy machine adds little to
 };
 
 class Actions : public Window {
@@ -66,14 +70,15 @@ private:
     void measure(std::string_view name, const std::function<void()>& act, const std::function<bool()>& isOver = {})
     {
         QTest::qWait(200);
-        TimingApplication::longest = {};
+        TimingApplication::longest = TimingApplication::mostCpu = {};
         QTimer::singleShot(0, qApp, act);
         QTest::qWait(100);
         if (isOver && !soon(isOver))
             throw std::runtime_error(fmt::format("{}: it did not finish", name));
         QTest::qWait(400);
         metTarget &= TimingApplication::longest <= blockTarget;
-        fmt::print("{:48} {:5.1f} ms\n", name, toMilliseconds(TimingApplication::longest));
+        fmt::print("{:48} {:5.1f} ms, {:5.1f} ms of CPU\n", name, toMilliseconds(TimingApplication::longest),
+                   toMilliseconds(TimingApplication::mostCpu));
     }
 
     void measure(std::string_view name, const char* action, const std::function<bool()>& isOver = {})

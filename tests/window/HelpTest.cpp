@@ -6,24 +6,21 @@ namespace {
 
 using HelpTest = Window;
 
-QString firstLineInView(const QTextBrowser& page)
-{
-    return page.cursorForPosition({30, 8}).block().text();
-}
-
 TEST_F(HelpTest, TheManualOpensAtWhatIsInViewAndCanBeSearched)
 {
     open();
     press(Qt::Key_H);
     press(Qt::Key_F1, Qt::NoModifier);
     auto& page = find<QTextBrowser>("manualPage");
-    EXPECT_TRUE(page.toPlainText().startsWith("History"));
+    EXPECT_TRUE(soon([&] { return page.toPlainText().startsWith("History"); }));
     trigger("keys");
-    EXPECT_TRUE(soon([&] { return firstLineInView(page) == "Keys"; })) << firstLineInView(page).toStdString();
+    ASSERT_TRUE(soon([&] { return page.source().fragment() == "keys"; }));
+    const auto keys = page.document()->find(QRegularExpression("^Keys$"));
+    EXPECT_TRUE(page.viewport()->rect().contains(page.cursorRect(keys).center()));
 
     find<QLineEdit>("manualSearch").setText("NODE_EXPORTER");
     EXPECT_EQ(page.source().fileName(), "telemetry.md");
-    EXPECT_EQ(page.textCursor().selectedText(), "node_exporter");
+    EXPECT_TRUE(soon([&] { return page.textCursor().selectedText() == "node_exporter"; }));
     EXPECT_TRUE(find<QListWidget>("manualContents").item(1)->isHidden());
 }
 

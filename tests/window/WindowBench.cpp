@@ -3,6 +3,7 @@
 // It draws on the display if there is one, and otherwise off screen.
 
 #include "tests/support/Sandbox.h"
+#include "tests/window/CpuTime.h"
 #include "tests/window/StandInCard.h"
 #include "ui/MainWindow.h"
 #include "ui/graphs/Dashboard.h"
@@ -22,13 +23,6 @@ constexpr Duration dispatchPeriod = 2ms;
 constexpr Duration liveTime = 15s;
 constexpr int endedJobs = 1000;
 constexpr int replots = 50;
-
-Duration cpuTime(clockid_t clock)
-{
-    timespec time{};
-    clock_gettime(clock, &time);
-    return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
-}
 
 double residentMegabytes()
 {

@@ -20,9 +20,14 @@ ManualPage::ManualPage()
     setObjectName("manualPage");
     setOpenExternalLinks(true);
     setFrameShape(QFrame::NoFrame);
+    // Were it to come and go, each page would be laid out twice.
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
     document()->setDocumentMargin(16);
     connect(this, &QTextBrowser::sourceChanged, this, [this](const QUrl& url) {
-        polishPage();
+        if (!document()->isLayoutEnabled()) {
+            polishPage();
+            document()->setLayoutEnabled(true);
+        }
         // The page is otherwise laid out bit by bit, and cannot yet be scrolled that far.
         if (url.hasFragment() && !document()->size().isEmpty())
             scrollToAnchor(url.fragment());
@@ -44,8 +49,12 @@ QString ManualPage::markdownOf(const QUrl& url)
         .remove(QRegularExpression("^!\\[.*$", QRegularExpression::MultilineOption));
 }
 
-QVariant ManualPage::loadResource(int /*type*/, const QUrl& name)
+QVariant ManualPage::loadResource(int type, const QUrl& name)
 {
+    if (type == QTextDocument::ImageResource)
+        return {};
+    // Until the page has been polished.
+    document()->setLayoutEnabled(false);
     return markdownOf(name);
 }
 

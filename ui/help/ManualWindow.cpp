@@ -56,7 +56,7 @@ ManualWindow::ManualWindow(QWidget* parent)
         if (!item || pageOf(*item).path() == m_page->source().path())
             return;
         m_page->setSource(pageOf(*item));
-        m_page->find(m_search->text());
+        QTimer::singleShot(0, this, [this] { m_page->find(m_search->text()); });
     });
     connect(m_page, &QTextBrowser::sourceChanged, this, [this](const QUrl& url) {
         const QSignalBlocker isOpenAlready(m_contents);
@@ -89,7 +89,8 @@ void ManualWindow::display(const QString& link)
     raise();
     activateWindow();
     m_search->clear();
-    m_page->setSource(ManualPage::urlOf(link));
+    // Once it has its size, and the main window has had a turn.
+    QTimer::singleShot(0, this, [this, link] { m_page->setSource(ManualPage::urlOf(link)); });
     m_page->setFocus();
 }
 
@@ -115,9 +116,12 @@ void ManualWindow::findNext()
         auto* item = m_contents->item((m_contents->currentRow() + step) % m_contents->count());
         if (item->isHidden())
             continue;
-        m_contents->setCurrentItem(item);
-        m_page->moveCursor(QTextCursor::Start);
-        m_page->find(m_search->text());
+        if (item != m_contents->currentItem()) {
+            m_contents->setCurrentItem(item);
+        } else {
+            m_page->moveCursor(QTextCursor::Start);
+            m_page->find(m_search->text());
+        }
         return;
     }
 }
