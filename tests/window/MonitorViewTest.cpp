@@ -23,7 +23,7 @@ protected:
     bool comesToShow(const std::function<bool()>& condition)
     {
         return soon([&] {
-            find<MonitorView>().refresh();
+            find<MonitorView>().redraw();
             return condition();
         });
     }
@@ -158,7 +158,7 @@ TEST_F(MonitorViewTest, ARunningProcessIsOfferedAlwaysAndThatCanBeChangedAndRemo
     EXPECT_EQ(field("alwaysProgram"), game);
 
     const auto answers = [&](const char* text) {
-        find<AlwaysDialog>().accept();
+        QTest::keyClick(&find<QLineEdit>("alwaysOptions"), Qt::Key_Return);
         return soon([&] { return find<QLabel>("alwaysMessage").text().contains(text); });
     };
     find<QSpinBox>("alwaysCap").setValue(40);

@@ -56,7 +56,7 @@ AlwaysDialog::AlwaysDialog(QWidget* parent, const std::string& program, std::vec
         askWhatToOpen(this, tr("Choose a program"), QDir::homePath().toStdString(), tr("All files (*)"),
                       [this](const fs::path& path) { m_program->setText(qtText(path.string())); });
     });
-    m_buttons->addButton(tr("&Always leash it"), QDialogButtonBox::AcceptRole)->setDefault(true);
+    m_buttons->addButton(tr("&Always leash it"), QDialogButtonBox::AcceptRole);
     connect(m_buttons, &QDialogButtonBox::accepted, this, &AlwaysDialog::accept);
     connect(m_buttons, &QDialogButtonBox::rejected, this, &AlwaysDialog::reject);
 
@@ -84,7 +84,7 @@ void AlwaysDialog::explain(const QString& text)
 {
     m_explanation->setText(text);
     m_explanation->show();
-    adjustSize();
+    resize(width(), heightForWidth(width()));
 }
 
 void AlwaysDialog::takeOptions(std::vector<std::string> options)
@@ -145,7 +145,7 @@ void AlwaysDialog::say(const QString& text, Tone tone)
     m_message->setText(text);
     m_message->setTone(tone);
     m_message->show();
-    adjustSize();
+    resize(width(), heightForWidth(width()));
 }
 
 } // namespace leash::ui

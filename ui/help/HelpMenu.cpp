@@ -12,7 +12,7 @@ HelpMenu::HelpMenu(QWidget* window, const std::function<QString()>& topic)
 {
     const auto add = [this](const char* name, const QString& text, const QList<QKeySequence>& keys, auto act) {
         auto* action = makeAction(this, name, text, keys);
-        connect(action, &QAction::triggered, this, act);
+        connect(action, &QAction::triggered, this, std::move(act));
         addAction(action);
     };
     add("manual", tr("&Manual"), {Qt::Key_F1}, [this, topic] { showManual(topic()); });

@@ -32,7 +32,7 @@ MonitorView::MonitorView(Monitor& monitor, JobModel& jobs)
 
     connect(&monitor, &Monitor::collected, this, [this] {
         if (Clock::now() >= m_due)
-            refresh();
+            redraw();
     });
     connect(&monitor, &Monitor::deviceChanged, this, [this] { m_due = {}; });
     connect(&monitor, &Monitor::capChanged, this, [this] { m_due = {}; });
@@ -95,7 +95,7 @@ QWidget* MonitorView::makeTables()
         header->addWidget(button);
     }
     m_ranges.actions().constFirst()->setChecked(true);
-    connect(&m_ranges, &QActionGroup::triggered, this, &MonitorView::refresh);
+    connect(&m_ranges, &QActionGroup::triggered, this, &MonitorView::redraw);
 
     auto* tile = new Tile;
     auto* column = new QVBoxLayout(tile);
@@ -112,11 +112,11 @@ bool MonitorView::event(QEvent* event)
     if (event->type() == QEvent::Show || event->type() == QEvent::WindowActivate)
         m_always->reload();
     if (event->type() == QEvent::Show || event->type() == QEvent::PaletteChange)
-        QTimer::singleShot(0, this, &MonitorView::refresh);
+        QTimer::singleShot(0, this, &MonitorView::redraw);
     return QSplitter::event(event);
 }
 
-void MonitorView::refresh()
+void MonitorView::redraw()
 {
     if (!isOnScreen(*this))
         return;

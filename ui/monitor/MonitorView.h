@@ -26,7 +26,7 @@ public:
     QAction* alwaysAction() const { return m_showAlways; }
 
     /// It does this by itself once a second, while it is on the screen.
-    void refresh();
+    void redraw();
 
     void save(QSettings& settings) const;
     void restore(const QSettings& settings);
