@@ -2,6 +2,8 @@
 
 #include "core/base/Text.h"
 
+#include <fmt/format.h>
+
 namespace leash::test {
 namespace {
 
