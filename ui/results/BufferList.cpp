@@ -44,8 +44,9 @@ public:
                 painter->setFont(scaledFont(half == 0 ? 1 : 0.92, half == 0 ? QFont::DemiBold : QFont::Normal));
                 painter->setPen(colorOf(static_cast<Tone>(tones.at(half++).toInt()), option.palette));
                 QRect used;
+                // Elided in the middle, since the end of a number can be its exponent.
                 painter->drawText(rest, Qt::AlignVCenter | (rest == row ? Qt::AlignLeft : Qt::AlignRight),
-                                  painter->fontMetrics().elidedText(text, Qt::ElideRight, rest.width()), &used);
+                                  painter->fontMetrics().elidedText(text, Qt::ElideMiddle, rest.width()), &used);
                 rest.setLeft(used.right() + 8);
             }
             row.translate(0, row.height());

@@ -14,7 +14,9 @@
 namespace leash::ui {
 
 BufferViews::BufferViews()
-    : m_stack(new QStackedWidget)
+    : m_tabRow(new QWidget)
+    , m_tabMenu(new QToolButton)
+    , m_stack(new QStackedWidget)
     , m_pictureView(new PictureView)
     , m_line(new LinePlot)
     , m_histogram(new HistogramView)
@@ -64,8 +66,9 @@ void BufferViews::layOut()
     for (auto* view : QWidgetList{m_pictureView, m_line, m_histogram, m_table, m_differences, tooLarge})
         m_stack->addWidget(view);
 
-    auto* tabs = new QHBoxLayout;
-    tabs->setSpacing(2);
+    auto* buttons = new QHBoxLayout(m_tabRow);
+    buttons->setContentsMargins({});
+    buttons->setSpacing(2);
     for (const auto& [name, text] : {std::pair("picture", tr("Picture")),
                                      {"line", tr("Line")},
                                      {"histogram", tr("Histogram")},
@@ -78,8 +81,14 @@ void BufferViews::layOut()
         connect(tab, &QAction::triggered, this, [this, view] { turnTo(view); });
         auto* button = buttonFor(tab);
         button->setAutoRaise(true);
-        tabs->addWidget(button);
+        buttons->addWidget(button);
     }
+    m_tabMenu->setAccessibleName(tr("View"));
+    m_tabMenu->setPopupMode(QToolButton::InstantPopup);
+    m_tabMenu->addActions(m_tabs.actions());
+    auto* tabs = new QHBoxLayout;
+    tabs->addWidget(m_tabRow);
+    tabs->addWidget(m_tabMenu);
     m_component->setObjectName("component");
     m_component->setAccessibleName(tr("Component"));
     m_logarithmic->setToolTip(tr("Spread the low values over more of the colours, or of the height"));
@@ -119,6 +128,15 @@ void BufferViews::layOut()
     column->addLayout(tabs);
     column->addWidget(m_stack, 1);
     column->addLayout(footer);
+}
+
+void BufferViews::resizeEvent(QResizeEvent* event)
+{
+    const bool hasRoom =
+        width() > m_tabRow->sizeHint().width() + m_logarithmic->sizeHint().width() + m_component->sizeHint().width();
+    m_tabRow->setVisible(hasRoom);
+    m_tabMenu->setVisible(!hasRoom);
+    QWidget::resizeEvent(event);
 }
 
 void BufferViews::display(const KeptBuffer& buffer)
@@ -175,8 +193,10 @@ void BufferViews::turnTo(View view)
     const std::array choices{view, PictureTab, LineTab, TooLarge};
     view = *std::ranges::find_if(choices, isUsable);
     m_stack->setCurrentIndex(view);
-    if (view != TooLarge)
+    if (view != TooLarge) {
         m_tabs.actions().at(view)->setChecked(true);
+        m_tabMenu->setText(m_tabs.checkedAction()->text());
+    }
     m_logarithmic->setVisible(view == PictureTab || view == HistogramTab);
 
     const auto& verification = m_buffer.verification;

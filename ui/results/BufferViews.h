@@ -10,6 +10,7 @@ class QComboBox;
 class QLineEdit;
 class QSpinBox;
 class QStackedWidget;
+class QToolButton;
 class QTreeWidget;
 
 namespace leash::ui {
@@ -36,6 +37,9 @@ public:
     bool showsOwnPixels() const;
     const BufferSelection& selection() const { return m_picture.selection; }
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     enum View { PictureTab, LineTab, HistogramTab, TableTab, DifferencesTab, TooLarge };
 
@@ -48,6 +52,8 @@ private:
     KeptBuffer m_buffer;
     BufferPicture m_picture;
     QActionGroup m_tabs{this};
+    QWidget* m_tabRow;
+    QToolButton* m_tabMenu; // in place of the row, where that would be crushed
     QStackedWidget* m_stack;
     PictureView* m_pictureView;
     LinePlot* m_line;
