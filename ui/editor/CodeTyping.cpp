@@ -9,6 +9,8 @@
 namespace leash::ui::codeTyping {
 namespace {
 
+constexpr qsizetype mostOffered = 100;
+
 QPoint caretOf(const QsciScintilla& view)
 {
     QPoint caret;
@@ -47,7 +49,6 @@ bool isOnAScreen(const QsciScintilla& view, long position)
 
 void offer(QsciScintilla& view, const QString& prefix, QStringList words)
 {
-    constexpr qsizetype mostOffered = 300;
     // QScintilla crashes if the word is where the window overhangs the screen.
     view.SendScintilla(QsciScintilla::SCI_SCROLLCARET);
     const auto caret = view.SendScintilla(QsciScintilla::SCI_GETCURRENTPOS);
@@ -123,8 +124,10 @@ void complete(QsciScintilla& view)
     const auto prefix = wordBeforeCaret(view);
     auto words = dynamic_cast<OpenClLexer*>(view.lexer()) ? builtInsStartingWith(prefix) : QStringList();
     const QRegularExpression longer(R"(\b(?!\d))" + QRegularExpression::escape(prefix) + R"(\w+)");
-    for (const auto& match : longer.globalMatch(view.text()))
-        words.append(match.captured());
+    for (auto matches = longer.globalMatch(view.text()); matches.hasNext() && words.size() < mostOffered;) {
+        if (const auto word = matches.next().captured(); !words.contains(word))
+            words.append(word);
+    }
     if (!words.empty())
         offer(view, prefix, words);
 }
@@ -137,33 +140,35 @@ void toggleComments(QsciScintilla& view, const char* mark)
     const auto start = view.SendScintilla(QsciScintilla::SCI_GETSELECTIONSTART);
     // A selection that ends at the start of a line has none of that line.
     const auto end = std::max(start, view.SendScintilla(QsciScintilla::SCI_GETSELECTIONEND) - 1);
-    std::map<int, QString> lines;
+    QStringList lines;
     qsizetype column = std::numeric_limits<int>::max();
+    bool areComments = true;
     for (int line = lineOf(start); line <= lineOf(end); ++line) {
-        if (const auto text = view.text(line); !text.trimmed().isEmpty()) {
-            lines[line] = text;
-            column = std::min(column, text.indexOf(text.trimmed()));
+        const auto& text = lines.emplace_back(view.text(line));
+        if (const auto code = text.trimmed(); !code.isEmpty()) {
+            column = std::min(column, text.indexOf(code));
+            areComments &= code.startsWith(mark);
         }
     }
-    const bool areComments =
-        std::ranges::all_of(lines, [&](const auto& line) { return line.second.trimmed().startsWith(mark); });
+    const long from = view.SendScintilla(QsciScintilla::SCI_POSITIONFROMLINE, lineOf(start));
+    const long to = from + lines.join("").toUtf8().size();
+    const auto spaced = QString(mark) + ' ';
+    for (auto& text : lines) {
+        const auto at = text.indexOf(mark);
+        if (!areComments && !text.trimmed().isEmpty())
+            text.insert(column, spaced);
+        else if (areComments && at >= 0)
+            text.remove(at, spaced.size() - (text.mid(at).startsWith(spaced) ? 0 : 1));
+    }
 
-    const auto spaced = QByteArray(mark) + ' ';
-    {
-        // Those who listen go through the whole text at each change.
-        const QSignalBlocker once(&view);
-        view.beginUndoAction();
-        for (const auto& [line, text] : lines) {
-            const auto at = areComments ? text.indexOf(mark) : column;
-            const auto position = view.SendScintilla(QsciScintilla::SCI_POSITIONFROMLINE, line) + at;
-            const auto removed = areComments ? spaced.size() - (text.mid(at).startsWith(spaced) ? 0 : 1) : 0;
-            // Unlike inserting, this leaves the selection as it is.
-            view.SendScintilla(QsciScintilla::SCI_SETTARGETRANGE, position, static_cast<long>(position + removed));
-            view.SendScintilla(QsciScintilla::SCI_REPLACETARGET, UINTPTR_MAX, areComments ? "" : spaced.constData());
-        }
-        view.endUndoAction();
-    }
-    emit view.textChanged();
+    // In one change, since QScintilla goes through the whole text at each.
+    const bool hadSelection = view.hasSelectedText();
+    const auto toggled = lines.join("").toUtf8();
+    const long newTo = from + toggled.size();
+    view.SendScintilla(QsciScintilla::SCI_SETTARGETRANGE, from, to);
+    view.SendScintilla(QsciScintilla::SCI_REPLACETARGET, UINTPTR_MAX, toggled.constData());
+    const long caret = std::max(start + newTo - to, from);
+    view.SendScintilla(QsciScintilla::SCI_SETSEL, hadSelection ? from : caret, hadSelection ? newTo : caret);
 }
 
 } // namespace leash::ui::codeTyping
