@@ -189,10 +189,10 @@ private:
         measure("take the editor away", "split");
         measure("turn to the sweep", "sweep");
         type("sweepValues", "8x8,16x8");
-        find<QSpinBox>("sweepRuns").setValue(1);
+        find<QSpinBox>("sweepRuns").setValue(2);
         measure(
             "run a sweep", [&] { find<QPushButton>("runSweep").click(); },
-            [&] { return window().jobs().rowCount() == 3 && !window().jobs().hasLiveJobs(); });
+            [&] { return window().jobs().rowCount() == 5 && !window().jobs().hasLiveJobs(); });
         measure("use its fastest value", "useValue");
         measure("turn to the history", "history");
         measure("compare two jobs", "compare");
