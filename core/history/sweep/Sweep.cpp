@@ -50,6 +50,7 @@ void forEachKeptField(auto& base, auto& axis, auto& values, const auto& visit)
     visit("kernel", base.overrides.kernel);
     visit("global", base.overrides.global);
     visit("local", base.overrides.local);
+    visit("offset", base.overrides.offset);
     visit("settings", base.overrides.settings);
     visit("defines", base.overrides.defines);
     visit("kind", axis.kind);
