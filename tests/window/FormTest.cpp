@@ -91,6 +91,17 @@ TEST_F(Form, AJobFilesBufferIsShownAndLeftAsItIs)
     EXPECT_EQ(copiedCommand().find("--set"), std::string::npos) << copiedCommand();
 }
 
+TEST_F(Form, AReopenedJobKeepsItsOffset)
+{
+    open(sandbox.write("gain.cl", gainKernel));
+    EXPECT_FALSE(has("--offset"));
+    find<LaunchForm>().open(JobRequest{.file = sandbox.path() / "gain.cl", .overrides = {.offset = "2^4"}});
+    ASSERT_TRUE(soon([&] { return has("--offset"); }));
+    EXPECT_TRUE(notes("--offset", "= 16"));
+    type("--offset", "32");
+    EXPECT_NE(copiedCommand().find("--offset 32"), std::string::npos) << copiedCommand();
+}
+
 TEST_F(Form, APictureIsPickedAndSaved)
 {
     QImage picture(6, 4, QImage::Format_RGBA8888);

@@ -161,6 +161,7 @@ void ArgumentFields::addRow(const Field& field, QWidget* editor)
     const auto name = field.key == JobDraft::kernelKey ? tr("&Kernel")
         : field.key == JobDraft::globalKey             ? tr("&Global size")
         : field.key == JobDraft::localKey              ? tr("&Local size")
+        : field.key == JobDraft::offsetKey             ? tr("Offset")
                                                        : qtText(field.key).replace('&', "&&");
     const auto type = qtText(field.type);
     const int widest = fontMetrics().horizontalAdvance('0') * 13;

@@ -29,7 +29,7 @@ QString withFormRemedies(QString text)
 std::optional<FieldFault> FieldFault::in(const std::string& message, const fs::path& jobFile)
 {
     static const QRegularExpression pattern(
-        R"(^(?:(?:--set |\d+: args\.)(?<entry>[^:.]+)(?:\.(?<part>\w+))?|(?:--|\d+: )(?<size>global|local)): (?<text>.*))",
+        R"(^(?:(?:--set |\d+: args\.)(?<entry>[^:.]+)(?:\.(?<part>\w+))?|(?:--|\d+: )(?<size>global|local|offset)): (?<text>.*))",
         QRegularExpression::DotMatchesEverythingOption);
     const auto file = jobFile.string() + ':';
     const auto match =
@@ -43,7 +43,10 @@ std::optional<FieldFault> FieldFault::in(const std::string& message, const fs::p
 
 std::string FieldFault::full() const
 {
-    const auto name = key == JobDraft::globalKey ? "Global size" : key == JobDraft::localKey ? "Local size" : key;
+    const auto name = key == JobDraft::globalKey ? "Global size"
+        : key == JobDraft::localKey              ? "Local size"
+        : key == JobDraft::offsetKey             ? "Offset"
+                                                 : key;
     return fmt::format("{}{}: {}", name, part.empty() ? "" : ", " + lowercase(titleOfPart(part)), text);
 }
 
@@ -61,7 +64,7 @@ std::string titleOfPart(const std::string& part)
 std::string inFormWords(const std::string& message)
 {
     // A finding has its file and line before the option.
-    static const QRegularExpression option(R"(--(set [^:\s]+|global|local): )");
+    static const QRegularExpression option(R"(--(set [^:\s]+|global|local|offset): )");
     const auto text = QString::fromStdString(message);
     const auto start = text.indexOf(option);
     const auto fault = start < 0 ? std::nullopt : FieldFault::in(text.mid(start).toStdString(), {});

@@ -165,6 +165,8 @@ std::vector<Field> JobDraft::fields(const Edits& edits) const
     if (!job->isPipeline) {
         result.push_back({globalKey, "", launch.global ? textOf(*launch.global) : sizeName, launch.global.has_value()});
         result.push_back({localKey, "", launch.local ? textOf(*launch.local) : "", true});
+        if (launch.offset || edits.contains(offsetKey))
+            result.push_back({offsetKey, "", launch.offset ? textOf(*launch.offset) : "", true});
     }
     for (const auto& entry : job->entries) {
         const auto parameter = std::ranges::find(parameters, entry.name, &Parameter::name);
@@ -210,6 +212,8 @@ Overrides JobDraft::overrides(const Edits& edits) const
             result.local = text;
         else if (field.key == globalKey)
             result.global = text.empty() ? field.text : text;
+        else if (field.key == offsetKey)
+            result.offset = text.empty() ? std::nullopt : std::optional(text);
         else
             result.settings.push_back(field.key + '=' + (text.empty() ? field.text : text));
     }
@@ -218,9 +222,10 @@ Overrides JobDraft::overrides(const Edits& edits) const
 
 JobDraft::Edits JobDraft::editsOf(const JobRequest& request)
 {
-    const auto& [kernel, global, local, settings, defines] = request.overrides;
+    const auto& [kernel, global, local, offset, settings, defines] = request.overrides;
     Edits edits;
-    for (const auto& [key, value] : {std::pair(kernelKey, kernel), {globalKey, global}, {localKey, local}}) {
+    for (const auto& [key, value] :
+         {std::pair(kernelKey, kernel), {globalKey, global}, {localKey, local}, {offsetKey, offset}}) {
         if (value)
             edits[key] = *value;
     }

@@ -22,6 +22,7 @@ struct JobDraft {
     static constexpr auto kernelKey = "--kernel";
     static constexpr auto globalKey = "--global";
     static constexpr auto localKey = "--local";
+    static constexpr auto offsetKey = "--offset";
 
     using Edits = std::map<std::string, std::string>;
 

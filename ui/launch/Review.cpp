@@ -132,6 +132,7 @@ private:
         if (const auto& launch = m_job.steps.front(); !m_job.isPipeline) {
             evaluate(JobDraft::globalKey, "", launch.global.value_or(Amounts{}), " × ");
             evaluate(JobDraft::localKey, "", launch.local.value_or(Amounts{}), " × ");
+            evaluate(JobDraft::offsetKey, "", launch.offset.value_or(Amounts{}), "; ");
         }
         for (const auto& entry : m_job.entries) {
             if (const auto* amount = std::get_if<Amount>(&entry.value))

@@ -57,8 +57,9 @@ std::optional<cl_int> guarded(WrappedProgram& program, const std::vector<cl_devi
         if (!found->variant)
             return call.failure;
         const auto& [step, source, options] = *found->variant;
+        const ProgramOrigin ofVariant{{{source, options}}};
         for (auto* each : devices)
-            program.setOrigin(each, origin.unknownBecause ? origin : ProgramOrigin{{{source, options}}});
+            program.setOrigin(each, origin.unknownBecause ? origin : ofVariant);
         program.standIn = cl::Program(deviceContext->device().context, source);
         const auto line = optionLine(options);
         return reportedBuild(line.c_str(), [&] { return call.send(program.standIn(), line.c_str(), nullptr); });
