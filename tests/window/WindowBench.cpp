@@ -12,6 +12,7 @@
 
 #include <QTest>
 #include <QtWidgets>
+#include <unistd.h>
 
 #include <fstream>
 #include <random>
