@@ -112,6 +112,15 @@ TEST_F(GuardedBuildTest, ATwinThatKillsTheCompilerCostsOnlyProtection)
     EXPECT_THAT(outcome.output, AllOf(HasSubstr("crashed"), Not(HasSubstr("round differently"))));
 }
 
+TEST_F(GuardedBuildTest, ATwinThatCannotBeLoadedCostsOnlyProtection)
+{
+    breakCompiler({{"FAULT", "unloadable"}, {"FAULT_AT", "launch"}, {"FAULT_IF", "leash_control"}});
+    const auto outcome = finely(makeLoopingJob());
+    ASSERT_EQ(outcome.status, 0) << outcome.errors;
+    EXPECT_EQ(outcome.protection(), "range");
+    EXPECT_THAT(outcome.output, HasSubstr("its first dispatch failed"));
+}
+
 TEST_F(GuardedBuildTest, AKernelsOwnCrashIsNotPutDownToTheCompiler)
 {
     const auto outcome =

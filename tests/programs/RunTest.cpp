@@ -223,6 +223,16 @@ TEST_F(FaultyCompilerRunTest, ATwinThatCrashesOrHangsStepsDown)
     }
 }
 
+TEST_F(FaultyCompilerRunTest, ATwinThatCannotBeLoadedStepsDown)
+{
+    // A twin comes to the program as a binary, so only the program's own kernel has a source.
+    const auto outcome =
+        runUnder({"OPENCL_FAULT=unloadable", "OPENCL_FAULT_AT=launch", "OPENCL_FAULT_UNLESS=void"}, {"--slice", "min"});
+    EXPECT_EQ(outcome.output, natively(chain()).output) << outcome.errors;
+    EXPECT_NE(outcome.protection(), "resumable");
+    EXPECT_THAT(outcome.errors, HasSubstr("its first dispatch failed"));
+}
+
 TEST_F(FaultyCompilerRunTest, ATimeoutIsBelievedOnlyOnceItHasRecurred)
 {
     const auto timeouts = [] {

@@ -1,5 +1,6 @@
 // An OpenCL loader layer whose compiler, or any other call, fails for real. Name the library in OPENCL_LAYERS, and set:
 //   OPENCL_FAULT          crash, abort, hang, or memory: take ever more of it
+//                         at a launch also unloadable: it is taken, but does not run, and its event fails
 //   OPENCL_FAULT_AT       build, by default, or launch: at clEnqueueNDRangeKernel, where many drivers compile
 //   OPENCL_FAULT_IF       only if the source or the options contain this; twins contain "leash_"
 //                         (at a launch, "launch:KERNEL" counts as an option)
@@ -74,18 +75,30 @@ void eatMemory()
         pause();
 }
 
-void failIfAsked(const std::string& moment, cl_program program, const std::string& options)
+/// Whether the kernel is unloadable, if it returns at all.
+bool failIfAsked(const std::string& moment, cl_program program, const std::string& options)
 {
     const auto fault = setting("OPENCL_FAULT");
     if (fault.empty() || setting("OPENCL_FAULT_AT", "build") != moment)
-        return;
+        return false;
     const auto text =
         options + textOf([&](auto... rest) { next.clGetProgramInfo(program, CL_PROGRAM_SOURCE, rest...); });
     const auto cure = setting("OPENCL_FAULT_UNLESS");
     if (text.find(setting("OPENCL_FAULT_IF")) == std::string::npos
         || (!cure.empty() && text.find(cure) != std::string::npos))
-        return;
-    strike(fault);
+        return false;
+    if (fault != "unloadable")
+        strike(fault);
+    return true;
+}
+
+cl_event failedEventIn(cl_command_queue queue)
+{
+    cl_context context = nullptr;
+    next.clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), static_cast<void*>(&context), nullptr);
+    auto* event = next.clCreateUserEvent(context, nullptr);
+    next.clSetUserEventStatus(event, -1);
+    return event;
 }
 
 cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
@@ -112,8 +125,12 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
     const auto name = textOf([&](auto... rest) { next.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, rest...); });
     const auto options =
         textOf([&](auto... rest) { next.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_OPTIONS, rest...); });
-    failIfAsked("launch", program, options + " launch:" + name);
-    return next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waitCount, waitList, event);
+    if (!failIfAsked("launch", program, options + " launch:" + name))
+        return next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waitCount, waitList,
+                                           event);
+    if (event)
+        *event = failedEventIn(queue);
+    return CL_SUCCESS;
 }
 
 void addToLog(const std::string& word)

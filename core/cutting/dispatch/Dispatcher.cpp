@@ -17,14 +17,6 @@ constexpr double usualScatter = 1.25;
 /// Nobody notifies us of a pause that ends with the death of the job's supervisor.
 constexpr Duration pauseCheckPeriod = 250ms;
 
-cl_int statusOf(const cl::Event& event)
-{
-    const auto status = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
-    if (status < 0)
-        throw cl::Error(status, "a dispatch");
-    return status;
-}
-
 std::optional<DispatchTimer::Profile> profileOfAll(const Cutter::Events& events)
 {
     auto profile = profileOf(events.first);
@@ -225,6 +217,18 @@ std::optional<Instant> Dispatcher::trySettle(const Work& work)
     work.cutter.learn(span.length());
     work.onDispatch(record);
     return std::nullopt;
+}
+
+cl_int Dispatcher::statusOf(const cl::Event& event) const
+{
+    const auto status = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+    if (status >= 0)
+        return status;
+    // On a CPU, a kernel that goes astray crashes. One whose event fails could not be compiled or loaded.
+    const auto& first = m_inFlight.front().events.first;
+    if (!m_hasSettled && m_habits.compilesOnFirstDispatch && first.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() < 0)
+        throw Refused(cl::Error(status, "its first dispatch"));
+    throw cl::Error(status, "a dispatch");
 }
 
 Ledger::Delay Dispatcher::delayOf(const Work& work, const Flight& flight, Span span) const

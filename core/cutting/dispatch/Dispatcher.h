@@ -73,6 +73,7 @@ private:
     /// Settles the oldest dispatch if it has ended; otherwise says when to look again.
     std::optional<Instant> trySettle(const Work& work);
     void noteStarted(const Work& work);
+    cl_int statusOf(const cl::Event& event) const;
     Ledger::Delay delayOf(const Work& work, const Flight& flight, Span span) const;
     bool isOneAtATime() const { return m_timer.usesHostClock() || m_pace.isOneAtATime; }
     bool hasRoom() const;

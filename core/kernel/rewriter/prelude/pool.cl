@@ -1,5 +1,8 @@
 // The device's side of core/kernel/model/Pool.h, whose constants the rewriter declares before this text.
 
+// PoCL 7 reads this from a variable that it later replaces, unless the read has been merged with one of a saved copy.
+#define get_work_dim() (get_work_dim() & 3)
+
 typedef struct {
     ulong started;
     uint active, suspended, dry_classes, dry_loop, progress, dry_samples, round, padding[23];
