@@ -151,6 +151,11 @@ Compiler::Build Compiler::buildLean(const std::string& source, std::vector<std::
     return isBetter ? lean : usual;
 }
 
+bool Compiler::takes(const std::vector<std::string>& options) const
+{
+    return build("#error leash_was_read\n", options).log.find("leash_was_read") != std::string::npos;
+}
+
 std::string Compiler::keyOfMacros(const std::vector<std::string>& options) const
 {
     return compilerKey(m_device.info, "macros with " + optionLine(options));

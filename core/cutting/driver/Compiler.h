@@ -30,6 +30,9 @@ public:
     /// As build(), but keeps a resumable twin from losing occupancy to the few registers that its bookkeeping takes.
     Build buildLean(const std::string& source, std::vector<std::string> options) const;
 
+    /// Whether it gets as far as reading a source under these options, which it finds out sooner than by a build.
+    bool takes(const std::vector<std::string>& options) const;
+
     /// What the compiler predefines under these options. Answers are cached for each device and driver.
     DeviceMacros macros(const std::vector<std::string>& names, const std::vector<std::string>& options) const;
 

@@ -34,7 +34,9 @@ std::optional<CheckResult> examineSource(const CheckOrder& order, const JobFile&
                            {"the kernel's code, which is too large to be read"},
                            nothingChecked};
     const bool isRead = source.reply.errors.empty();
-    if (isRead && !features.mayLackBuiltins(job.options, source.request.source))
+    const auto namesVersion = [](const std::string& option) { return option.starts_with("-cl-std="); };
+    if (isRead && !features.mayLackBuiltins(job.options, source.request.source)
+        && (std::ranges::none_of(job.options, namesVersion) || compiler.takes(BuildOptions(job.options).compilerFlags)))
         return std::nullopt;
 
     const auto built = source.build(compiler, BuildStep::AsWritten);
