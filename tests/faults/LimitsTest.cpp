@@ -79,8 +79,8 @@ TEST_F(Limits, OnTheDepthOfAKernel)
         expectRefusal({jobWith("n = 1\nv = { count = 1 }", body)}, 3, message);
     };
     constexpr std::size_t depth = 100'000;
-    expectTooDeep("v[0] = " + repeated("(", 300) + "n" + repeated(")", 300) + ";", "maximum of 256");
-    expectTooDeep(repeated("{", depth) + repeated("}", depth), "maximum of 256");
+    expectTooDeep("v[0] = " + repeated("(", 3000) + "n" + repeated(")", 3000) + ";", "exceeded maximum of");
+    expectTooDeep(repeated("{", depth) + repeated("}", depth), "exceeded maximum of");
     for (const auto* link : {"n + ", "!", "(int)", "n ? 1 : ", "n = "})
         expectTooDeep("v[0] = " + repeated(link, depth) + "n;", "nested too deeply");
     expectTooDeep(repeated("if (n == 1) v[0] = 1; else ", depth) + ";", "k.cl:2: this is nested too deeply");

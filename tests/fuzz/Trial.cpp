@@ -12,13 +12,13 @@ std::string resultsIn(const fs::path& folder, const std::string& seed)
     return readFile(folder / ("out" + seed)) + readFile(folder / ("rows" + seed)) + readFile(folder / ("tally" + seed));
 }
 
-/// Runs the job uncut on Oclgrind, if that is installed. It too gets some kernels wrong once they are optimised.
-bool simulate(const Sandbox& sandbox, const std::string& folder)
+/// Runs the job uncut and unoptimised, on the driver or on a simulator if that is installed.
+bool runUnoptimised(const Sandbox& sandbox, const Sandbox::Words& simulator, const std::string& folder)
 {
     const auto file =
         sandbox.write("unoptimised.toml", "options = '-cl-opt-disable'\n" + readFile(sandbox.path() / "random.toml"));
     const Sandbox::Words job{Sandbox::program(), "job", file, "--protection", "whole", "--force", "--out", folder};
-    const auto ending = capture({"env", Sandbox::Words{"oclgrind"} + job}, "", 15min).ending;
+    const auto ending = capture({"env", simulator + job}, "", 15min).ending;
     return ending && ending->succeeded();
 }
 
@@ -85,8 +85,11 @@ void Trial::add(const Sandbox& sandbox, std::uint64_t firstSeed, std::uint64_t c
         if (cutsAgreeWith("plain"))
             continue;
         // PoCL miscompiles a few kernels as they are, so a third opinion decides who is wrong.
-        if (simulate(sandbox, "simulated") && cutsAgreeWith("simulated"))
-            driverFailures.push_back(fmt::format("seed {}: only the cut result agrees with Oclgrind", seed));
+        const auto isBorneOutOn = [&](const Sandbox::Words& simulator) {
+            return runUnoptimised(sandbox, simulator, "unoptimised") && cutsAgreeWith("unoptimised");
+        };
+        if (isBorneOutOn({}) || isBorneOutOn({"oclgrind"}))
+            driverFailures.push_back(fmt::format("seed {}: only the cut result agrees with the unoptimised", seed));
         else
             faults.push_back(fmt::format("seed {}: the results differ", seed));
     }

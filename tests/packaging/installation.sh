@@ -35,7 +35,9 @@ done
 
 if [[ -d $prefix/share/applications ]]; then
     desktop-file-validate "$prefix"/share/applications/gpuleash.desktop
-    appstreamcli validate --no-net "$prefix"/share/metainfo/*.xml
+    # Newer releases also want a home page, and there is none to name.
+    remarks=$(appstreamcli validate --no-net "$prefix"/share/metainfo/*.xml) ||
+        [[ $(grep '^[EW]:' <<<"$remarks") =~ ^W:\ [^\ ]+\ url-homepage-missing$ ]] || fail "AppStream: $remarks"
 fi
 manual=$(MANWIDTH=200 man --warnings -l "$prefix/share/man/man1/gpuleash.1" 2>warnings)
 [[ ! -s warnings ]] || fail "the man page: $(<warnings)"

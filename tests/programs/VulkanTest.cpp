@@ -13,10 +13,12 @@ class VulkanTest : public RunTest {
 protected:
     static Words client(const Words& scenario) { return Words{besideUs("gpuleash-vulkan-client")} + scenario; }
 
-    /// The user's validation layer lies below ours, so it sees all that we add, and prints what it finds.
+    /// The user's validation layer lies below ours, so it sees all that we add, and prints what it finds. Its newer
+    /// releases would also warn of how older ones have to be set up.
     static Outcome validated(const Words& words)
     {
         return natively(Words{"env", "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation",
+                              "VK_LAYER_MESSAGE_ID_FILTER=VALIDATION-SETTINGS",
                               "VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT:"
                               "VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT"}
                         + words);

@@ -170,7 +170,9 @@ cl_int getEventInfo(cl_event event, cl_event_info question, size_t room, void* v
         }
     }
     if (status == CL_RUNNING && has("blocking-queries") && isProfiled(queue)) {
-        noteBlockedQuery();
+        // The program itself polls its reads, on queues to which the witness has added profiling.
+        if (ask<cl_command_type>(below.clGetEventInfo, event, CL_EVENT_COMMAND_TYPE) != CL_COMMAND_READ_BUFFER)
+            noteBlockedQuery();
         below.clWaitForEvents(1, &event);
     }
     return below.clGetEventInfo(event, question, room, value, size);
