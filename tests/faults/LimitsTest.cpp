@@ -79,7 +79,7 @@ TEST_F(Limits, OnTheDepthOfAKernel)
         expectRefusal({jobWith("n = 1\nv = { count = 1 }", body)}, 3, message);
     };
     constexpr std::size_t depth = 100'000;
-    expectTooDeep("v[0] = " + repeated("(", 3000) + "n" + repeated(")", 3000) + ";", "exceeded maximum of");
+    expectTooDeep("v[0] = " + repeated("(", 3000) + "n" + repeated(")", 3000) + ";", "500 parentheses");
     expectTooDeep(repeated("{", depth) + repeated("}", depth), "exceeded maximum of");
     for (const auto* link : {"n + ", "!", "(int)", "n ? 1 : ", "n = "})
         expectTooDeep("v[0] = " + repeated(link, depth) + "n;", "nested too deeply");

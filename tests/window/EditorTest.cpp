@@ -10,6 +10,14 @@ namespace {
 constexpr auto fillKernel = "kernel void fill(global int *v)\n{\n    v[get_global_id(0)] = 1;\n}\n";
 constexpr auto fillJob = "source = \"fill.cl\"\nglobal = 4\n[args]\nv = { count = 4, save = \"v.csv\" }\n";
 
+/// QScintilla 2.14's own annotation() does not return the text.
+QString annotationOf(const CodeView& code, unsigned long line)
+{
+    QByteArray text(code.SendScintilla(CodeView::SCI_ANNOTATIONGETTEXT, line), '\0');
+    code.SendScintilla(CodeView::SCI_ANNOTATIONGETTEXT, line, static_cast<void*>(text.data()));
+    return text;
+}
+
 class Editing : public Window {
 protected:
     void openFill(const std::string& kernel = fillKernel)
@@ -60,7 +68,7 @@ TEST_F(Editing, MarksErrorsAndFindingsOnTheirLinesAsTheyAreTyped)
     openFill();
     ASSERT_TRUE(says("checkStatus", "No findings"));
     retype("1;", "missing;");
-    EXPECT_TRUE(soon([&] { return code().annotation(2).contains("missing"); }));
+    EXPECT_TRUE(soon([&] { return annotationOf(code(), 2).contains("missing"); }));
     EXPECT_EQ(find<QAction>("editor").text(), "Editor  • ✕ 1");
 
     retype("] = missing", " + 4] = 1");
@@ -74,7 +82,7 @@ TEST_F(Editing, MarksErrorsAndFindingsOnTheirLinesAsTheyAreTyped)
 
     retype(" + 4", " ");
     EXPECT_TRUE(says("checkStatus", "No findings"));
-    EXPECT_EQ(code().annotation(2), "");
+    EXPECT_EQ(annotationOf(code(), 2), "");
     EXPECT_EQ(readFile("fill.cl"), fillKernel);
 }
 
@@ -85,7 +93,7 @@ TEST_F(Editing, ChecksUnsavedHeadersAndGivesNewArgumentsFields)
     retype("*v", "*v, float gain");
     EXPECT_TRUE(soon([&] { return has("gain"); }));
     retype("1;", "two;", "one.h");
-    EXPECT_TRUE(soon([&] { return code("one.h").annotation(1).contains("two"); }));
+    EXPECT_TRUE(soon([&] { return annotationOf(code("one.h"), 1).contains("two"); }));
 }
 
 TEST_F(Editing, RunningSavesFirstAndKeepsTheFilesEncoding)

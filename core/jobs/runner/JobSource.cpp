@@ -38,11 +38,11 @@ JobSource::JobSource(const JobFile& job, const DeviceInfo& device)
               .target = twinTargetOf(device)}
 {
     if (const auto line = findTooDeepNesting(request.source)) {
-        throw Error(
-            ExitStatus::BuildFailed,
-            "{}:{}: this is nested too deeply for a compiler, with over {} operators or elses in one statement; "
-            "split it up",
-            name(), *line, formatCount(deepestNesting));
+        throw Error(ExitStatus::BuildFailed,
+                    "{}:{}: this is nested too deeply for a compiler, with over {} operators or elses, or {} "
+                    "parentheses, in one "
+                    "statement; split it up",
+                    name(), *line, formatCount(deepestNesting), deepestParentheses);
     }
     for (const auto& step : job.steps) {
         if (step.kernel)

@@ -14,6 +14,7 @@ struct NestingLevel {
     unsigned outside = 0;
     unsigned operators = 0;
     unsigned elses = 0;
+    unsigned parentheses = 0; // around it, within its block
 
     unsigned depth() const { return outside + operators + elses; }
 };
@@ -37,10 +38,10 @@ std::optional<unsigned> findTooDeepNesting(std::string_view source)
         level.elses = token == "else" ? level.elses + 1 : isAfterStatement ? 0 : level.elses;
         level.operators = isOneOf(",;{#") ? 0 : level.operators + isOneOf("+-*/%&|^!~?=<>([");
         isAfterStatement = isOneOf(";}");
-        if (level.depth() > deepestNesting)
+        if (level.depth() > deepestNesting || level.parentheses > deepestParentheses)
             return 1 + std::count(source.begin(), rest.begin(), '\n');
         if (isOneOf("([{"))
-            levels.push_back({.outside = level.depth()});
+            levels.push_back({.outside = level.depth(), .parentheses = isOneOf("{") ? 0 : level.parentheses + 1});
         else if (isOneOf(")]}") && levels.size() > 1)
             levels.pop_back();
     }

@@ -6,6 +6,7 @@
 
 #include <hip/hip_runtime_api.h>
 
+#include <cstdlib>
 #include <dlfcn.h>
 #include <map>
 #include <mutex>
