@@ -2,6 +2,7 @@
 
 #include <vulkan/vk_layer.h>
 
+#include <cstdint>
 #include <cstdlib>
 #include <string_view>
 #include <utility>
