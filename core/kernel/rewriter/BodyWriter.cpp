@@ -84,7 +84,7 @@ std::string BodyWriter::statementsOf(const CompoundStmt* block, const Restored& 
             // For the barrier, see the frame in Resumer.cpp. Inside a loop it would slow a GPU, which does not need it.
             const bool rejoins = m_plan.teamwork() == Teamwork::InStep && m_target == TwinTarget::Cpu;
             skipped = fmt::format("if (leash_at) goto {0}; {1} {2}{0}:; ", label, skipped,
-                                  rejoins ? "barrier(CLK_LOCAL_MEM_FENCE); " : "");
+                                  rejoins ? "leash_barrier(CLK_LOCAL_MEM_FENCE); " : "");
         }
         result += std::exchange(skipped, "");
         if (!stops) {

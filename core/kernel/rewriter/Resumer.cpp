@@ -52,14 +52,14 @@ goto leash_enter;
 leash_run:;
 {body}
 leash_finished:
-barrier(CLK_LOCAL_MEM_FENCE);
+leash_barrier(CLK_LOCAL_MEM_FENCE);
 goto leash_stopped;
 leash_enter:
 if (leash_resumes) {{ {restoreLocal} }}
-barrier(CLK_LOCAL_MEM_FENCE);
+leash_barrier(CLK_LOCAL_MEM_FENCE);
 if (leash_runs) goto leash_run;
 leash_stopped:
-barrier(CLK_LOCAL_MEM_FENCE);
+leash_barrier(CLK_LOCAL_MEM_FENCE);
 if (leash_at) {{
     {saveLocal}
     leash_out[0] = leash_at;
@@ -102,7 +102,7 @@ if (leash_item() == 0) {{
     leash_dry_votes[0] = leash_waiting_votes[1] = leash_dry_votes[1] = 0;
 }}
 leash_meet:
-barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+leash_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 if (leash_waiting_votes[leash_vote] > leash_dry_votes[leash_vote]) goto leash_run;
 if (leash_dry_votes[leash_vote]) {{
     {saveLocal}
@@ -184,9 +184,10 @@ ResumableTwin makeResumable(const Source& source, const FunctionDecl* kernel, co
     for (const auto* declaration : kernel->redecls())
         edits.push_back(source.parametersAdded(declaration, parameters));
     twin.source = fmt::format(
-        "enum {{ leash_lanes = {}, leash_loop_classes = {}, leash_progress_unit = {}, leash_sampling = {} }};\n{}{}",
-        pool::lanes, pool::loopClasses, pool::progressUnit, pool::sampling, poolPrelude,
-        source.edited(source.whole(), edits));
+        "enum {{ leash_lanes = {}, leash_loop_classes = {}, leash_progress_unit = {}, leash_sampling = {} }};\n"
+        "#define leash_is_for_cpu {:d}\n{}{}",
+        pool::lanes, pool::loopClasses, pool::progressUnit, pool::sampling, request.target == TwinTarget::Cpu,
+        poolPrelude, source.edited(source.whole(), edits));
     return twin;
 }
 

@@ -3,6 +3,16 @@
 // PoCL 7 reads this from a variable that it later replaces, unless the read has been merged with one of a saved copy.
 #define get_work_dim() (get_work_dim() & 3)
 
+#if leash_is_for_cpu
+// PoCL 6 aborts where paths join straight after a barrier, so something that cannot be removed stands between.
+#define leash_barrier(fences) do { barrier(fences); volatile uint leash_after_barrier = 0; } while (0)
+// PoCL puts barriers into a loop whose length it sees to be the same for all, and miscompiles those in a branch.
+typedef volatile uint leash_Counter;
+#else
+#define leash_barrier barrier
+typedef uint leash_Counter;
+#endif
+
 typedef struct {
     ulong started;
     uint active, suspended, dry_classes, dry_loop, progress, dry_samples, round, padding[23];
@@ -179,17 +189,17 @@ leash_inline uint leash_stride(void)
 leash_inline void leash_save_local(__global uint* words, __local const uchar* memory, uint bytes, bool aligned)
 {
     uint whole = aligned ? bytes / 4 : 0;
-    for (uint i = leash_item(); i < whole; i += leash_stride())
+    for (leash_Counter i = leash_item(); i < whole; i += leash_stride())
         words[i] = ((__local const uint*)memory)[i];
-    for (uint i = 4 * whole + leash_item(); i < bytes; i += leash_stride())
+    for (leash_Counter i = 4 * whole + leash_item(); i < bytes; i += leash_stride())
         ((__global uchar*)words)[i] = memory[i];
 }
 
 leash_inline void leash_restore_local(__global const uint* words, __local uchar* memory, uint bytes, bool aligned)
 {
     uint whole = aligned ? bytes / 4 : 0;
-    for (uint i = leash_item(); i < whole; i += leash_stride())
+    for (leash_Counter i = leash_item(); i < whole; i += leash_stride())
         ((__local uint*)memory)[i] = words[i];
-    for (uint i = 4 * whole + leash_item(); i < bytes; i += leash_stride())
+    for (leash_Counter i = 4 * whole + leash_item(); i < bytes; i += leash_stride())
         memory[i] = ((__global const uchar*)words)[i];
 }
