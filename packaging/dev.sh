@@ -88,7 +88,8 @@ install_llama() {
 unpack_mesa() {
     local release=trixie
     ! is_offered mesa-drm-shim || release=
-    if "$root/tests/amd/fetch-mesa.sh" "$build/mesa" $release >&2 && "$root/tests/amd/in-mesa.sh" "$build/mesa" true; then
+    if "$root/tests/amd/fetch-mesa.sh" "$build/mesa" $release >&2 &&
+        (cd "$build" && "$root/tests/amd/in-mesa.sh" mesa true); then
         export GPULEASH_MESA=$build/mesa
     else
         echo "Mesa cannot be fetched or entered here, so the tests of Rusticl will be skipped." >&2
