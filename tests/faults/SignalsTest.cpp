@@ -104,6 +104,19 @@ private:
     std::map<int, std::string> m_bystanders;
 };
 
+TEST_F(Signals, AJobWhoseProcessesAreAllTerminatedIsCancelled)
+{
+    const auto id = detach(makeEndlessJob());
+    awaitDispatching(id);
+    // Stopped first, so that the runner cannot end in good order between the signals.
+    const auto processes = others();
+    for (const int signal : {SIGSTOP, SIGTERM, SIGCONT}) {
+        for (const auto& [pid, name] : processes)
+            kill(pid, signal);
+    }
+    EXPECT_EQ(gpuleash({"wait", id}).status, 130);
+}
+
 TEST_F(Signals, KillingOrStoppingAnyProcessAtAnyInstantHarmsNoOther)
 {
     const auto file = makeCountingJob();

@@ -258,6 +258,9 @@ private:
         const auto details = fmt::format("({}){}{}", ending.describe(), lastWords.empty() ? "" : ":\n", lastWords);
 
         const bool wasStopped = ending.signal == SIGKILL || ending.signal == SIGTERM;
+        // Whatever ends a whole tree of processes, such as a `run` around us, reaches the runner too.
+        if (wasStopped && m_seat.cancelled)
+            return conclude({ExitStatus::Cancelled, "cancelled"});
         // A brief first dispatch can fault before it is seen to have begun, so only an abort there is put down to the
         // build.
         const bool isBuilding = !m_report.builds.empty() && m_report.builds.back().outcome == BuildOutcome::Crash;
