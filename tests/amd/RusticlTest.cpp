@@ -102,6 +102,7 @@ TEST_F(RusticlTest, ProgramsGetTheSameResults)
         SCOPED_TRACE(scenario);
         const auto native = onLlvmpipe(client(scenario));
         EXPECT_EQ(native.status, 0) << native.errors;
+        fs::remove("saved.bin");
         for (const auto& options : {Words{"--cap", "30"}, Words{"--slice", "min"}}) {
             const auto wrapped = onLlvmpipe(Words{program(), "run"} + options + Words{"--"} + client(scenario));
             EXPECT_EQ(wrapped.output, native.output);
