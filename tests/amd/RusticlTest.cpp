@@ -42,6 +42,13 @@ protected:
         return natively(inMesa() + Words{"RUSTICL_ENABLE=radeonsi", "AMDGPU_GPU_ID=" + chip, preload} + command);
     }
 
+    /// With a libclc that does not suit it, Rusticl builds no kernel that calls sin(), even without us.
+    static bool lacksMathLibrary()
+    {
+        const auto native = onShim("polaris10", {besideUs("gpuleash-workloads"), "tiny", "256", "0", "1"});
+        return native.status != 0 && native.errors.find("libclc") != std::string::npos;
+    }
+
     static Words exactCases()
     {
         Words all;
@@ -128,6 +135,8 @@ TEST_F(RusticlTest, ATwinHasDoublesOnceTheDriverOffersThem)
 
 TEST_F(RusticlTest, TinyLaunchesShareTheirSubmissions)
 {
+    if (lacksMathLibrary())
+        GTEST_SKIP() << "this Mesa cannot build the kernels as they are";
     for (const auto& chip : chips()) {
         fs::remove("submissions");
         // Batches also end with time, so a long slice keeps a slow machine from making more of them.
@@ -163,6 +172,8 @@ TEST_F(RusticlTest, CloverIsListedButNotChosen)
 
 TEST_F(RusticlTest, TheExamplesTwinsAreLean)
 {
+    if (lacksMathLibrary())
+        GTEST_SKIP() << "this Mesa cannot build the kernels as they are";
     Words jobs;
     for (const auto& example : examples())
         jobs.push_back(example.path);
