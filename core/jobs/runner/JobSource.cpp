@@ -40,8 +40,7 @@ JobSource::JobSource(const JobFile& job, const DeviceInfo& device)
     if (const auto line = findTooDeepNesting(request.source)) {
         throw Error(ExitStatus::BuildFailed,
                     "{}:{}: this is nested too deeply for a compiler, with over {} operators or elses, or {} "
-                    "parentheses, in one "
-                    "statement; split it up",
+                    "parentheses, in one statement; split it up",
                     name(), *line, formatCount(deepestNesting), deepestParentheses);
     }
     for (const auto& step : job.steps) {
