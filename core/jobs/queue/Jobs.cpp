@@ -3,6 +3,7 @@
 #include "core/base/Folders.h"
 #include "core/base/Lease.h"
 #include "core/jobs/queue/Idleness.h"
+#include "core/jobs/queue/StoredOutput.h"
 #include "core/kernel/findings/EarlyFindings.h"
 
 #include <csignal>
@@ -391,7 +392,7 @@ JobRecord Jobs::end(JobRecord record, Report report)
     earlyFindings::withdraw(numberOf(record.id));
     record.report = std::move(report);
     if (!record.isAttached)
-        m_spool.trimOutput(record.id);
+        storedOutput::trim(m_spool.outputOf(record.id));
     if (!m_spool.put(Stage::Ended, record))
         addFailure(*record.report, m_spool.whyReportIsLost());
     m_spool.prune();

@@ -17,7 +17,6 @@ namespace {
 
 constexpr int formatVersion = 1;
 constexpr std::size_t endedJobsKept = 200;
-constexpr off_t mostOutputBytes = 8 << 20;
 constexpr std::uintmax_t mostBytesOfAllOutputs = 32 << 20;
 constexpr std::array stageFolders{"queue", "running", "ended"};
 
@@ -267,21 +266,6 @@ void Spool::pruneOutputs(const std::vector<JobId>& ended) const
         if (bytes > mostBytesOfAllOutputs && !isLocked(output))
             fs::remove(output, gone);
     }
-}
-
-void Spool::trimOutput(JobId id) const
-{
-    const FileDescriptor file(open(outputOf(id).c_str(), O_RDWR | O_APPEND | O_CLOEXEC));
-    const auto size = file ? lseek(file.number(), 0, SEEK_END) : 0;
-    if (size <= mostOutputBytes)
-        return;
-    constexpr auto kept = mostOutputBytes / 4;
-    lseek(file.number(), size - kept, SEEK_SET);
-    const auto tail =
-        fmt::format("\n[gpuleash: over {} of output; some is left out here]\n", formatBytes(mostOutputBytes))
-        + file.readRest().value_or("");
-    if (ftruncate(file.number(), kept) == 0)
-        file.write(tail);
 }
 
 fs::path Spool::pathOf(Stage stage, JobId id) const

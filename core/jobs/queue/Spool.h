@@ -55,9 +55,6 @@ public:
     /// Where the kernel's printf goes.
     fs::path outputOf(JobId id) const;
 
-    /// Leaves the middle out of a job's output if it has grown too large. The job may go on appending to it.
-    void trimOutput(JobId id) const;
-
 private:
     std::vector<JobId> idsAt(Stage stage) const;
     void pruneOutputs(const std::vector<JobId>& ended) const;

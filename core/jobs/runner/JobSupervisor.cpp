@@ -1,6 +1,7 @@
 #include "core/jobs/runner/JobSupervisor.h"
 
 #include "core/base/Text.h"
+#include "core/jobs/queue/StoredOutput.h"
 #include "core/jobs/runner/HangDetector.h"
 #include "core/jobs/runner/Runner.h"
 #include "core/kernel/findings/EarlyFindings.h"
@@ -151,7 +152,7 @@ private:
             if (m_jobs.isAbandoned(m_record))
                 cancelOnSignal(0);
             if (!m_record.isAttached)
-                m_jobs.spool().trimOutput(m_record.id);
+                storedOutput::hollow(m_jobs.spool().outputOf(m_record.id));
             if (m_seat.cancelled && !cancelledAt)
                 cancelledAt = now;
 

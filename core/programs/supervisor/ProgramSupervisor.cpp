@@ -6,6 +6,7 @@
 #include "core/cap/board/DispatchFeed.h"
 #include "core/cap/ledger/DispatchStatistics.h"
 #include "core/history/store/RecorderLink.h"
+#include "core/jobs/queue/StoredOutput.h"
 #include "core/kernel/model/KernelTool.h"
 #include "core/monitor/keeper/CapKeeper.h"
 #include "core/programs/link/FatalTwins.h"
@@ -69,7 +70,7 @@ public:
         std::optional<Ending> ending;
         while (!ending && !m_seat.cancelled && !hasTimedOut()) {
             gather();
-            m_spool.trimOutput(m_id);
+            storedOutput::hollow(m_spool.outputOf(m_id));
             ending = m_program.waitFor(lookEvery);
         }
         if (ending)
