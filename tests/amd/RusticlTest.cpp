@@ -8,8 +8,9 @@
 namespace leash::test {
 namespace {
 
-/// Mesa's real driver, from the folder that GPULEASH_MESA names: on llvmpipe, which executes, and on radeonsi over a
-/// kernel driver that does not. With GPULEASH_AMD=full it takes every case and chip in place of a sample.
+/// Mesa's real driver, from the folder that GPULEASH_MESA names: on llvmpipe and Zink, which execute, and on
+/// radeonsi over a kernel driver that does not. With GPULEASH_AMD=full it takes every case and chip in place of a
+/// sample.
 class RusticlTest : public RunTest {
 protected:
     void SetUp() override
@@ -40,6 +41,16 @@ protected:
         const auto preload =
             fmt::format("LD_PRELOAD={}:libamdgpu_noop_drm_shim.so", folders::helper("libsubmissions.so").string());
         return natively(inMesa() + Words{"RUSTICL_ENABLE=radeonsi", "AMDGPU_GPU_ID=" + chip, preload} + command);
+    }
+
+    /// Rusticl offers Zink only for a render node, which the shim supplies.
+    static Outcome onZink(const Words& command)
+    {
+        return natively(inMesa()
+                        + Words{"RUSTICL_ENABLE=zink", "LIBGL_ALWAYS_SOFTWARE=1",
+                                "VK_ICD_FILENAMES=/usr/share/vulkan/icd.d/lvp_icd.json",
+                                "LD_PRELOAD=libamdgpu_noop_drm_shim.so"}
+                        + command);
     }
 
     /// With a libclc that does not suit it, Rusticl builds no kernel that calls sin(), even without us.
@@ -115,6 +126,22 @@ TEST_F(RusticlTest, ProgramsGetTheSameResults)
             EXPECT_EQ(wrapped.output, native.output);
             EXPECT_THAT(wrapped.errors, HasSubstr("fully protected"));
         }
+    }
+}
+
+TEST_F(RusticlTest, WorkThatReachesVulkanThroughZinkIsChargedOnce)
+{
+    const Words reads{besideUs("gpuleash-workloads"), "reads", "16", "40", "20"};
+    const auto native = onZink(reads);
+    ASSERT_EQ(native.status, 0) << native.errors;
+    for (const auto& [apis, charged] : {std::pair{"opencl,vulkan", "opencl"}, {"vulkan", "vulkan"}}) {
+        SCOPED_TRACE(apis);
+        EXPECT_EQ(onZink(Words{program(), "run", "--api", apis, "--report", "report.json", "--"} + reads).output,
+                  native.output);
+        const auto kernels = Json::parse(readFile("report.json")).at("kernels");
+        ASSERT_EQ(kernels.size(), 1) << kernels;
+        EXPECT_EQ(kernels[0].at("api"), charged);
+        EXPECT_EQ(kernels[0].at("launches"), 20);
     }
 }
 

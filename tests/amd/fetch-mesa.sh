@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Unpacks Rusticl and the DRM shim, with all that they need, into a folder: from a release of Debian's, or else from this
-# system's own sources. It needs no root, and changes nothing outside that folder.
+# Unpacks Rusticl, lavapipe and the DRM shim, with all that they need, into a folder: from a release of Debian's, or else
+# from this system's own sources. It needs no root, and changes nothing outside that folder.
 # usage: fetch-mesa.sh FOLDER [RELEASE]
 set -euo pipefail
 
 root=$(realpath -m "$1")
-[[ -e $root/complete ]] && exit
+packages=(mesa-opencl-icd mesa-vulkan-drivers mesa-drm-shim coreutils dash)
+grep -qsxF "${packages[*]}" "$root/complete" && exit
 
 state=$root/apt
 mkdir -p "$state"/{lists,archives}/partial
@@ -17,7 +18,7 @@ if (($# > 1)); then
     apt+=(-o Dir::Etc::SourceList="$state/sources.list" -o Dir::Etc::SourceParts=/dev/null)
 fi
 "${apt[@]}" update
-"${apt[@]}" install --download-only --no-install-recommends mesa-opencl-icd mesa-drm-shim coreutils dash
+"${apt[@]}" install --download-only --no-install-recommends "${packages[@]}"
 for package in "$state"/archives/*.deb; do
     dpkg -x "$package" "$root"
 done
@@ -25,4 +26,4 @@ rm -r "$state"
 for folder in bin lib lib64; do
     ln -sfn usr/$folder "$root/$folder"
 done
-touch "$root/complete"
+echo "${packages[*]}" >"$root/complete"

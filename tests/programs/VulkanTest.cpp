@@ -144,17 +144,8 @@ TEST_F(VulkanTest, ALostDeviceIsPassedOnFromAUsersOwnLayer)
     EXPECT_THAT(outcome.errors, HasSubstr("Vulkan's error -4"));
 }
 
-TEST_F(VulkanTest, WorkThatComesThroughOpenClIsChargedThereAlone)
+TEST_F(VulkanTest, AProgramIsLeftAloneIfOnlyAnotherApiIsAskedFor)
 {
-    const Words wrapped{
-        "/usr/bin/python3", "-c",
-        "import ctypes, sys; ctypes.CDLL('libOpenCL.so.1').clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint()));"
-        "ctypes.CDLL(sys.argv[1]).clIcdGetPlatformIDsKHR(b'brief')",
-        folders::helper("libvulkan-opencl-driver.so")};
-    const auto both = run({}, wrapped);
-    EXPECT_EQ(both.output, natively(client({"brief"})).output);
-    EXPECT_EQ(both.report.at("dispatches"), 0);
-    EXPECT_EQ(run({"--api", "vulkan"}, wrapped).report.at("dispatches"), 100);
     EXPECT_EQ(run({"--api", "opencl"}, client({"brief"})).report.at("attached"), false);
 }
 

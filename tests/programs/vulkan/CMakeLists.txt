@@ -11,16 +11,13 @@ foreach(name counts flat loops tallies waits)
 endforeach()
 add_custom_target(test-shaders DEPENDS ${shaders})
 
-leash_library(vulkan_scenarios
+leash_program(gpuleash-vulkan-client ${GPULEASH_BIN}
     SOURCES Fft.cpp Scenarios.cpp Workshop.cpp
     USES Vulkan::Vulkan fmt::fmt glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits)
-target_include_directories(leash_vulkan_scenarios SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_definitions(leash_vulkan_scenarios PRIVATE VKFFT_BACKEND=0)
-add_dependencies(leash_vulkan_scenarios test-shaders)
-leash_program(gpuleash-vulkan-client ${GPULEASH_BIN} SOURCES main.cpp USES leash_vulkan_scenarios)
+target_include_directories(gpuleash-vulkan-client SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(gpuleash-vulkan-client PRIVATE VKFFT_BACKEND=0)
+add_dependencies(gpuleash-vulkan-client test-shaders)
 
-leash_test_layer(vulkan-opencl-driver OpenClDriver.cpp)
-target_link_libraries(vulkan-opencl-driver PRIVATE leash_vulkan_scenarios)
 leash_test_layer(losing-layer LosingLayer.cpp)
 add_dependencies(gpuleash-tests gpuleash-vulkan gpuleash-vulkan-client)
 

@@ -329,7 +329,7 @@ void load(const Options& options)
 } // namespace
 } // namespace leash::test
 
-extern "C" int runScenario(int count, char** words)
+int main(int count, char** words)
 try {
     using namespace leash::test;
     const std::map<std::string, void (*)(const Options&)> scenarios{{"brief", brief},
@@ -345,9 +345,9 @@ try {
                                                                     {"fft", runFft},
                                                                     {"load", load}};
     Options options;
-    for (const std::string word : std::span(words, count).subspan(1))
+    for (const std::string word : std::span(words, count).subspan(std::min(count, 2)))
         options[word.substr(0, word.find('='))] = word.substr(word.find('=') + 1);
-    scenarios.at(words[0])(options);
+    scenarios.at(count > 1 ? words[1] : "")(options);
     return 0;
 } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
