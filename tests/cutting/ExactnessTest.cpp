@@ -62,12 +62,11 @@ TEST_F(JobTest, RandomKernelsAreBitForBit)
     Trial trial;
     trial.add(*this, 31, 6);
     EXPECT_THAT(trial.faults, testing::IsEmpty());
-    // PoCL 6 aborts on one of the twins, and PoCL 7 cannot run half of the kernels as they are. Only 3 has this name.
-    const bool isPocl3 = gpuleash({"devices"}).output.find("pthread-") != std::string::npos;
+    // PoCL 6 aborts on one of the twins, and PoCL 7 cannot run half of the kernels as they are.
     EXPECT_THAT(trial.steppedDown, testing::Each(HasSubstr("its compiler crashed")));
-    EXPECT_LE(trial.steppedDown.size(), isPocl3 ? 0 : 1);
+    EXPECT_LE(trial.steppedDown.size(), isPocl3() ? 0 : 1);
     EXPECT_LE(trial.withoutLongLoop, 2);
-    EXPECT_GE(trial.resumable, isPocl3 ? 4 : 2);
+    EXPECT_GE(trial.resumable, isPocl3() ? 4 : 2);
 }
 
 TEST_F(JobTest, AVariableThatOnlyABranchingStepUpdatesIsSaved)

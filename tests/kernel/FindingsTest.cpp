@@ -239,7 +239,8 @@ TEST_F(JobTest, CheckRefusesTheOptionalFeaturesThatTheDeviceLacks)
         const auto checked = gpuleash({"check", file});
         const auto ran = job(file);
         // PoCL 6 offers the work-group functions, and crashes on them.
-        EXPECT_EQ(checked.status == 0, ran.status == 0 || ran.errors.find("crashed") != std::string::npos) << body;
+        const bool isOffered = ran.status == 0 || (ran.errors.find("crashed") != std::string::npos && !isPocl3());
+        EXPECT_EQ(checked.status == 0, isOffered) << body;
         return checked;
     };
     outcomeOf("3.0", "v[1] = first(v);");

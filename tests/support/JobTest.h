@@ -29,13 +29,16 @@ protected:
         return write("endless.toml", "source = 'endless.cl'\nglobal = 1\n[args]\nv = { count = 2, save = 'v.csv' }");
     }
 
+    /// Later releases have faults that some tests allow for, and another name for their device.
+    bool isPocl3() const { return gpuleash({"devices"}).output.find("pthread-") != std::string::npos; }
+
     /// Runs a job uncut and at its finest, and expects the same bytes in every file that it saves.
     Outcome expectExact(const std::string& file, const Words& options = {}) const
     {
         const auto uncut = options + Words{"--protection", "whole", "--force", "--out", "plain"};
         auto plain = job(file, uncut);
         // PoCL 7 optimises some kernels wrongly as they are, which the job's own `expect` shows.
-        if (plain.status == 1) {
+        if (plain.status == 1 && !isPocl3()) {
             setenv("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable", 1);
             plain = job(file, uncut);
             unsetenv("POCL_EXTRA_BUILD_FLAGS");
