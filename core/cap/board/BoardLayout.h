@@ -56,7 +56,10 @@ inline struct flock byteLock(std::size_t number, short type)
 inline bool tryLock(const FileDescriptor& file, std::size_t number, short type)
 {
     auto range = byteLock(number, type);
-    return fcntl(file.number(), F_OFD_SETLK, &range) == 0;
+    const bool isTaken = fcntl(file.number(), F_OFD_SETLK, &range) == 0;
+    if (!isTaken && errno != EAGAIN && errno != EACCES)
+        throw systemError("cannot lock the board");
+    return isTaken;
 }
 
 inline bool isHeldByOthers(const FileDescriptor& file, std::size_t number)
