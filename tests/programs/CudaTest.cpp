@@ -26,6 +26,7 @@ protected:
         auto outcome = run(Words{"--cap", std::to_string(cap), "--timeout", "3min"} + options, wrapped);
         EXPECT_EQ(outcome.status, 0) << outcome.errors;
         EXPECT_EQ(outcome.output, native.output);
+        EXPECT_THAT(outcome.errors, testing::Not(HasSubstr("leaked")));
         return outcome;
     }
 

@@ -46,22 +46,36 @@ Context::Event Context::record(Handle stream)
     const std::shared_lock guarded(m_guard.mutex);
     if (m_guard.era != m_era)
         return nullptr;
-    Handle handle = nullptr;
-    if (const std::scoped_lock lock(m_spare->mutex); !m_spare->handles.empty()) {
-        handle = m_spare->handles.back();
-        m_spare->handles.pop_back();
-    }
-    if (!handle) {
-        const Runtime::Visit visit(m_runtime, m_handle);
-        handle = m_runtime.createEvent();
-    }
+    auto* const handle = takeEvent();
     if (!handle)
         return nullptr;
-    Event event(handle, [spare = m_spare](Handle used) {
-        const std::scoped_lock lock(spare->mutex);
-        spare->handles.push_back(used);
+    Event event(handle, [events = m_events](Handle used) {
+        const std::scoped_lock lock(events->mutex);
+        events->spare.push_back(used);
     });
     return m_runtime.record(handle, stream) ? event : nullptr;
+}
+
+Context::Handle Context::takeEvent()
+{
+    std::unique_lock lock(m_events->mutex);
+    if (!m_events->spare.empty()) {
+        auto* const handle = m_events->spare.back();
+        m_events->spare.pop_back();
+        return handle;
+    }
+    lock.unlock();
+    const Runtime::Visit visit(m_runtime, m_handle);
+    auto* const handle = m_runtime.createEvent();
+    lock.lock();
+    return handle ? m_events->all.emplace_back(handle) : nullptr;
+}
+
+void Context::destroyHipEvents()
+{
+    const std::scoped_lock lock(m_events->mutex);
+    for (auto* const handle : std::exchange(m_events->all, {}))
+        m_runtime.destroyHipEvent(handle);
 }
 
 Stamp::State Context::stateOf(const Event& event) const

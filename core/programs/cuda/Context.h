@@ -51,6 +51,9 @@ public:
     /// Null on failure.
     Event record(Handle stream);
 
+    /// With the guard's mutex held, as the era ends.
+    void destroyHipEvents();
+
     Stamp::State stateOf(const Event& event) const;
     std::optional<Duration> timeBetween(const Event& earlier, const Event& later) const;
 
@@ -58,10 +61,13 @@ public:
     bool isWatchable() const;
 
 private:
-    struct SpareEvents {
+    struct Events {
         std::mutex mutex;
-        std::vector<Handle> handles;
+        std::vector<Handle> all;
+        std::vector<Handle> spare;
     };
+
+    Handle takeEvent();
 
     Guest& m_guest;
     const Runtime& m_runtime;
@@ -70,7 +76,7 @@ private:
     Handle m_handle;
     TendedDevice& m_device;
     bool m_isOfOpenClDriver;
-    std::shared_ptr<SpareEvents> m_spare = std::make_shared<SpareEvents>();
+    std::shared_ptr<Events> m_events = std::make_shared<Events>();
 
     std::mutex m_kernelsMutex;
     std::unordered_map<Handle, std::shared_ptr<Kernel>> m_kernels;

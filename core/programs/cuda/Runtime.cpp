@@ -203,6 +203,11 @@ Runtime::Handle Runtime::createEvent() const
     return m_createEvent(&event, 0) == 0 ? event : nullptr;
 }
 
+void Runtime::destroyHipEvent(Handle event) const
+{
+    symbolIn(m_library, "hipEventDestroy")(event);
+}
+
 bool Runtime::record(Handle event, Handle stream) const
 {
     return m_recordEvent(event, stream) == 0;

@@ -48,6 +48,7 @@ public:
 
     /// Null on failure.
     Handle createEvent() const;
+    void destroyHipEvent(Handle event) const;
     bool record(Handle event, Handle stream) const;
 
     /// Nothing if the device has failed.

@@ -1,5 +1,7 @@
 #include "core/programs/cuda/Streams.h"
 
+#include "core/programs/guest/Isolation.h"
+
 #include <fmt/format.h>
 
 #include <dlfcn.h>
@@ -84,9 +86,23 @@ std::shared_ptr<Stream> Streams::add(const Key& key, Handle stream)
         return nullptr;
     const std::shared_lock guarded(m_guard.mutex);
     const std::scoped_lock lock(m_mutex);
-    if (!m_contexts.contains(handle))
+    if (!m_contexts.contains(handle)) {
         m_contexts.emplace(handle, std::make_shared<Context>(m_guest, m_runtime, m_guard, handle));
+        endAtExit();
+    }
     return m_streams.try_emplace(key, std::make_shared<Stream>(m_contexts.at(handle), stream)).first->second;
+}
+
+/// Only once there is a context, so that this comes before the runtime's own exit handlers.
+void Streams::endAtExit()
+{
+    static Streams* ofHip = nullptr;
+    if (m_runtime.api() != Api::Hip || std::exchange(ofHip, this))
+        return;
+    atExit([] {
+        if (!TendedDevice::isInForkedChild())
+            ofHip->m_guest.attempt([] { ofHip->endContexts([] { return true; }); });
+    });
 }
 
 void Streams::remove(Handle stream)
@@ -128,7 +144,11 @@ void Streams::endContexts(const std::function<bool()>& destroys)
 
     // Those that live on are taken for new ones.
     const std::scoped_lock guarded(m_guard.mutex);
-    if (!destroys())
+    // HIP's events outlive their device, and Debian's ROCm warns at exit of any that are left.
+    const bool isHip = m_runtime.api() == Api::Hip;
+    if (isHip)
+        std::ranges::for_each(contexts, [](const auto& entry) { entry.second->destroyHipEvents(); });
+    if (!destroys() && !isHip)
         return;
     ++m_guard.era;
     m_guard.hipCaptures.clear();

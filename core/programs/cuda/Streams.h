@@ -51,6 +51,7 @@ private:
     Key keyOf(Handle stream) const;
     std::shared_ptr<Stream> find(const Key& key);
     std::shared_ptr<Stream> add(const Key& key, Handle stream);
+    void endAtExit();
 
     Guest& m_guest;
     Runtime m_runtime;

@@ -74,11 +74,11 @@ std::set<std::string> realExports()
 TEST(HipHooks, CoverEveryLaunchThatTheLibraryExports)
 {
     const auto names = realExports();
-    EXPECT_THAT(
-        names,
-        testing::IsSupersetOf({"hipGetDevice", "hipSetDevice", "hipStreamIsCapturing", "hipEventCreateWithFlags",
-                               "hipEventRecord", "hipEventQuery", "hipEventElapsedTime", "hipGetStreamDeviceId",
-                               "hipDeviceGetPCIBusId", "hipKernelNameRef", "hipKernelNameRefByPtr"}));
+    EXPECT_THAT(names,
+                testing::IsSupersetOf({"hipGetDevice", "hipSetDevice", "hipStreamIsCapturing",
+                                       "hipEventCreateWithFlags", "hipEventDestroy", "hipEventRecord", "hipEventQuery",
+                                       "hipEventElapsedTime", "hipGetStreamDeviceId", "hipDeviceGetPCIBusId",
+                                       "hipKernelNameRef", "hipKernelNameRefByPtr"}));
     for (const auto& name : names) {
         // Those of hip_impl are left from HCC, and call hipModuleLaunchKernel.
         if (name.find("Launch") != std::string::npos && name.find("hip_impl") == std::string::npos) {

@@ -296,6 +296,14 @@ int cuEventCreate(Event** event, unsigned /*flags*/)
     return give(event, new Event{current, current->generation});
 }
 
+/// It may still be in a stream, so its memory stays.
+int cuEventDestroy_v2(void* event)
+{
+    const std::scoped_lock lock(mutex);
+    eventOf(event).generation = -1;
+    return 0;
+}
+
 int cuEventRecord(void* event, void* stream)
 {
     const std::scoped_lock lock(mutex);

@@ -1,16 +1,19 @@
 // A stand-in for libamdhip64.so.6 that passes everything on to libcuda.so.1, real or not. It has the real runtime's
-// habits: each call overwrites the thread's last error, one launch function calls another through the symbol table, and
-// an event cannot be queried while its stream is capturing.
+// habits: each call overwrites the thread's last error, one launch function calls another through the symbol table, an
+// event cannot be queried while its stream is capturing, and it warns at exit of events that are left.
 
 #include "tests/programs/cuda/Kernel.h"
 
 #include <hip/hip_runtime_api.h>
 
+#include <atomic>
+#include <cstdio>
 #include <cstdlib>
 #include <dlfcn.h>
 #include <map>
 #include <mutex>
 #include <set>
+#include <unistd.h>
 #include <utility>
 
 namespace {
@@ -22,13 +25,23 @@ std::mutex mutex;
 std::map<hipEvent_t, hipStream_t> streamsOfEvents;
 std::map<hipStream_t, int> devicesOfStreams;
 std::set<hipStream_t> capturing;
+std::atomic<int> liveEvents;
+const pid_t loadedBy = getpid();
+
+/// A forked child has its parent's.
+[[gnu::destructor]] void warnOfLeaks()
+{
+    if (liveEvents > 0 && getpid() == loadedBy)
+        std::fprintf(stderr, "%d events leaked\n", liveEvents.load());
+}
 
 /// Errors have the same numbers in both.
 template <class... Arguments>
 hipError_t callCuda(const char* name, Arguments... arguments)
 {
     static void* const driver = dlopen("libcuda.so.1", RTLD_LAZY);
-    thread_local std::map<const char*, void*> found;
+    // Exit handlers make calls too, after the thread's own objects have gone.
+    thread_local auto& found = *new std::map<const char*, void*>;
     auto*& function = found[name];
     function = function ? function : dlsym(driver, name);
     return lastError = static_cast<hipError_t>(reinterpret_cast<int (*)(Arguments...)>(function)(arguments...));
@@ -149,7 +162,13 @@ hipError_t hipLaunchKernel(const void* stub, dim3 grid, dim3 block, void** argum
 
 hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned flags)
 {
+    ++liveEvents;
     return inContext("cuEventCreate", event, flags);
+}
+hipError_t hipEventDestroy(hipEvent_t event)
+{
+    --liveEvents;
+    return inContext("cuEventDestroy_v2", event);
 }
 hipError_t hipEventElapsedTime(float* time, hipEvent_t start, hipEvent_t end)
 {
