@@ -179,6 +179,20 @@ TEST_F(Trusting, IsEarnedOverSeveralShortRuns)
     EXPECT_EQ(trusted, (std::vector{false, false, false, false, false, false, false, false, true, false, true, true}));
 }
 
+TEST_F(Trusting, IsJudgedByWhatAKernelWouldTakeWithoutASlowTwin)
+{
+    launch(20, 60, 0, 30ms);
+    EXPECT_FALSE(wayOf(60, 0).isTrusted);
+    chooser.noteSlowdown(8);
+    launch(20, 60, 0, 100ms);
+    EXPECT_FALSE(wayOf(60, 0).isTrusted);
+    launch(8, 60, 0, 30ms);
+    EXPECT_TRUE(wayOf(60, 0).isTrusted);
+    // Its own time gets no such allowance.
+    launch(20, 60, 0, 30ms);
+    EXPECT_FALSE(wayOf(60, 0).isTrusted);
+}
+
 TEST_F(Trusting, IsNeverGivenWhenStrict)
 {
     WayChooser strict(kernel, {.strict = true}, 2ms);

@@ -57,6 +57,14 @@ bool CutKernel::isTwin() const
     return needsTwin(m_analysis, m_cut) || (m_cut == Protection::Range && testsCompiler);
 }
 
+double CutKernel::slowdown() const
+{
+    // A CPU runs a group's work-items one after another, and at a meeting each puts all of its variables away.
+    constexpr double ofMeetingsOnCpu = 8;
+    const bool meets = m_cut == Protection::Resumable && m_resumable->hasMeetings;
+    return meets && m_device.info.type == DeviceType::Cpu ? ofMeetingsOnCpu : 1;
+}
+
 void CutKernel::settleOn(Protection most)
 {
     for (m_cut = most;; m_cut = below(m_cut)) {

@@ -32,6 +32,9 @@ public:
     Protection cut() const { return m_cut; }
     bool isTwin() const;
 
+    /// How many times as long as the program's own kernel it can be expected to take.
+    double slowdown() const;
+
     /// Without counts.
     KernelReport report() const;
 

@@ -67,7 +67,7 @@ void Trust::noteCut(const Forecast& launch, Duration took)
         return;
     // Without some slack, a kernel near the limit would be trusted in every other run.
     const bool hasFullCredit = m_stage == Stage::Earning && m_launches >= m_needed;
-    const bool wasBrief = perWave(launch, took) <= slices(hasFullCredit ? 2 * longSlices : longSlices, m_slice);
+    const bool wasBrief = perWave(launch, took) <= slices((hasFullCredit ? 2 : 1) * longSlices * m_slowdown, m_slice);
     if (wasBrief)
         m_mostAlone = std::max(m_mostAlone, launch.worstCaseOf(1));
     if (m_stage != Stage::Earning)

@@ -22,6 +22,9 @@ public:
     /// For a launch that it covers.
     Duration expectedOf(const Forecast& launch) const;
 
+    /// Launches are judged by what they would have taken without a twin that is known to be slow.
+    void noteSlowdown(double slowdown) { m_slowdown = slowdown; }
+
     void noteCut(const Forecast& launch, Duration took);
     void noteTrusted(const Forecast& launch, Duration took, Duration longestDispatch);
 
@@ -31,6 +34,7 @@ private:
     void note(const Forecast& launch, Duration took);
 
     Duration m_slice;
+    double m_slowdown = 1;
     Stage m_stage = Stage::Earning;
     unsigned m_needed;      // brief launches in a row, for a trial
     unsigned m_launches;    // at this stage

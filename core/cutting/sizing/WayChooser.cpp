@@ -100,6 +100,12 @@ Way WayChooser::onTrust(const Forecast& launch, Duration slice) const
             .groups = {first, first * static_cast<std::uint64_t>(exposedSlices), slice}};
 }
 
+void WayChooser::noteSlowdown(double slowdown)
+{
+    const std::scoped_lock lock(m_mutex);
+    m_trust.noteSlowdown(slowdown);
+}
+
 void WayChooser::learn(const Forecast& launch, const Way& way, Duration took, Duration longestDispatch)
 {
     const std::scoped_lock lock(m_mutex);

@@ -33,6 +33,9 @@ public:
     /// `slice` is the one in force, which `auto` can shorten.
     Way choose(const Forecast& launch, Duration slice) const;
 
+    /// Before learn(), for a launch that ran as a twin; see CutKernel::slowdown().
+    void noteSlowdown(double slowdown);
+
     void learn(const Forecast& launch, const Way& way, Duration took, Duration longestDispatch);
 
     /// Changes whenever a choice may.

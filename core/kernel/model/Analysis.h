@@ -18,6 +18,7 @@ struct ResumableTwin {
     std::vector<CutLoop> loops;
     std::size_t wordsPerItem = 0;
     std::size_t localWords = 0;    // of the kernel's own local variables, without those of its arguments
+    bool hasMeetings = false;      // each of its barriers is a jump to one at which the group votes
     std::optional<Remark> inexact; // why the cut may change how results are rounded
 };
 

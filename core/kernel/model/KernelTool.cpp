@@ -16,7 +16,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, kind, type, readOnly)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, name, where, parameters, requiredLocal)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Formula, kind, number, operands)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CutLoop, nest, weight)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ResumableTwin, source, loops, wordsPerItem, localWords, inexact)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ResumableTwin, source, loops, wordsPerItem, localWords, hasMeetings, inexact)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Analysis, work, accesses, unboundedLoop, longLoop, waitsForOtherGroups, seesGroups,
                                    seesLaunch, mostProtection, rangeTwin, resumableTwin, obstacle)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ToolRequest, path, source, options, macros, addressBits, hasDoubles, rewrite,

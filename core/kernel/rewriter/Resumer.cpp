@@ -151,6 +151,7 @@ ResumableTwin makeResumable(const Source& source, const FunctionDecl* kernel, co
     ResumableTwin twin{.loops = loopsOf(source, kernel, plan, costs),
                        .wordsPerItem = state.wordsPerItem(),
                        .localWords = state.localWords(),
+                       .hasMeetings = plan.teamwork() == Teamwork::Meetings,
                        .inexact = findInexactness(source, kernel, plan.saved(), BuildOptions(request.options))};
 
     std::map<const Stmt*, double> unrollable;

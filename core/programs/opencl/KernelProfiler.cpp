@@ -21,6 +21,7 @@ KernelProfile KernelProfiler::profile() const
 
 void KernelProfiler::noteTwin(const CutKernel& kernel, const Cutter& cutter)
 {
+    m_chooser.noteSlowdown(kernel.slowdown());
     const std::scoped_lock lock(m_mutex);
     m_profile.cut = kernel.cut();
     m_profile.local = kernel.launch().geometry.local;
