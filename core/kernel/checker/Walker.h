@@ -107,6 +107,8 @@ private:
     Cell truthOf(const Expr* condition);
     Cell branchOn(const Expr* condition);
     Cell truthOf(const Cell& cell, Scalar type) const;
+
+    // WalkerOperators.cpp
     Value convert(const CastExpr* conversion);
     Value reinterpret(const Value& value, const Expr* from, const Expr* to);
     Value unary(const UnaryOperator* expression);
