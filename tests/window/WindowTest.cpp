@@ -121,6 +121,16 @@ TEST_F(Window, ShowsACompileErrorUntilTheFileIsMended)
     EXPECT_TRUE(soon([&] { return formErrors().isEmpty() && has("by"); }));
 }
 
+TEST_F(Window, NoticesAFileThatIsMendedWhileItIsBeingOpened)
+{
+    open();
+    find<LaunchForm>().open(sandbox.write("broken.cl", "kernel void k(global int *v) { v[0] = missing; }"));
+    // The form reads the file meanwhile, but the editor cannot until events are handled.
+    QTest::qSleep(500);
+    sandbox.write("broken.cl", scaleKernel);
+    EXPECT_TRUE(soon([&] { return formErrors().isEmpty() && has("by"); }));
+}
+
 TEST_F(Window, QueuesNothingForABadFileOrField)
 {
     open(sandbox.write("bad.toml", "source = 3"), true);

@@ -51,6 +51,11 @@ EditorPage::EditorPage(LaunchForm& form, JobModel& jobs)
     connect(&form, &LaunchForm::edited, &m_checkDue, qOverload<>(&QTimer::start));
     connect(m_save, &QAction::triggered, this, [this] { saveFiles([] {}); });
     connect(m_files, &OpenFiles::edited, this, &EditorPage::noteEdit);
+    // Nothing watches a file between the form's first reading and the editor's.
+    connect(m_files, &OpenFiles::firstRead, this, [this](fs::file_time_type written) {
+        if (m_form.draft().mayPredate(written))
+            m_readDue.start();
+    });
     connect(m_files, &OpenFiles::savedElsewhere, this, [this] {
         m_readDue.start();
         m_rerunDue.start();

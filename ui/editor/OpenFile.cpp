@@ -22,6 +22,7 @@ struct OpenFile::Found {
     std::optional<StoredText> stored;
     std::optional<QString> failure;
     std::optional<unsaved::Copy> copy;
+    fs::file_time_type written;
 };
 
 OpenFile::OpenFile(fs::path path, SerialPool& disk)
@@ -57,7 +58,10 @@ void OpenFile::refresh()
 {
     const auto read = [path = m_path, copyPlace = m_copyPlace] {
         Found found{.copy = unsaved::find(copyPlace)};
-        found.failure = failureOf([&] { found.stored = StoredText::read(path); });
+        found.failure = failureOf([&] {
+            found.stored = StoredText::read(path);
+            found.written = fs::last_write_time(path);
+        });
         return found;
     };
     const auto take = [this, path = m_path](const Found& found) {
@@ -71,6 +75,8 @@ void OpenFile::adopt(const Found& found)
 {
     if (m_view->isReadOnly()) {
         recover(found);
+        if (found.stored)
+            emit firstRead(found.written);
     } else if (!found.stored) {
         // The text here may now be all that is left of it.
         if (std::exchange(m_stored, {}))

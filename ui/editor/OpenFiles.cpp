@@ -72,6 +72,7 @@ void OpenFiles::add(const std::vector<fs::path>& paths)
         connect(&file->view(), &CodeView::SCN_ZOOM, this, [this, file] { setZoom(file->view().zoom()); });
         connect(file, &OpenFile::edited, this, &OpenFiles::showTitles);
         connect(file, &OpenFile::edited, this, &OpenFiles::edited);
+        connect(file, &OpenFile::firstRead, this, &OpenFiles::firstRead);
         connect(file, &OpenFile::savedElsewhere, this, &OpenFiles::savedElsewhere);
     }
     showTitles();

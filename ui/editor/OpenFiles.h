@@ -39,6 +39,7 @@ public:
 
 signals:
     void edited();
+    void firstRead(std::filesystem::file_time_type written);
     void savedElsewhere();
 
 private:

@@ -121,6 +121,12 @@ JobDraft JobDraft::read(const fs::path& path, UnsavedFiles unsaved)
     return draft;
 }
 
+bool JobDraft::mayPredate(fs::file_time_type written) const
+{
+    // The clock that stamps files moves in ticks.
+    return written > begun - 10ms;
+}
+
 Remark JobDraft::locate(const std::string& message) const
 {
     for (const auto& file : files) {

@@ -29,6 +29,9 @@ struct JobDraft {
     /// Takes a while, since it asks the kernel tool. Whatever goes wrong ends up in `errors`.
     static JobDraft read(const fs::path& path, UnsavedFiles unsaved);
 
+    /// Whether a file that was last written at this time may have changed since it was read.
+    bool mayPredate(fs::file_time_type written) const;
+
     /// A message with the line that it starts with, if that is in one of the files.
     Remark locate(const std::string& message) const;
 
@@ -46,6 +49,7 @@ struct JobDraft {
     std::vector<Remark> errors;
     std::vector<fs::path> files; // the source, the headers near it, and the job file
     UnsavedFiles unsaved;        // what was read in place of them
+    fs::file_time_type begun = fs::file_time_type::clock::now();
 };
 
 } // namespace leash::ui
