@@ -126,8 +126,9 @@ TEST_F(SavedFiles, CsvIsReadAsSpreadsheetsSaveIt)
     for (const auto* text : {"1.5,2\n-3,4\n\n\n", "x,y\r\n1.5,2\r\n-3,4\r\n", "1.5,2\r-3,4\r", "1.5,2\r\r\n-3,4\r\r\n",
                              "\"1.5\",\"2\"\n\"-3\",\"4\"", "Größe;L\xE4nge\n1,5;2\n-3;4,0\n;\n", "1.5\t2\n-3\t4",
                              "sep=;\nx1;x2\n\"1,5\";2\n-3;4", "Run 7\n\n\"x, in m\",y\n+1.5 , 2\n-3E+00,4.00,\n",
-                             "# x,y\n1.5,2\n-3,4\n", "x\n1.5\n2\n-3\n4\n \n"})
+                             "# x,y\n1.5,2\n-3,4\n", "x\n1.5\n2\n-3\n4\n \n", "sep=;\r\n1,5\r\n2\r\n-3\r\n4\r\n"})
         EXPECT_EQ(read("a.csv", text), "1.5 2 -3 4") << text;
+    EXPECT_EQ(read("a.csv", "sep=,\n1.5,2,3\n4,5,6\n"), "1.5 2 3 4 5 6");
     EXPECT_EQ(read("a.csv", "9007199254740993.00", "long"), "9007199254740993");
 }
 

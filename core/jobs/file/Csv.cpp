@@ -53,12 +53,14 @@ CsvTable readCsv(const fs::path& path)
     const auto lines = split(text, '\n');
     const auto lastRow = trimmed(text).substr(trimmed(text).rfind('\n') + 1);
     const auto mark = lastRow.find_first_of(";\t");
-    const char separator = mark == std::string_view::npos ? ',' : lastRow[mark];
+    // Excel's convention.
+    const bool namesSeparator = text.starts_with("sep=") && lines.front().size() == 5;
+    const char separator = namesSeparator ? lines.front().back() : mark == std::string_view::npos ? ',' : lastRow[mark];
 
-    CsvTable table{.mayHaveDecimalCommas = separator == ','};
+    CsvTable table{.mayHaveDecimalCommas = separator == ',' && !namesSeparator};
     CsvLayout layout(path.string());
     DecimalMark decimalMark;
-    for (std::size_t line = 1; line <= lines.size(); ++line) {
+    for (std::size_t line = namesSeparator ? 2 : 1; line <= lines.size(); ++line) {
         if (lines[line - 1].starts_with("# "))
             continue;
         const CsvRow row(lines[line - 1], line, separator);
