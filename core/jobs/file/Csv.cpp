@@ -54,8 +54,9 @@ CsvTable readCsv(const fs::path& path)
     const auto lastRow = trimmed(text).substr(trimmed(text).rfind('\n') + 1);
     const auto mark = lastRow.find_first_of(";\t");
     // Excel's convention.
-    const bool namesSeparator = text.starts_with("sep=") && lines.front().size() == 5;
-    const char separator = namesSeparator ? lines.front().back() : mark == std::string_view::npos ? ',' : lastRow[mark];
+    const auto firstLine = lines.front().substr(0, lines.front().find('\r'));
+    const bool namesSeparator = firstLine.starts_with("sep=") && firstLine.size() == 5;
+    const char separator = namesSeparator ? firstLine.back() : mark == std::string_view::npos ? ',' : lastRow[mark];
 
     CsvTable table{.mayHaveDecimalCommas = separator == ',' && !namesSeparator};
     CsvLayout layout(path.string());
