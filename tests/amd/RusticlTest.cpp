@@ -113,6 +113,16 @@ TEST_F(RusticlTest, CutJobsAreExact)
     }
 }
 
+/// Twins for GPUs are unrolled and lack what PoCL needs, so no other test executes them.
+TEST_F(RusticlTest, RandomKernelsAreBitForBitAsTheyAreCutForAGpu)
+{
+    EXPECT_THAT(onLlvmpipe({"RUSTICL_DEVICE_TYPE=gpu", program(), "devices"}).output, HasSubstr(" gpu "));
+    const auto count = sampleOr({"3"}, {"40"}).back();
+    const auto outcome =
+        onLlvmpipe({"RUSTICL_DEVICE_TYPE=gpu", besideUs("gpuleash-fuzz"), "--first", "14", "--count", count});
+    EXPECT_THAT(outcome.output, testing::EndsWith("0 stepped down, 0 that the driver fails uncut, 0 faults\n"));
+}
+
 TEST_F(RusticlTest, ProgramsGetTheSameResults)
 {
     for (const auto& scenario : sampleOr({"events", "userEvents", "waysToWait"},
