@@ -15,8 +15,10 @@ leash_guest_library(gpuleash-vulkan SOURCES vulkan.cpp USES leash_vulkan_layer
     EXPORTS vkNegotiateLoaderLayerInterfaceVersion)
 configure_file(vulkan.json ${GPULEASH_LIBEXEC}/vulkan/gpuleash.json COPYONLY)
 
-# Python distributions bring a C++ library that can be older than ours.
-leash_guest_library(gpuleash-cuda SOURCES cuda.cpp USES leash_cuda_layer EXPORTS gpuleashHandleCall)
+# Python distributions bring a C++ library that can be older than ours. Its new and delete must still give way to a
+# program's own, since those allocate the strings that libfmt returns.
+leash_guest_library(gpuleash-cuda SOURCES cuda.cpp USES leash_cuda_layer
+    EXPORTS gpuleashHandleCall _Znw* _Zna* _Zdl* _Zda*)
 target_link_options(gpuleash-cuda PRIVATE -static-libstdc++)
 
 # It enters every child, so it needs nothing but the C library. Its dlsym() must end in a jump in every kind of build.

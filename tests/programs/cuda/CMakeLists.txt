@@ -17,7 +17,7 @@ target_link_options(stand-in-hip PRIVATE LINKER:--version-script=${CMAKE_CURRENT
 leash_stand_in(linked-to-stand-ins liblinked-to-stand-ins.so Linked.cpp)
 target_link_libraries(linked-to-stand-ins PRIVATE stand-in-cuda stand-in-hip)
 
-leash_program(gpuleash-cuda-client ${GPULEASH_BIN} SOURCES client.cpp USES fmt::fmt ${CMAKE_DL_LIBS})
+leash_program(gpuleash-cuda-client ${GPULEASH_BIN} SOURCES client.cpp OwnAllocator.cpp USES fmt::fmt ${CMAKE_DL_LIBS})
 add_dependencies(gpuleash-tests gpuleash-cuda-client)
 
 # It is apart because of HIP's headers.
