@@ -125,7 +125,7 @@ Cutter::Events ResumableCutter::send(const cl::CommandQueue& queue)
             toRange(geometry.dimensions, {std::min(size.load, capacity) * local[0], local[1], local[2]}),
             toRange(geometry.dimensions, local), nullptr, round == 0 || round + 1 == rounds ? &events.kernel : nullptr);
         if (round == 0)
-            events.first = events.kernel;
+            events.first = cl::Event(events.kernel);
     }
     const auto tally = m_nextTally++ % talliesOnHost;
     queue.enqueueReadBuffer(m_control, CL_FALSE, pool::tallyOffset(m_round), sizeof(pool::Tally), &m_tallies[tally],

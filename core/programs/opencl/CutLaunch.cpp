@@ -141,9 +141,10 @@ private:
             m_kernel->counts.addTime(record.span.length());
         };
         const auto onSent = [&](const Cutter::Events& events) {
+            // Assigning a handle directly would keep it, and later release it, even if retaining it had failed.
             if (!m_first())
-                m_first = events.first;
-            last = events.kernel;
+                m_first = cl::Event(events.first);
+            last = cl::Event(events.kernel);
         };
         const bool isWarm =
             prepared.kernel->isTwin() ? prepared.used != Instant{} : m_kernel->profiler->chooser().last() > 0ns;
