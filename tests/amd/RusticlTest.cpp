@@ -141,6 +141,8 @@ TEST_F(RusticlTest, ProgramsGetTheSameResults)
 
 TEST_F(RusticlTest, WorkThatReachesVulkanThroughZinkIsChargedOnce)
 {
+    if (lacksMathLibrary())
+        GTEST_SKIP() << "this Mesa cannot build the kernels as they are";
     const Words reads{besideUs("gpuleash-workloads"), "reads", "16", "40", "20"};
     const auto native = onZink(reads);
     ASSERT_EQ(native.status, 0) << native.errors;
