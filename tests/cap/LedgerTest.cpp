@@ -142,6 +142,13 @@ TEST(DispatchTimer, LeavesOutACompileStall)
     EXPECT_EQ(timer.place({sent, sent + 250ms, sent + 253ms}, {{5s, 5250ms, 5252ms}}).length(), 2ms);
 }
 
+TEST(DispatchTimer, BelievesAClockThatBeginsAtZeroButNotOneThatStaysThere)
+{
+    const Instant sent{1h};
+    EXPECT_EQ(DispatchTimer().place({sent, sent, sent + 800ms}, {{0ns, 0ns, 2ms}}).length(), 2ms);
+    EXPECT_EQ(DispatchTimer().place({sent, sent, sent + 800ms}, {{0ns, 0ns, 0ns}}).length(), 800ms);
+}
+
 TEST(DispatchTimer, TurnsToTheHostClockWhenTimesAreConstant)
 {
     DispatchTimer timer;

@@ -16,7 +16,7 @@ Span DispatchTimer::place(const Sighting& sighting, const std::optional<Profile>
         const auto length = profile->end - profile->start;
         const auto delay = std::max(profile->start - queued, 0ns);
         const bool isPossible = length >= 0ns && length <= scaled(sighting.finished - sighting.sent, 1.1) + 100us
-            && profile->start != std::exchange(m_previousStart, profile->start);
+            && profile->end != 0ns && profile->start != std::exchange(m_previousStart, profile->start);
         // News of the end can be late on a busy host, so one dispatch that seems too short proves nothing.
         const bool seemsShort = 2 * (delay + length) + 200us < sighting.stillRunning - sighting.sent;
         m_doubts = !isPossible || seemsShort ? m_doubts + 1 : 0;

@@ -72,7 +72,7 @@ private:
     std::optional<HostOffset> m_hostOffset;
     Duration m_previousDeviceEnd{};
     unsigned m_doubts = 0; // in a row
-    Duration m_previousStart{};
+    std::optional<Duration> m_previousStart;
     Instant m_previousEnd;
 };
 
