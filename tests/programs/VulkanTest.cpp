@@ -2,6 +2,8 @@
 #include "core/base/Text.h"
 #include "tests/support/RunTest.h"
 
+#include <sched.h>
+
 #include <sstream>
 #include <thread>
 
@@ -46,6 +48,20 @@ protected:
         EXPECT_EQ(finest.report.at("notes"), Json::array());
         EXPECT_EQ(finest.report.at("apis"), Json::array({"vulkan"}));
         return finest.report;
+    }
+
+    void installUsersLayer()
+    {
+        fs::create_directory("layers");
+        write("layers/users.json",
+              dump({{"file_format_version", "1.1.2"},
+                    {"layer",
+                     {{"name", "VK_LAYER_TEST_users"},
+                      {"type", "GLOBAL"},
+                      {"library_path", folders::helper("libusers-vulkan-layer.so")},
+                      {"api_version", "1.3.0"},
+                      {"implementation_version", "1"},
+                      {"description", ""}}}}));
     }
 
     static std::string reasonOf(const Json& report, const std::string& name)
@@ -126,22 +142,26 @@ TEST_F(VulkanTest, DrawingIsLeftAloneUnlessItIsAskedFor)
 
 TEST_F(VulkanTest, ALostDeviceIsPassedOnFromAUsersOwnLayer)
 {
-    fs::create_directory("layers");
-    write("layers/losing.json",
-          dump({{"file_format_version", "1.1.2"},
-                {"layer",
-                 {{"name", "VK_LAYER_TEST_losing"},
-                  {"type", "GLOBAL"},
-                  {"library_path", folders::helper("liblosing-layer.so")},
-                  {"api_version", "1.3.0"},
-                  {"implementation_version", "1"},
-                  {"description", ""}}}}));
+    installUsersLayer();
     // The program itself submits only once, so the layer sees our pieces.
-    const auto outcome = natively(Words{"env", "VK_LAYER_PATH=layers", "VK_INSTANCE_LAYERS=VK_LAYER_TEST_losing",
+    const auto outcome = natively(Words{"env", "VK_LAYER_PATH=layers", "VK_INSTANCE_LAYERS=VK_LAYER_TEST_users",
                                         "LOSE_DEVICE_AT=9", program(), "run", "--slice", "min", "--"}
                                   + client({"groups"}));
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.errors, HasSubstr("Vulkan's error -4"));
+}
+
+TEST_F(VulkanTest, ValidationIsNotStalledByWorkThatEndsWhileTheHostStillSignals)
+{
+    installUsersLayer();
+    // Some loaders order layers as they find them, and others as they are named.
+    const Words lingering{"VK_LAYER_PATH=/usr/share/vulkan/explicit_layer.d:layers", "LINGER_AFTER_SIGNALS=1",
+                          "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation:VK_LAYER_TEST_users"};
+    // On one processor, the thread that signals gives way to those that it wakes.
+    const Words crowded{"taskset", "-c", std::to_string(sched_getcpu())};
+    const auto leashed = validated(lingering + crowded + Words{program(), "run", "--"} + client({"waitBeforeSignal"}));
+    EXPECT_EQ(leashed.status, 0) << leashed.errors;
+    EXPECT_EQ(leashed.output, natively(client({"waitBeforeSignal"})).output);
 }
 
 TEST_F(VulkanTest, AProgramIsLeftAloneIfOnlyAnotherApiIsAskedFor)

@@ -16,7 +16,7 @@ namespace leash::layer::vulkan {
     X(EndCommandBuffer) X(FreeCommandBuffers) X(GetDeviceQueue) X(GetDeviceQueue2) X(GetFenceStatus) \
     X(GetQueryPoolResults) X(GetSemaphoreCounterValue) X(QueueSubmit) X(QueueSubmit2) X(ResetFences) X(WaitForFences) \
     X(AllocateMemory) X(BindBufferMemory) X(CreateBuffer) X(DestroyBuffer) X(FreeMemory) \
-    X(DeviceWaitIdle) X(GetBufferMemoryRequirements) X(MapMemory) X(QueueWaitIdle) \
+    X(DeviceWaitIdle) X(GetBufferMemoryRequirements) X(MapMemory) X(QueueWaitIdle) X(SignalSemaphore) \
     X(CmdBindDescriptorSets) X(CmdBindPipeline) X(CmdDispatch) X(CmdDispatchBase) X(CmdDispatchIndirect) \
     X(CmdExecuteCommands) X(CmdPushConstants) X(CmdPushDescriptorSetKHR) X(CmdPushDescriptorSetWithTemplateKHR) \
     X(CmdWaitEvents) X(CmdWaitEvents2) X(CmdWriteTimestamp) X(CmdWriteTimestamp2) LEASH_VULKAN_PLAIN_COMMANDS(X)

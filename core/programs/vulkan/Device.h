@@ -7,6 +7,8 @@
 
 #include <vulkan/vk_layer.h>
 
+#include <shared_mutex>
+
 namespace leash::layer::vulkan {
 
 class Queue;
@@ -56,6 +58,24 @@ struct Device {
 
     std::mutex poolsMutex;
     std::map<VkCommandPool, std::set<VkCommandBuffer>> pools;
+
+    /// Synchronization validation deadlocks for ten seconds if it is asked about work that a vkSignalSemaphore has let
+    /// go before that call has returned. So the program's signals and our questions take turns.
+    mutable std::shared_mutex signalling;
+
+    VkResult statusOf(VkFence fence) const
+    {
+        const std::shared_lock lock(signalling);
+        return calls.GetFenceStatus(handle, fence);
+    }
+
+    std::uint64_t valueOf(VkSemaphore timeline) const
+    {
+        const std::shared_lock lock(signalling);
+        std::uint64_t value = 0;
+        calls.GetSemaphoreCounterValue(handle, timeline, &value);
+        return value;
+    }
 };
 
 /// One of the program's command buffers. The program sees to it that one thread at a time records into it.

@@ -238,9 +238,7 @@ void Queue::noteWaits(const Submission& submission, const SubmitCutter::Recordin
     for (const auto& wait : submission.waits) {
         // What signals a binary semaphore must have been submitted, with all that it depends on.
         const auto timeline = m_device.timelines.find(wait.semaphore);
-        std::uint64_t reached = 0;
-        if (timeline)
-            m_device.calls.GetSemaphoreCounterValue(m_device.handle, wait.semaphore, &reached);
+        const auto reached = timeline ? m_device.valueOf(wait.semaphore) : 0;
         if (timeline && wait.value > std::max(reached, timeline->promised.load()))
             noteWaitForHost(Clock::now());
         else if (!timeline || wait.value > reached)

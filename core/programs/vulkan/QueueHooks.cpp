@@ -113,6 +113,13 @@ VkResult awaitDevice(VkDevice handle)
     return device.calls.DeviceWaitIdle(handle);
 }
 
+VkResult signalFromHost(VkDevice handle, const VkSemaphoreSignalInfo* info)
+{
+    const auto& device = deviceOf(handle);
+    const std::scoped_lock lock(device.signalling);
+    return device.calls.SignalSemaphore(handle, info);
+}
+
 } // namespace
 
 void hookQueues(Hooks& hooks)
@@ -121,6 +128,7 @@ void hookQueues(Hooks& hooks)
                   {"GetDeviceQueue2", hookAs<PFN_vkGetDeviceQueue2>(getQueue2)},
                   {"DeviceWaitIdle", hookAs<PFN_vkDeviceWaitIdle>(awaitDevice)},
                   {"QueueWaitIdle", hookAs<PFN_vkQueueWaitIdle>(awaitQueue)},
+                  {"SignalSemaphore", hookAs<PFN_vkSignalSemaphore>(signalFromHost)},
                   {"QueueSubmit", hookAs<PFN_vkQueueSubmit>(submitBatches<&DeviceCalls::QueueSubmit>)},
                   {"QueueSubmit2", hookAs<PFN_vkQueueSubmit2>(submitBatches<&DeviceCalls::QueueSubmit2>)}});
 }

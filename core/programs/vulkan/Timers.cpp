@@ -27,8 +27,7 @@ public:
         const std::scoped_lock lock(m_timers->m_mutex);
         const auto& device = *m_timers->m_device;
         auto* const previous = std::exchange(m_timers->m_newest, timer.fence);
-        m_wasBehindAnother = m_timers->m_inFlight.contains(previous)
-            && device.calls.GetFenceStatus(device.handle, previous) == VK_NOT_READY;
+        m_wasBehindAnother = m_timers->m_inFlight.contains(previous) && device.statusOf(previous) == VK_NOT_READY;
         m_timers->m_inFlight.insert(timer.fence);
     }
     TimerStamp(const TimerStamp&) = delete;
@@ -40,7 +39,7 @@ public:
         const std::scoped_lock lock(m_timers->m_mutex);
         const auto* device = m_timers->m_device;
         if (m_status == VK_NOT_READY)
-            m_status = device ? device->calls.GetFenceStatus(device->handle, m_timer.fence) : VK_ERROR_DEVICE_LOST;
+            m_status = device ? device->statusOf(m_timer.fence) : VK_ERROR_DEVICE_LOST;
         return m_status == VK_SUCCESS ? State::Ended : m_status == VK_NOT_READY ? State::Pending : State::Void;
     }
 

@@ -18,7 +18,7 @@ target_include_directories(gpuleash-vulkan-client SYSTEM PRIVATE ${CMAKE_CURRENT
 target_compile_definitions(gpuleash-vulkan-client PRIVATE VKFFT_BACKEND=0)
 add_dependencies(gpuleash-vulkan-client test-shaders)
 
-leash_test_layer(losing-layer LosingLayer.cpp)
+leash_test_layer(users-vulkan-layer UsersLayer.cpp)
 add_dependencies(gpuleash-tests gpuleash-vulkan gpuleash-vulkan-client)
 
 leash_program(gpuleash-vulkan-tests ${GPULEASH_BIN} SOURCES CuttingTest.cpp USES leash_vulkan_layer GTest::gmock_main)

@@ -1,10 +1,13 @@
-// A user's own Vulkan layer. From submit number LOSE_DEVICE_AT on, it says that the device is lost.
+// A user's own Vulkan layer. From submit number LOSE_DEVICE_AT on, it says that the device is lost. With
+// LINGER_AFTER_SIGNALS, vkSignalSemaphore returns late, as it does when the thread loses the processor.
 
 #include <vulkan/vk_layer.h>
 
+#include <chrono>
 #include <cstdint>
 #include <cstdlib>
 #include <string_view>
+#include <thread>
 #include <utility>
 
 namespace {
@@ -12,6 +15,7 @@ namespace {
 PFN_vkGetInstanceProcAddr nextForInstance;
 PFN_vkGetDeviceProcAddr nextForDevice;
 PFN_vkQueueSubmit nextSubmit;
+PFN_vkSignalSemaphore nextSignal;
 VkInstance theInstance;
 
 template <class Link>
@@ -41,6 +45,7 @@ VkResult createDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
     const auto result = reinterpret_cast<PFN_vkCreateDevice>(nextForInstance(theInstance, "vkCreateDevice"))(
         physical, info, allocator, device);
     nextSubmit = reinterpret_cast<PFN_vkQueueSubmit>(nextForDevice(*device, "vkQueueSubmit"));
+    nextSignal = reinterpret_cast<PFN_vkSignalSemaphore>(nextForDevice(*device, "vkSignalSemaphore"));
     return result;
 }
 
@@ -50,10 +55,20 @@ VkResult submit(VkQueue queue, std::uint32_t count, const VkSubmitInfo* infos, V
     return --left <= 0 ? VK_ERROR_DEVICE_LOST : nextSubmit(queue, count, infos, fence);
 }
 
+VkResult signalAndLinger(VkDevice device, const VkSemaphoreSignalInfo* info)
+{
+    const auto result = nextSignal(device, info);
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    return result;
+}
+
 PFN_vkVoidFunction findForDevice(VkDevice device, const char* name)
 {
-    return std::string_view(name) == "vkQueueSubmit" ? reinterpret_cast<PFN_vkVoidFunction>(submit)
-                                                     : nextForDevice(device, name);
+    if (std::string_view(name) == "vkQueueSubmit" && std::getenv("LOSE_DEVICE_AT"))
+        return reinterpret_cast<PFN_vkVoidFunction>(submit);
+    if (std::string_view(name) == "vkSignalSemaphore" && std::getenv("LINGER_AFTER_SIGNALS"))
+        return reinterpret_cast<PFN_vkVoidFunction>(signalAndLinger);
+    return nextForDevice(device, name);
 }
 
 PFN_vkVoidFunction findForInstance(VkInstance instance, const char* name)
