@@ -1,10 +1,12 @@
 #include "core/cap/ledger/Ledger.h"
+#include "core/cap/board/BoardLayout.h"
 #include "core/cap/board/SharedRing.h"
 #include "core/cap/ledger/DispatchTimer.h"
 #include "core/cap/ledger/LatencyHistogram.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
+#include <sys/mman.h>
 #include <thread>
 
 namespace leash {
@@ -167,6 +169,18 @@ TEST(LatencyHistogram, QuantilesAreGoodToAPercent)
     EXPECT_NEAR(toMilliseconds(histogram.quantile(0.5)), 5, 0.05);
     EXPECT_NEAR(toMilliseconds(histogram.quantile(0.99)), 9.9, 0.1);
     EXPECT_EQ(histogram.longest(), 10ms);
+}
+
+TEST(BoardLock, OneThatIsTakenIsNoErrorButOneThatIsRefusedNamesTheCause)
+{
+    const FileDescriptor holder(memfd_create("board", MFD_CLOEXEC));
+    const auto openedAgain = [&](int access) {
+        return FileDescriptor(open(("/proc/self/fd/" + std::to_string(holder.number())).c_str(), access | O_CLOEXEC));
+    };
+    ASSERT_TRUE(tryLock(holder, 0, F_WRLCK));
+    EXPECT_FALSE(tryLock(openedAgain(O_RDWR), 0, F_WRLCK));
+    EXPECT_THAT([&] { tryLock(openedAgain(O_RDONLY), 1, F_WRLCK); },
+                testing::ThrowsMessage<std::exception>(testing::HasSubstr("cannot lock the board: Bad file")));
 }
 
 TEST(SharedValue, LosesNoUpdateBetweenWriters)
