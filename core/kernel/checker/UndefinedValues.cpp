@@ -38,6 +38,11 @@ Marks UndefinedValues::ofUnsetRead(const Expr* site, const Object::Description& 
     return markFor({site, m_item, &object, address}, mark::unset);
 }
 
+Marks UndefinedValues::ofMissingReturn(const CallExpr* call)
+{
+    return markFor({call, m_item}, mark::unset);
+}
+
 Marks UndefinedValues::ofDivision(const WalkPosition& moment, bool mayBeDropped)
 {
     if (moment.certainty == Certainty::Doubtful)
@@ -79,6 +84,14 @@ void UndefinedValues::report(const Origin& origin, bool isError, llvm::function_
     if (origin.object) {
         m_findings.add({"uninitialised", origin.object->identity, isError, where, item},
                        [&] { return describeRead(origin, consequence()); });
+        return;
+    }
+    if (const auto* call = dyn_cast<CallExpr>(origin.site)) {
+        m_findings.add({"uninitialised", symbolOf(definitionOf(call)), isError, where, item}, [&] {
+            return fmt::format(
+                "in work-item {}, {} comes to its end without a `return`{}; return a value on every path",
+                origin.item.name(m_geometry), m_findings.quote(call), consequence());
+        });
         return;
     }
     m_findings.add({"division-by-zero", symbolOf(origin.site), isError, where, item}, [&] {

@@ -6,7 +6,8 @@
 
 namespace leash::checker {
 
-/// Follows values that could be anything: those read before they were set, and integers divided by zero.
+/// Follows values that could be anything: those read before they were set, the results of functions that end
+/// without a `return`, and integers divided by zero.
 ///
 /// Correct kernels make such values and drop them, as in the spare lane of a vector or in a work-item beyond the data.
 /// So each place that makes one gets a mark of its own, and is blamed once a value with that mark matters.
@@ -31,6 +32,7 @@ public:
 
     /// The marks for the values. There are none once too many places have asked.
     Marks ofUnsetRead(const Expr* site, const Object::Description& object, const Cell& address);
+    Marks ofMissingReturn(const CallExpr* call);
     Marks ofDivision(const WalkPosition& moment, bool mayBeDropped);
 
     void use(const WalkPosition& moment, Marks marks, Use how);
@@ -42,7 +44,7 @@ private:
     struct Origin {
         const Expr* site = nullptr;
         WorkItem item;
-        const Object::Description* object = nullptr; // null for a division
+        const Object::Description* object = nullptr; // null for a call or a division
         Cell address;
     };
 

@@ -59,6 +59,13 @@ private:
         std::size_t accesses = 0;
     };
 
+    /// The jumps back to one label that a block has made in a row.
+    struct JumpsBack {
+        const LabelStmt* label = nullptr;
+        std::uint64_t count = 0;
+        Milestone milestone;
+    };
+
     /// The turns of a loop that were left out.
     struct Gap {
         double turns = 0;
@@ -149,6 +156,7 @@ private:
     std::optional<std::uint64_t> stateOf(const Steering& steering);
     bool isBackAt(Milestone& milestone, const LoopFacts& facts, std::uint64_t turn);
     bool noteCycle(const Loop& loop, const LoopFacts& facts, const Milestone& milestone, std::uint64_t turn);
+    void noteJumpBack(llvm::ArrayRef<const Stmt*> fromLabel, JumpsBack& jumps);
     void checkMeetsBound(const Loop& loop, const LoopFacts& facts, const VarDecl* counter, const Cell& value,
                          std::int64_t stride);
     void checkPassesBound(const Loop& loop, const BinaryOperator* test, ObjectId counter);
@@ -170,6 +178,7 @@ private:
     NumberWatch m_numbers;
     UndefinedValues m_undefined;
     std::map<const Stmt*, LoopFacts> m_loops;
+    std::map<const LabelStmt*, const Stmt*> m_jumpBodies;
 
     std::deque<Object> m_objects; // none has the number 0
     std::vector<ObjectId> m_shared;

@@ -2,6 +2,31 @@
 #include "core/kernel/checker/Walker.h"
 
 namespace leash::checker {
+namespace {
+
+/// The statements from a label to the last that jumps back to it, as a loop's body. Null if they hold another label,
+/// since a turn could then skip a declaration, or begin in the middle.
+const Stmt* bodyOfJumpsTo(const LabelStmt* label, ArrayRef<const Stmt*> fromLabel, const ASTContext& context)
+{
+    const auto jumpsBack = [&](const Stmt* node) {
+        return isa<GotoStmt>(node) && cast<GotoStmt>(node)->getLabel()->getStmt() == label;
+    };
+    while (!findIn(fromLabel.back(), jumpsBack))
+        fromLabel = fromLabel.drop_back();
+    // A jump that is always made is no exit.
+    if (jumpsBack(fromLabel.back()))
+        fromLabel = fromLabel.drop_back();
+
+    std::vector<Stmt*> statements;
+    for (const auto* statement : fromLabel) {
+        if (findIn(statement, [&](const Stmt* node) { return isa<LabelStmt>(node) && node != label; }))
+            return nullptr;
+        statements.push_back(const_cast<Stmt*>(statement));
+    }
+    return CompoundStmt::Create(context, statements, {}, label->getBeginLoc(), fromLabel.back()->getEndLoc());
+}
+
+} // namespace
 
 /// Stands for all that steers a loop in private memory, if all of that is known.
 std::optional<std::uint64_t> Walker::stateOf(const Steering& steering)
@@ -79,6 +104,25 @@ bool Walker::noteCycle(const Loop& loop, const LoopFacts& facts, const Milestone
     if (isProven && path().certainty == Certainty::Certain)
         throw Stop();
     return true;
+}
+
+void Walker::noteJumpBack(ArrayRef<const Stmt*> fromLabel, JumpsBack& jumps)
+{
+    if (jumps.label != m_label)
+        jumps = {m_label};
+    const auto [body, isNew] = m_jumpBodies.try_emplace(m_label);
+    if (isNew)
+        body->second = bodyOfJumpsTo(m_label, fromLabel, m_context);
+    if (!body->second)
+        return;
+
+    const Loop loop{.statement = m_label, .body = body->second};
+    const auto& facts = m_loops.try_emplace(m_label, loop, m_scopes.function).first->second;
+    if (!isBackAt(jumps.milestone, facts, ++jumps.count))
+        return;
+    if (noteCycle(loop, facts, jumps.milestone, jumps.count))
+        throw Stop();
+    jumps.milestone = {};
 }
 
 /// For cycles that are too long to be run: a counter that wraps round and round without ever meeting its bound.

@@ -79,10 +79,14 @@ Walker::Flow Walker::run(const Stmt* statement)
 
 Walker::Flow Walker::runFrom(const CompoundStmt* block, const Stmt* const* first)
 {
+    JumpsBack jumps;
     for (const auto* const* next = first; next != block->body_end();) {
         const auto flow = run(*next++);
-        if (flow == Flow::Goto)
-            next = findLabel(block, m_label);
+        if (flow == Flow::Goto) {
+            const auto* const* from = std::exchange(next, findLabel(block, m_label));
+            if (next < from)
+                noteJumpBack({next, block->body_end()}, jumps);
+        }
         if (flow != Flow::Normal && (flow != Flow::Goto || next == block->body_end()))
             return flow;
     }
@@ -162,6 +166,8 @@ Value Walker::call(const CallExpr* expression, const FunctionDecl* callee)
     const auto parts = m_shapes.of(expression).parts.size();
     if (doubt == m_doubts.end() && flow == Flow::Return && m_result.size() == parts)
         return std::exchange(m_result, {});
+    if (doubt == m_doubts.end() && flow == Flow::Normal && !callee->getReturnType()->isVoidType())
+        return unknownValue(expression, symbolOf(expression), mark::opaque | m_undefined.ofMissingReturn(expression));
     const auto through = doubt == m_doubts.end() ? Path{} : doubt->path;
     close(&scopes, Flow::Normal);
     return unknownValue(expression, through.symbol, mark::opaque | (through.varies ? mark::varies : 0));

@@ -102,3 +102,55 @@ kernel void progress_is_unknown(global float *out) {
 kernel void meets_its_bound(global uint *out, uint n) {
   for (uint i = 0; i != n; i += 2) out[get_global_id(0)] ^= i;
 }
+
+// check: --global 64 out=64
+kernel void jumps_back_for_ever(global uint *out) {
+  uint v = get_global_id(0), turns = 0;
+again: // error
+  v = v % 2 ? 3 * v + 1 : v / 2;
+  turns++;
+  if (v != 1) goto again;
+  out[get_global_id(0)] = turns;
+}
+
+// check: --global 4 n=9 out=4
+kernel void jumps_back_without_counting(global uint *out, uint n) {
+  uint i = 0;
+top: // error
+  if (i >= n) goto done;
+  out[get_global_id(0)] += i;
+  goto top;
+done:
+  out[get_global_id(0)]++;
+}
+
+// check: --global 4 out=4
+kernel void jumps_back_until_cancelled(global uint *out) {
+again: // warning
+  out[get_global_id(0)]++;
+  goto again;
+}
+
+// check: --global 4 n=9 left={count=4,fill=50}
+kernel void jumps_back_and_ends(global int *left, int n) {
+  int row = 0, column;
+rows:
+  column = 0;
+columns:
+  if (++column < 2) goto columns;
+  if (++row < n) goto rows;
+in_memory:
+  if (--left[get_global_id(0)] > 0) goto in_memory;
+}
+
+// check: --global 4 out=4
+kernel void jumps_back_and_over_a_declaration(global int *out) {
+  bool has_begun = false;
+again:
+  if (has_begun) goto counting;
+  int count = 0;
+counting:
+  has_begun = true;
+  if (++count < 20) goto again;
+  out[get_global_id(0)] = count;
+}

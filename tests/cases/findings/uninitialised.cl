@@ -156,3 +156,34 @@ kernel void set_late_or_by_a_builtin(global float *out, int n) {
   if (sincos(1.0f, &cosine) > 0) either = 1; else either = 2;
   out[get_global_id(0)] = found + cosine + either;
 }
+
+int sign_of(int x) {
+  if (x > 0) return 1;
+  if (x < 0) return -1;
+}
+
+// check: --global 4 out=4
+kernel void function_ends_without_a_value(global int *out) {
+  out[get_global_id(0)] = sign_of(get_global_id(0)); // error
+}
+
+// check: --global 4 out=4
+kernel void missing_value_is_not_reached_or_dropped(global int *out) {
+  sign_of(0);
+  out[get_global_id(0)] = sign_of(get_global_id(0) + 1) + sign_of((int)(9 * sin(1.0f + out[get_global_id(0)])));
+}
+
+int root_of(int square, int most) {
+  for (int i = 0; i < most; i++)
+    if (i * i == square) return i;
+}
+
+int steps_to_one(uint v) {
+  for (int steps = 0;; steps++, v = v % 2 ? 3 * v + 1 : v / 2)
+    if (v == 1) return steps;
+}
+
+// check: --global 4 n=40000 out=4
+kernel void returns_from_the_middle_of_a_long_loop(global int *out, int n) {
+  out[get_global_id(0)] = root_of(400000000, n) + steps_to_one(27 + n);
+}
