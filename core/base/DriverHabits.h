@@ -26,6 +26,9 @@ struct DriverHabits {
     /// Clover builds nothing for cards since RDNA, and only OpenCL C 1.1 for older ones.
     bool isObsolete = false;
 
+    /// By the card's own load figure, NVIDIA's is busy with a small transfer for this long, on a queue with profiling.
+    Duration smallTransferTime{};
+
     static DriverHabits of(const DeviceInfo& device)
     {
         const bool isRocm = device.platform == "AMD Accelerated Parallel Processing";
@@ -35,7 +38,8 @@ struct DriverHabits {
                 .submitsOnFlush = device.platform == "rusticl",
                 .locksQueueWhileWaiting = isRocm,
                 .understatesLargestGroup = isRocm,
-                .isObsolete = device.platform == "Clover"};
+                .isObsolete = device.platform == "Clover",
+                .smallTransferTime = device.isNvidia() ? 3us : 0us};
     }
 };
 

@@ -89,6 +89,16 @@ TEST(Pacer, HoldsTheCapAndChargesWhatIsUsedWhateverTheProgramDoes)
     }
 }
 
+TEST(Pacer, ChargesSmallReadsBetweenTinyLaunches)
+{
+    SimulatedPrograms simulation;
+    simulation.addThread(&simulation.addProcess(firstJob, Cap::nearest(10)),
+                         always({.cost = tinyCost, .waits = true, .reads = true, .worstCase = 100ns}));
+    const auto shares = simulation.run(2s);
+    EXPECT_NEAR(shares.used, 10, 1);
+    EXPECT_NEAR(shares.charged, shares.used, 1);
+}
+
 TEST(Pacer, HoldsTheCapWhereOnlyWholeBatchesCanBeTimed)
 {
     for (const auto& [name, script] : greedyScripts()) {

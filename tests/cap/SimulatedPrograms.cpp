@@ -6,6 +6,7 @@ namespace {
 constexpr Duration hostCostOfLaunch = 4us;
 constexpr Duration hostCostOfTiming = 11us;
 constexpr Duration deviceCostOfTiming = 2700ns;
+constexpr Duration deviceCostOfRead = 3us;
 constexpr Duration startLatency = 7us;
 constexpr Duration fenceLatency = 15us;
 
@@ -75,7 +76,7 @@ private:
 
 struct SimulatedPrograms::Queue : PacedQueue {
     explicit Queue(SimulatedPrograms& simulation, Timing timing = Timing::OfCommands)
-        : PacedQueue(true, timing)
+        : PacedQueue(true, timing, deviceCostOfRead)
         , owner(simulation)
     {
     }
@@ -195,6 +196,10 @@ void SimulatedPrograms::advance(Thread& thread)
     if (!tryLaunch(thread))
         return;
     ++thread.launches;
+    if (thread.step->reads) {
+        queue.noteCommand(m_now, true);
+        enqueue(queue, deviceCostOfRead, thread.process != nullptr);
+    }
     if (thread.step->waits) {
         if (queue.timesBatches())
             queue.closeOpenBatch(m_now);

@@ -19,6 +19,7 @@ public:
         Duration cost{};
         Duration transfer{}; // that is put into the queue before it
         bool waits = false;
+        bool reads = false; // a few bytes, before any wait
         Duration pause{};
         Duration worstCase = 400us;
     };

@@ -42,9 +42,10 @@ Duration expectedOfLaunch(const UncutLaunch& launch, const LaunchPrice::Quote& q
 
 } // namespace
 
-PacedQueue::PacedQueue(bool isInOrder, Timing timing)
+PacedQueue::PacedQueue(bool isInOrder, Timing timing, Duration transferPrice)
     : m_isInOrder(isInOrder)
     , m_timing(timing)
+    , m_transferPrice(transferPrice)
     , m_timer(isInOrder)
 {
 }
@@ -204,10 +205,13 @@ void PacedQueue::noteOtherWork(Instant now)
 bool PacedQueue::noteCommand(Instant now, bool isSmallTransfer)
 {
     constexpr unsigned mostInARow = 4;
-    if (isSmallTransfer && ++m_smallTransfers <= mostInARow)
-        return false;
-    noteOtherWork(now);
-    return true;
+    if (!isSmallTransfer || ++m_smallTransfers > mostInARow) {
+        noteOtherWork(now);
+        return true;
+    }
+    if (const std::scoped_lock lock(m_mutex); m_open)
+        m_open->untimed.priced += m_transferPrice;
+    return false;
 }
 
 void PacedQueue::noteWaitForHost(Instant now)

@@ -31,7 +31,8 @@ public:
     /// host's. A launch that has to be timed is then a batch by itself.
     enum class Timing { OfCommands, OfBatches };
 
-    explicit PacedQueue(bool isInOrder, Timing timing = Timing::OfCommands);
+    /// A small transfer within a batch is charged at `transferPrice`.
+    explicit PacedQueue(bool isInOrder, Timing timing = Timing::OfCommands, Duration transferPrice = {});
     PacedQueue(const PacedQueue&) = delete;
     PacedQueue& operator=(const PacedQueue&) = delete;
     virtual ~PacedQueue() = default;
@@ -114,6 +115,7 @@ private:
 
     const bool m_isInOrder;
     const Timing m_timing;
+    const Duration m_transferPrice;
     std::atomic<bool> m_usesHostClock = false;
     std::atomic<bool> m_isWatched = false;
     std::atomic<int> m_waiters = 0;

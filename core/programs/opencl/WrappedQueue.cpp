@@ -10,7 +10,7 @@ namespace leash::layer {
 WrappedQueue::WrappedQueue(cl_command_queue handle, DriverHabits habits)
     : PacedQueue(
           !(cl::CommandQueue(handle, true).getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
-          habits.submitsOnFlush ? Timing::OfBatches : Timing::OfCommands)
+          habits.submitsOnFlush ? Timing::OfBatches : Timing::OfCommands, habits.smallTransferTime)
     , m_handle(handle)
     , m_habits(habits)
 {
