@@ -81,6 +81,8 @@ int main()
     if (trial.localSize)
         setenv("POCL_BINARY_SPECIALIZE_WG",
                fmt::format("{}-goffs0-smallgrid", fmt::join(*trial.localSize, "-")).c_str(), 1);
+    // NVIDIA's driver then makes and ends a context in half the time.
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 1);
     const auto device = openLike(trial.device);
     std::thread(watchMemory).detach();
     // Drivers can hang or crash as they unload.

@@ -26,12 +26,16 @@ struct DriverHabits {
     /// Clover builds nothing for cards since RDNA, and only OpenCL C 1.1 for older ones.
     bool isObsolete = false;
 
-    /// By the card's own load figure, NVIDIA's is busy with a small transfer for this long, on a queue with profiling.
-    Duration smallTransferTime{};
+    /// NVIDIA. A small transfer keeps the card busy, as a launch does.
+    bool isBusyWithSmallTransfers = false;
+
+    /// NVIDIA. Profiling makes every command dearer, but OpenCL 1.0's call still switches it between two commands.
+    bool switchesProfiling = false;
 
     static DriverHabits of(const DeviceInfo& device)
     {
         const bool isRocm = device.platform == "AMD Accelerated Parallel Processing";
+        const bool isNvidia = device.platform == "NVIDIA CUDA";
         return {.compilesOnFirstDispatch = device.type == DeviceType::Cpu,
                 .isSynchronous = device.platform == "Oclgrind" || device.name.starts_with("basic-")
                     || device.name.starts_with("cpu-minimal"),
@@ -39,7 +43,8 @@ struct DriverHabits {
                 .locksQueueWhileWaiting = isRocm,
                 .understatesLargestGroup = isRocm,
                 .isObsolete = device.platform == "Clover",
-                .smallTransferTime = device.isNvidia() ? 3us : 0us};
+                .isBusyWithSmallTransfers = isNvidia,
+                .switchesProfiling = isNvidia};
     }
 };
 

@@ -117,7 +117,7 @@ std::optional<Ending> Process::waitUntil(Instant deadline)
 {
     const auto start = Clock::now();
     while (!reap(WNOHANG) && Clock::now() < deadline)
-        std::this_thread::sleep_for(std::clamp<Duration>((Clock::now() - start) / 8, 500us, 20ms));
+        std::this_thread::sleep_for(std::clamp<Duration>((Clock::now() - start) / 32, 500us, 20ms));
     return m_ending;
 }
 

@@ -76,7 +76,7 @@ private:
 
 struct SimulatedPrograms::Queue : PacedQueue {
     explicit Queue(SimulatedPrograms& simulation, Timing timing = Timing::OfCommands)
-        : PacedQueue(true, timing, deviceCostOfRead)
+        : PacedQueue(true, timing)
         , owner(simulation)
     {
     }
@@ -197,7 +197,7 @@ void SimulatedPrograms::advance(Thread& thread)
         return;
     ++thread.launches;
     if (thread.step->reads) {
-        queue.noteCommand(m_now, true);
+        queue.noteCommand(m_now, deviceCostOfRead);
         enqueue(queue, deviceCostOfRead, thread.process != nullptr);
     }
     if (thread.step->waits) {

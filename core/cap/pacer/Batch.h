@@ -115,6 +115,9 @@ constexpr double priceScatter = 1.25;
 /// However little a launch does, a GPU is busy with it for this long.
 constexpr Duration briefestLaunch = 2us;
 
+/// By an NVIDIA card's own load figure, a small transfer keeps it busy for this long, or twice that if it is timed.
+constexpr Duration smallTransferTime = 1300ns;
+
 /// A queue that is this much later than its prices say has not merely met with the host's or the driver's jitter.
 constexpr Duration lateEnoughToTell = 100us;
 

@@ -20,7 +20,7 @@ std::size_t LaunchPrice::placeOf(Duration worstCase)
     return std::min<std::size_t>(std::bit_width(static_cast<std::uint64_t>(worstCase / 100ns)), 31);
 }
 
-LaunchPrice::Quote LaunchPrice::quote(Duration worstCase) const
+[[gnu::hot]] LaunchPrice::Quote LaunchPrice::quote(Duration worstCase) const
 {
     const auto& [mean, soonest, agreeing, slight] = m_entries.at(placeOf(worstCase));
     return {mean, soonest, agreeing > 0, agreeing >= agreeingWhenSteady, slight >= agreeingWhenSteady};

@@ -42,19 +42,18 @@ Duration expectedOfLaunch(const UncutLaunch& launch, const LaunchPrice::Quote& q
 
 } // namespace
 
-PacedQueue::PacedQueue(bool isInOrder, Timing timing, Duration transferPrice)
+PacedQueue::PacedQueue(bool isInOrder, Timing timing)
     : m_isInOrder(isInOrder)
     , m_timing(timing)
-    , m_transferPrice(transferPrice)
     , m_timer(isInOrder)
 {
 }
 
-std::optional<PacedQueue::Place> PacedQueue::join(const UncutLaunch& launch, const Now& now, bool isHeld)
+[[gnu::hot]] std::optional<PacedQueue::Place> PacedQueue::join(const UncutLaunch& launch, const Now& now)
 {
     const auto quote = launch.quote();
     std::unique_lock lock(m_mutex);
-    if (m_open && !(isHeld && m_open->ticket) && mayJoin(launch, quote))
+    if (m_open && mayJoin(launch, quote))
         return add(launch, quote, now);
 
     if (const auto last = std::exchange(m_lastBatch, std::nullopt))
@@ -64,7 +63,7 @@ std::optional<PacedQueue::Place> PacedQueue::join(const UncutLaunch& launch, con
     return std::nullopt;
 }
 
-bool PacedQueue::mayJoin(const UncutLaunch& launch, const LaunchPrice::Quote& quote) const
+[[gnu::hot]] bool PacedQueue::mayJoin(const UncutLaunch& launch, const LaunchPrice::Quote& quote) const
 {
     const auto pace = m_open->pace;
     const auto expected = expectedOfLaunch(launch, quote, pace);
@@ -110,7 +109,8 @@ PacedQueue::Place PacedQueue::begin(const UncutLaunch& launch, std::optional<Thr
     return place;
 }
 
-bool PacedQueue::mayGoUntimed(const UncutLaunch& launch, const LaunchPrice::Quote& quote, Ledger::Pace pace) const
+[[gnu::hot]] bool PacedQueue::mayGoUntimed(const UncutLaunch& launch, const LaunchPrice::Quote& quote,
+                                           Ledger::Pace pace) const
 {
     if (timesBatches()) {
         // What one launch took matters only if it could outlast a slice.
@@ -124,7 +124,8 @@ bool PacedQueue::mayGoUntimed(const UncutLaunch& launch, const LaunchPrice::Quot
         && launch.exposure(quote) <= mostExposedSlices * pace.slice / 2;
 }
 
-PacedQueue::Place PacedQueue::add(const UncutLaunch& launch, const LaunchPrice::Quote& quote, const Now& now)
+[[gnu::hot]] PacedQueue::Place PacedQueue::add(const UncutLaunch& launch, const LaunchPrice::Quote& quote,
+                                               const Now& now)
 {
     auto& batch = *m_open;
     auto& untimed = batch.untimed;
@@ -202,15 +203,15 @@ void PacedQueue::noteOtherWork(Instant now)
     m_otherWork = now;
 }
 
-bool PacedQueue::noteCommand(Instant now, bool isSmallTransfer)
+bool PacedQueue::noteCommand(Instant now, std::optional<Duration> priceIfSmallTransfer)
 {
     constexpr unsigned mostInARow = 4;
-    if (!isSmallTransfer || ++m_smallTransfers > mostInARow) {
+    if (!priceIfSmallTransfer || ++m_smallTransfers > mostInARow) {
         noteOtherWork(now);
         return true;
     }
     if (const std::scoped_lock lock(m_mutex); m_open)
-        m_open->untimed.priced += m_transferPrice;
+        m_open->untimed.priced += *priceIfSmallTransfer;
     return false;
 }
 

@@ -31,8 +31,7 @@ public:
     /// host's. A launch that has to be timed is then a batch by itself.
     enum class Timing { OfCommands, OfBatches };
 
-    /// A small transfer within a batch is charged at `transferPrice`.
-    explicit PacedQueue(bool isInOrder, Timing timing = Timing::OfCommands, Duration transferPrice = {});
+    explicit PacedQueue(bool isInOrder, Timing timing = Timing::OfCommands);
     PacedQueue(const PacedQueue&) = delete;
     PacedQueue& operator=(const PacedQueue&) = delete;
     virtual ~PacedQueue() = default;
@@ -51,9 +50,10 @@ public:
     /// With `order` held, before a command that is not a launch and may take a while, which must not be charged.
     void noteOtherWork(Instant now);
 
-    /// Likewise, but a few small transfers in a row may lie within a batch. Returns whether it is more than that.
+    /// Likewise, but a few small transfers in a row may lie within a batch, which pays their prices. Returns whether
+    /// it is more than that.
     static constexpr std::size_t mostBytesInSmallTransfer = 64 << 10;
-    bool noteCommand(Instant now, bool isSmallTransfer);
+    bool noteCommand(Instant now, std::optional<Duration> priceIfSmallTransfer);
 
     /// Likewise, before a command that may wait for something which the program has yet to do. Until the launch after
     /// it has ended, the program is not kept waiting for this queue.
@@ -93,7 +93,7 @@ private:
         Ledger::Pace pace;
     };
 
-    std::optional<Place> join(const UncutLaunch& launch, const Now& now, bool isHeld);
+    std::optional<Place> join(const UncutLaunch& launch, const Now& now);
     Place begin(const UncutLaunch& launch, std::optional<Throttle::Ticket> ticket, Ledger::Pace pace, Instant now);
     Place add(const UncutLaunch& launch, const LaunchPrice::Quote& quote, const Now& now);
     bool mayJoin(const UncutLaunch& launch, const LaunchPrice::Quote& quote) const;
@@ -115,7 +115,6 @@ private:
 
     const bool m_isInOrder;
     const Timing m_timing;
-    const Duration m_transferPrice;
     std::atomic<bool> m_usesHostClock = false;
     std::atomic<bool> m_isWatched = false;
     std::atomic<int> m_waiters = 0;

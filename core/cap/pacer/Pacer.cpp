@@ -18,11 +18,6 @@ Pacer::Pacer(Throttle& throttle, Now now)
 {
 }
 
-std::optional<Pacer::Place> Pacer::join(PacedQueue& queue, const UncutLaunch& launch)
-{
-    return queue.join(launch, m_now, isHeld());
-}
-
 Pacer::Turn Pacer::tryTurn(PacedQueue& queue, const UncutLaunch& launch)
 {
     settle(queue);

@@ -14,7 +14,7 @@ constexpr double keptPerBatch = 7.0 / 8;
 
 } // namespace
 
-bool TimingSampler::takes(double size, double rarity)
+[[gnu::hot]] bool TimingSampler::takes(double size, double rarity)
 {
     if (m_allTimedFor > 0) {
         --m_allTimedFor;

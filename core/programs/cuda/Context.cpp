@@ -28,7 +28,7 @@ std::shared_ptr<Context::Kernel> Context::kernelOf(Handle function, Kind kind)
     return m_kernels.try_emplace(function, std::move(kernel)).first->second;
 }
 
-void Context::noteRun(Kernel& kernel)
+[[gnu::hot]] void Context::noteRun(Kernel& kernel)
 {
     ++kernel.counts.uncutLaunches;
     if (!kernel.hasRun && !kernel.hasRun.exchange(true))
@@ -38,7 +38,8 @@ void Context::noteRun(Kernel& kernel)
 void Context::forgetKernels()
 {
     const std::scoped_lock lock(m_kernelsMutex);
-    m_kernels.clear();
+    for (const auto& [function, kernel] : std::exchange(m_kernels, {}))
+        kernel->isForgotten = true;
 }
 
 Context::Event Context::record(Handle stream)

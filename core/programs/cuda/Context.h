@@ -31,6 +31,7 @@ public:
         KernelCounts::Counts& counts;
         std::shared_ptr<LaunchPrice> price = std::make_shared<LaunchPrice>();
         std::atomic<bool> hasRun = false;
+        std::atomic<bool> isForgotten = false;
     };
 
     enum class Kind { Function, HostFunction, Graph };

@@ -113,7 +113,7 @@ std::vector<DeviceInfo> Runtime::listDevices() const
     return devices;
 }
 
-Runtime::Handle Runtime::currentContext() const
+[[gnu::hot]] Runtime::Handle Runtime::currentContext() const
 {
     Handle context = nullptr;
     if (m_api == Api::Cuda)

@@ -115,19 +115,31 @@ Stream::Stream(std::shared_ptr<Context> context, Context::Handle handle)
 {
 }
 
-void Stream::launch(const Launch& launch, const std::function<bool()>& send)
+[[gnu::hot]] const std::shared_ptr<Context::Kernel>& Stream::kernelOf(const Launch& launch)
+{
+    auto& [function, kernel] = m_recentKernels[std::hash<Context::Handle>()(launch.function) % m_recentKernels.size()];
+    if (function != launch.function || kernel->isForgotten) {
+        kernel = m_context->kernelOf(launch.function, launch.kind);
+        function = launch.function;
+    }
+    return kernel;
+}
+
+[[gnu::hot]] void Stream::launch(const Launch& launch, const std::function<bool()>& send)
 {
     constexpr Duration guessPerGroup = 100ns;
     constexpr std::uint64_t mostTold = 1ULL << 32;
-    const auto kernel = m_context->kernelOf(launch.function, launch.kind);
-    const UncutLaunch uncut{.price = kernel->price,
-                            .worstCase = guessPerGroup * std::min(launch.size, mostTold),
-                            .kernel = kernel->name,
-                            .isWorstCaseGuessed = true};
-    auto& device = m_context->device();
     const Opening opening(*this);
     std::unique_lock ordered(order);
+    const auto& recent = kernelOf(launch);
+    auto& kernel = *recent;
+    const UncutLaunch uncut{.price = kernel.price,
+                            .worstCase = guessPerGroup * std::min(launch.size, mostTold),
+                            .kernel = kernel.name,
+                            .isWorstCaseGuessed = true};
+    auto& device = m_context->device();
     auto place = device.pacer().join(*this, uncut);
+    const auto keptWhileWaiting = place ? nullptr : recent;
     if (!place) {
         ordered.unlock();
         if (m_context->isWatchable())
@@ -137,14 +149,18 @@ void Stream::launch(const Launch& launch, const std::function<bool()>& send)
         place = device.pacer().begin(*this, uncut, std::move(turn));
         device.wake();
     }
-    if (!(place->isTimed ? sendTimed(*place, *kernel, send) : send()))
+    if (!(place->isTimed ? sendTimed(*place, kernel, send) : send()))
         return;
-    kernel->counts.addTime(place->price);
-    m_context->noteRun(*kernel);
+    kernel.counts.addTime(place->price);
+    m_context->noteRun(kernel);
 }
 
 bool Stream::sendTimed(const Place& place, Context::Kernel& kernel, const std::function<bool()>& send)
 {
+    if (m_context->runtime().isCapturing(m_handle)) {
+        close(place, Clock::now(), nullptr);
+        return send();
+    }
     auto stamp = std::make_unique<EventStamp>(*this);
     const auto begun = stamp->begun();
     // After a failure, another call would hide it from hipGetLastError().
@@ -159,7 +175,7 @@ void Stream::beforeCommand(bool isSmallTransfer)
 {
     const Opening opening(*this);
     const std::scoped_lock ordered(order);
-    noteCommand(Clock::now(), isSmallTransfer);
+    noteCommand(Clock::now(), isSmallTransfer ? std::optional(smallTransferTime) : std::nullopt);
 }
 
 void Stream::beforeWaitForHost()

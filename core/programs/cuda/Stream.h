@@ -38,6 +38,9 @@ private:
     class Opening;
 
     std::unique_ptr<Stamp> mark() override;
+
+    /// With `order` held, and for as long.
+    const std::shared_ptr<Context::Kernel>& kernelOf(const Launch& launch);
     bool sendTimed(const Place& place, Context::Kernel& kernel, const std::function<bool()>& send);
 
     /// The stream's own time line: only the time between two events can be asked for.
@@ -50,7 +53,10 @@ private:
     std::shared_ptr<Context> m_context;
     Context::Handle m_handle;
     std::shared_ptr<Timeline> m_timeline = std::make_shared<Timeline>(); // for whoever settles
-    Context::Event m_newest;                                             // under `order`
+    Context::Event m_newest;                                             // under `order`, as is the next
+
+    /// By a hash of the handle. It spares most launches the context's lock and search.
+    std::array<std::pair<Context::Handle, std::shared_ptr<Context::Kernel>>, 251> m_recentKernels;
 };
 
 } // namespace leash::layer::cuda

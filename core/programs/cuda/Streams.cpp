@@ -47,7 +47,7 @@ Streams::Streams(Guest& guest, const Call& first)
 {
 }
 
-Streams::Handle Streams::handleOf(const Hooked& hooked, Handle given) const
+[[gnu::hot]] Streams::Handle Streams::handleOf(const Hooked& hooked, Handle given) const
 {
     const bool isLegacy = given == legacyStream || !given;
     if (hooked.isPerThread && (hooked.isHip ? isLegacy : !given))
@@ -55,7 +55,7 @@ Streams::Handle Streams::handleOf(const Hooked& hooked, Handle given) const
     return isLegacy ? nullptr : given;
 }
 
-Streams::Key Streams::keyOf(Handle stream) const
+[[gnu::hot]] Streams::Key Streams::keyOf(Handle stream) const
 {
     const bool isDefault = !stream || stream == threadsOwnStream;
     return {isDefault ? m_runtime.currentContext() : stream, isDefault ? stream : nullptr,
@@ -69,10 +69,15 @@ std::shared_ptr<Stream> Streams::find(const Key& key)
     return found == m_streams.end() ? nullptr : found->second;
 }
 
-Stream* Streams::forLaunch(Handle stream)
+[[gnu::hot]] Stream* Streams::forLaunch(Handle stream)
 {
     const auto key = keyOf(stream);
-    if (const std::uint64_t current = revision; recent.key != key || recent.revision != current || !recent.stream) {
+    const std::uint64_t current = revision;
+    const bool isRecent = recent.key == key && recent.revision == current && recent.stream;
+    // Asking is dear in a run of launches. If a capture begins unseen, the stream finds out before it records anything.
+    if ((!isRecent || m_hasCaptured) && m_runtime.isCapturing(stream))
+        return nullptr;
+    if (!isRecent) {
         const auto known = find(key);
         recent = {key, (known ? known : add(key, stream)).get(), current};
     }
@@ -116,6 +121,8 @@ void Streams::remove(Handle stream)
 
 void Streams::noteCapture(Handle stream, bool isUnderWay)
 {
+    if (isUnderWay)
+        m_hasCaptured = true;
     if (m_runtime.api() != Api::Hip)
         return;
     // Each thread's own stream has the same handle.

@@ -18,7 +18,8 @@ public:
     /// The handle by which a call's stream is known to calls that are not for the thread's own.
     Handle handleOf(const Hooked& hooked, Handle given) const;
 
-    /// For the length of one call on the stream. Null if the thread has no context.
+    /// For the length of one call on the stream. Null if the thread has no context, or the stream is being captured:
+    /// what goes into it then runs later, as part of a graph.
     Stream* forLaunch(Handle stream);
 
     /// Null if nothing has been launched on it.
@@ -56,6 +57,7 @@ private:
     Guest& m_guest;
     Runtime m_runtime;
     EventGuard m_guard;
+    std::atomic<bool> m_hasCaptured = false;
 
     std::mutex m_mutex;
     std::map<Handle, std::shared_ptr<Context>> m_contexts;

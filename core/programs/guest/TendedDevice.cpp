@@ -35,7 +35,7 @@ TendedDevice& TendedDevice::of(Guest& guest, const DeviceInfo& device)
     return *tended->devices.at(device.key());
 }
 
-bool TendedDevice::isInForkedChild()
+[[gnu::hot]] bool TendedDevice::isInForkedChild()
 {
     return wasForked;
 }

@@ -140,6 +140,12 @@ void mendLayerList()
         setenv("OPENCL_LAYERS", whole, 1);
 }
 
+bool isOnlyOpenClLayer()
+{
+    static const bool isOnly = !withoutLayer(currentEnvironment()).contains("OPENCL_LAYERS");
+    return isOnly;
+}
+
 Environment withoutLayer(Environment environment)
 {
     std::erase_if(environment, [](const auto& variable) { return variable.first.starts_with("GPULEASH_RUN_"); });

@@ -44,4 +44,7 @@ constexpr auto vulkanLayerName = "VK_LAYER_GPULEASH_cap";
 /// For our own helpers, which must not be put on the leash themselves.
 Environment withoutLayer(Environment environment);
 
+/// Whether this process was given none but ours.
+bool isOnlyOpenClLayer();
+
 } // namespace leash

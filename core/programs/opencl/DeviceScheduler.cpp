@@ -11,7 +11,7 @@ namespace {
 /// then ours adds nothing.
 Duration timingCostOn(const DeviceInfo& device)
 {
-    return device.isNvidia() && !withoutLayer(currentEnvironment()).contains("OPENCL_LAYERS") ? 2700ns : 0ns;
+    return device.isNvidia() && isOnlyOpenClLayer() ? 2700ns : 0ns;
 }
 
 /// What a launch with this worst case is seen to take is all overhead.
@@ -44,7 +44,7 @@ void DeviceScheduler::send(LaunchCall& call, WrappedQueue& queue, const WrappedK
     const auto& kernel = *outlook.onDevice;
     const UncutLaunch launch{.price = kernel.price,
                              .worstCase = outlook.forecast.worstCase(),
-                             .timingCost = call.event ? 0ns : m_timingCost.load(),
+                             .timingCost = call.event && queue.isProfiledAlways() ? 0ns : m_timingCost.load(),
                              .waitsForEvents = call.waitsForEvents(queue),
                              .kernel = kernel.report.name,
                              .groups = kernel.twins ? outlook.forecast.groups : 0};
@@ -66,6 +66,7 @@ void DeviceScheduler::send(LaunchCall& call, WrappedQueue& queue, const WrappedK
             m_heldLaunches.wake();
     }
 
+    queue.setProfiling(place->isTimed);
     if (place->isTimed) {
         const auto sent = Clock::now();
         auto end =
@@ -81,6 +82,7 @@ void DeviceScheduler::send(LaunchCall& call, WrappedQueue& queue, const WrappedK
         for (std::size_t i = 0; queue.isWatched() && i < awaited.size(); ++i)
             awaited[i] = stampOfMark(cl::Event(call.waitList[i], true));
         queue.close(*place, sent, std::move(end), std::move(awaited));
+        queue.setProfiling(false);
     } else {
         call.send(gate());
         kernel.counts.addTime(place->price);

@@ -21,7 +21,11 @@ void addQueue(cl_command_queue handle, DriverHabits habits, std::optional<Proper
 {
     session().attempt([&] {
         session().askedProperties.add(handle, asked ? std::make_shared<Properties>(*asked) : nullptr);
-        session().queues.add(handle, std::make_shared<WrappedQueue>(handle, habits));
+        const auto queue = std::make_shared<WrappedQueue>(handle, habits);
+        // Another layer may be timing its commands too.
+        if (asked && isOnlyOpenClLayer())
+            queue->spareProfiling();
+        session().queues.add(handle, queue);
     });
 }
 
@@ -76,6 +80,27 @@ cl_int getQueueInfo(cl_command_queue handle, cl_command_queue_info name, std::si
     const auto result = driver.clGetCommandQueueInfo(handle, name, room, value, sizeReturn);
     if (asked && name == CL_QUEUE_PROPERTIES && value && result == CL_SUCCESS)
         *static_cast<cl_command_queue_properties*>(value) &= ~cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE};
+    return result;
+}
+
+cl_int setQueueProperty(cl_command_queue handle, cl_command_queue_properties flags, cl_bool enables,
+                        cl_command_queue_properties* before)
+{
+    constexpr cl_command_queue_properties profiling = CL_QUEUE_PROFILING_ENABLE;
+    const auto queue = session().queues.find(handle);
+    if (!queue || queue->timesBatches())
+        return driver.clSetCommandQueueProperty(handle, flags, enables, before);
+    std::unique_lock order(queue->order);
+    queue->keepProfiling();
+    order.unlock();
+    const auto result = driver.clSetCommandQueueProperty(handle, enables ? flags : flags & ~profiling, enables, before);
+    if (result != CL_SUCCESS)
+        return result;
+    if (before && hidesProfiling(handle))
+        *before &= ~profiling;
+    if (flags & profiling)
+        session().attempt(
+            [&] { session().askedProperties.add(handle, enables ? nullptr : std::make_shared<Properties>()); });
     return result;
 }
 
@@ -184,6 +209,7 @@ void hookQueues(cl_icd_dispatch& table)
     table.clCreateCommandQueue = createQueue;
     table.clCreateCommandQueueWithProperties = createQueueWithProperties;
     table.clGetCommandQueueInfo = getQueueInfo;
+    table.clSetCommandQueueProperty = setQueueProperty;
     table.clRetainCommandQueue = [](cl_command_queue handle) {
         session().queues.retain(handle);
         return driver.clRetainCommandQueue(handle);

@@ -10,7 +10,7 @@ namespace leash::layer {
 WrappedQueue::WrappedQueue(cl_command_queue handle, DriverHabits habits)
     : PacedQueue(
           !(cl::CommandQueue(handle, true).getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
-          habits.submitsOnFlush ? Timing::OfBatches : Timing::OfCommands, habits.smallTransferTime)
+          habits.submitsOnFlush ? Timing::OfBatches : Timing::OfCommands)
     , m_handle(handle)
     , m_habits(habits)
 {
@@ -26,10 +26,36 @@ void WrappedQueue::letBlockingCallsIn() const
         std::this_thread::sleep_for(50us);
 }
 
+void WrappedQueue::setProfiling(bool isNeeded)
+{
+    // `auto` may want the times of any command.
+    const bool isWanted = isNeeded || isWatched();
+    if (isWanted == m_isProfiled || !m_switchesProfiling)
+        return;
+    // The switch is not safe beside another thread's command, so a queue that threads share keeps its profiling.
+    if (blockingCalls > 0)
+        keepProfiling();
+    else if (driver.clSetCommandQueueProperty(m_handle, CL_QUEUE_PROFILING_ENABLE, isWanted, nullptr) == CL_SUCCESS)
+        m_isProfiled = isWanted;
+    else
+        m_switchesProfiling = false;
+}
+
+void WrappedQueue::keepProfiling()
+{
+    m_switchesProfiling = false;
+    if (std::exchange(m_isProfiled, true))
+        return;
+    letBlockingCallsIn();
+    driver.clSetCommandQueueProperty(m_handle, CL_QUEUE_PROFILING_ENABLE, CL_TRUE, nullptr);
+}
+
 bool WrappedQueue::beforeCommand(bool isSmallTransfer)
 {
     bool endsBatch = true;
-    session().attempt([&] { endsBatch = noteCommand(Clock::now(), isSmallTransfer); });
+    const auto price = m_habits.isBusyWithSmallTransfers ? (m_isProfiled ? 2 : 1) * smallTransferTime : 0ns;
+    session().attempt(
+        [&] { endsBatch = noteCommand(Clock::now(), isSmallTransfer ? std::optional(price) : std::nullopt); });
     m_hasUnflushedWork |= endsBatch;
     return endsBatch;
 }
@@ -91,7 +117,10 @@ std::unique_ptr<Stamp> WrappedQueue::stampOfCommand(cl::Event command) const
 std::unique_ptr<Stamp> WrappedQueue::mark()
 {
     cl_event marker = nullptr;
-    if (clEnqueueMarkerWithWaitList(m_handle, 0, nullptr, &marker) != CL_SUCCESS)
+    setProfiling(true);
+    const auto result = clEnqueueMarkerWithWaitList(m_handle, 0, nullptr, &marker);
+    setProfiling(false);
+    if (result != CL_SUCCESS)
         return nullptr;
     auto stamp =
         timesBatches() ? stampOfBatch(std::move(m_batchStart), cl::Event(marker)) : stampOfCommand(cl::Event(marker));

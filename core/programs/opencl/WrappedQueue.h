@@ -27,6 +27,14 @@ public:
     /// With `order` held: waits until those have returned, or have had ample time to take their places.
     void letBlockingCallsIn() const;
 
+    /// For a queue whose profiling only we want. Where the driver lets us, it is then on only while it is needed.
+    void spareProfiling() { m_switchesProfiling = m_habits.switchesProfiling; }
+
+    /// With `order` held: whether the next commands need it, and that all will from now on.
+    void setProfiling(bool isNeeded);
+    void keepProfiling();
+    bool isProfiledAlways() const { return !m_switchesProfiling; }
+
     /// With `order` held, before a command that is not a launch. Returns whether it ends a batch.
     bool beforeCommand(bool isSmallTransfer);
 
@@ -48,12 +56,17 @@ public:
 
 private:
     std::unique_ptr<Stamp> mark() override;
-    bool isBlocked() const override { return m_habits.locksQueueWhileWaiting && blockingCalls > 0; }
+    bool isBlocked() const override
+    {
+        return blockingCalls > 0 && (m_habits.locksQueueWhileWaiting || m_switchesProfiling);
+    }
 
     cl_command_queue m_handle;
     DriverHabits m_habits;
-    std::shared_ptr<const Arrival> m_batchStart; // under `order`, as is the next
+    std::shared_ptr<const Arrival> m_batchStart; // under `order`, as are the next two
     bool m_hasUnflushedWork = false;
+    bool m_isProfiled = true;
+    std::atomic<bool> m_switchesProfiling = false;
 };
 
 DriverHabits habitsOf(cl_device_id device);
