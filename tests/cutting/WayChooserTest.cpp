@@ -125,6 +125,18 @@ TEST_F(Trusting, IsEarnedByBriefLaunchesAndACostlyTwin)
     EXPECT_NEAR(wayOf(1 << 16, 0).groups.first, 8192, 5);
 }
 
+TEST_F(Trusting, DoesNotStretchASliceThatAutoHasShortened)
+{
+    launch(8, 4096, 0, 30ms);
+    for (const unsigned trustedLaunches : {0, 20}) {
+        launch(trustedLaunches, 4096, 0, 7ms);
+        EXPECT_TRUE(wayOf(4096, 0).isTrusted);
+        EXPECT_EQ(wayOf(4096, 0, 500us).cut, Protection::Resumable);
+    }
+    launch(1, 4096, 0, 3ms);
+    EXPECT_TRUE(wayOf(4096, 0, 500us).isTrusted);
+}
+
 TEST_F(Trusting, IsNotGivenWhereTheTwinIsCheap)
 {
     launch(8, 1 << 14, 0, 7ms);

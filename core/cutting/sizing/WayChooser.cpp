@@ -90,8 +90,11 @@ Way WayChooser::onTrust(const Forecast& launch, Duration slice) const
     const auto expected = m_trust.expectedOf(launch);
     if (expected <= slices(usualSlices, slice) || (launch.groups <= launch.wave && fitsUncut(launch, expected, slice)))
         return {.isTrusted = true};
-    // Groups that wait for each other must all be sent together.
-    if (m_waitsForOtherGroups)
+    // Groups that wait for each other must all be sent together. And while `auto` has shortened the slice, speed is not
+    // worth a wave that outlasts it.
+    const auto ofWave =
+        timesRatio(expected, std::min(static_cast<double>(launch.wave) / static_cast<double>(launch.groups), 1.0));
+    if (m_waitsForOtherGroups || (slice < m_slice && ofWave > slices(usualSlices, slice)))
         return {m_needed};
     const double share = toSeconds(slice) / toSeconds(expected);
     const auto first = static_cast<std::uint64_t>(static_cast<double>(launch.groups) * share) + 1;
