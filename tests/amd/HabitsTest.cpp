@@ -6,7 +6,7 @@
 namespace leash::test {
 namespace {
 
-/// PoCL with the habits of AMD's drivers; see tests/support/Habits.cpp.
+/// PoCL with the habits of other drivers; see tests/support/Habits.cpp.
 class HabitsTest : public RunTest {
 protected:
     void TearDown() override
@@ -37,10 +37,10 @@ protected:
     EachDriver() { adopt(GetParam()); }
 };
 
-constexpr std::array driverNames{"Rocm", "OlderRocm", "Rusticl"};
+constexpr std::array driverNames{"Rocm", "OlderRocm", "Rusticl", "Nvidia"};
 INSTANTIATE_TEST_SUITE_P(Habits, EachDriver,
                          testing::Values("two-clocks,locked-reads", "two-clocks,no-overlap",
-                                         "blocking-queries,no-overlap"),
+                                         "blocking-queries,no-overlap", "switch"),
                          [](const auto& each) { return driverNames.at(each.index); });
 
 TEST_P(EachDriver, ProgramsEndWithTheSameResults)
@@ -75,6 +75,23 @@ TEST_P(EachDriver, TheCapHolds)
 TEST_P(EachDriver, AJobIsExactAndEndsUnderAuto)
 {
     expectExact(casesFolder / "exact/early_return.toml", {"--cap", "auto"});
+}
+
+TEST_F(HabitsTest, ProfilingIsOnOnlyForLaunchesThatAreTimed)
+{
+    adopt("switch");
+    const auto outcome = run({}, {besideUs("gpuleash-workloads"), "tiny", "16", "0", "20000"});
+    EXPECT_EQ(outcome.report.at("clock"), "device");
+    EXPECT_THAT(outcome.errors, HasSubstr("profiling off\nprofiling on\nprofiling off\n"));
+    EXPECT_EQ(outcome.report.at("kernels").at(0).at("launches"), 20000);
+}
+
+TEST_F(HabitsTest, AProgramMaySwitchProfilingItself)
+{
+    adopt("switch");
+    const auto outcome = expectSame(client("switchesProfiling"));
+    EXPECT_EQ(outcome.output, "off: -7\non: 0\noff: -7\non: 0\n");
+    EXPECT_EQ(outcome.report.at("clock"), "device");
 }
 
 TEST_F(HabitsTest, RocmTakesOurOptionsAndLargeRequiredGroups)

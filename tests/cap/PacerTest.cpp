@@ -89,6 +89,19 @@ TEST(Pacer, HoldsTheCapAndChargesWhatIsUsedWhateverTheProgramDoes)
     }
 }
 
+TEST(Pacer, HoldsTheCapWhereNothingIsKnownOfTheKernels)
+{
+    for (const auto& [name, script] : greedyScripts()) {
+        SCOPED_TRACE(name);
+        SimulatedPrograms simulation;
+        simulation.addThread(&simulation.addProcess(firstJob, Cap::nearest(20)), script).isOpaque = true;
+        // Hundreds of launches are in flight when a steady cost jumps, and are paid for afterwards.
+        const auto shares = simulation.run(name == "a jump after 3000" ? 5s : 1s);
+        EXPECT_NEAR(shares.used, 20, 2);
+        EXPECT_NEAR(shares.charged, shares.used, 2);
+    }
+}
+
 TEST(Pacer, ChargesSmallReadsBetweenTinyLaunches)
 {
     SimulatedPrograms simulation;

@@ -220,7 +220,10 @@ bool SimulatedPrograms::tryLaunch(Thread& thread)
         return enqueue(queue, cost, false) != nullptr;
 
     auto& pacer = thread.process->pacer;
-    const UncutLaunch launch{thread.process->price, thread.step->worstCase, deviceCostOfTiming};
+    const UncutLaunch launch{.price = thread.process->price,
+                             .worstCase = thread.step->worstCase,
+                             .timingCost = deviceCostOfTiming,
+                             .isWorstCaseGuessed = thread.isOpaque};
     auto place = pacer.join(queue, launch);
     if (!place && queue.gated) {
         if (const auto askAgain = pacer.tryRelease(queue, *queue.gated)) {

@@ -32,7 +32,8 @@ public:
         Process* process = nullptr; // null for one that is not on the leash
         std::shared_ptr<Queue> queue;
         Script script;
-        bool mayWait = true; // else its launches are held back on the queue
+        bool mayWait = true;   // else its launches are held back on the queue
+        bool isOpaque = false; // as with CUDA, nothing is known of its kernels
 
         std::uint64_t launches = 0;
         std::vector<Duration> waits; // how long each took

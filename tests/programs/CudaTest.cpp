@@ -64,6 +64,11 @@ TEST_F(CudaTest, EveryWayToTheDriverIsHeldToTheCapAndChargedOnce)
     }
 }
 
+TEST_F(CudaTest, ACaptureThatBeginsUnseenGetsNothingOfOurs)
+{
+    EXPECT_THAT(runAt(50, client("dlsym", {"graphs", "1"})).output, testing::StartsWith("20\n20\n20\n20\n20\n"));
+}
+
 TEST_F(CudaTest, CostsThatChangeThreadsAndGraphsAreHeldToTheCap)
 {
     for (const auto* way : {"table", "perThread", "hipLinked"}) {

@@ -1,14 +1,17 @@
-// libhabits.so: a loader layer that gives PoCL the habits of AMD's drivers. OPENCL_HABITS lists some of:
+// libhabits.so: a loader layer that gives PoCL the habits of other drivers. OPENCL_HABITS lists some of:
 //   two-clocks        ROCm: a command's start and end are on a clock that is an hour ahead of its other times
 //   locked-reads      ROCm: a small read waits under its queue's lock, which an event's first status query takes too
 //   no-overlap        older ROCm, and Rusticl: the device idles between two kernels of a queue with profiling
 //   rocm-limits       ROCm's rules for options, for the largest group, and for the local size of a kernel with images
 //   blocking-queries  Rusticl: nothing runs until a flush, and with profiling a status query waits for a running kernel
+//   switch            NVIDIA: profiling can be switched between commands. Each switch is printed on standard error, and
+//                     the layers are taken out of the environment, so that this one passes for the driver
 // It complains on standard error if a query waits on a thread of the program's. The platform takes the driver's name.
 
 #include <CL/cl_layer.h>
 
 #include <array>
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -36,6 +39,7 @@ struct Queue {
     std::mutex lock; // the driver's own
     std::mutex gateMutex;
     cl_event gate = nullptr; // behind which commands wait for a flush
+    std::atomic<bool> isSwitchedOff = false;
 };
 
 /// Never destroyed, since other threads call us while the program exits.
@@ -43,6 +47,7 @@ struct Records {
     std::mutex mutex;
     std::map<cl_command_queue, Queue> queues;
     std::set<cl_event> asked;
+    std::map<cl_event, bool> isUntimed;
 };
 Records& records = *new Records;
 
@@ -94,10 +99,29 @@ std::unique_lock<std::mutex> beforeCommand(cl_command_queue handle)
     return has("locked-reads") ? std::unique_lock(queue.lock) : std::unique_lock<std::mutex>();
 }
 
+cl_int switchProfiling(cl_command_queue queue, cl_command_queue_properties flags, cl_bool enables,
+                       cl_command_queue_properties* /*before*/)
+{
+    if (flags & CL_QUEUE_PROFILING_ENABLE) {
+        recordOf(queue).isSwitchedOff = !enables;
+        std::fputs(enables ? "profiling on\n" : "profiling off\n", stderr);
+    }
+    return CL_SUCCESS;
+}
+
+/// Passes on the result of a command that has been enqueued.
+cl_int noteCommand(cl_int result, cl_command_queue queue, const cl_event* event)
+{
+    const bool isUntimed = recordOf(queue).isSwitchedOff;
+    if (const std::scoped_lock lock(records.mutex); result == CL_SUCCESS && event)
+        records.isUntimed[*event] = isUntimed;
+    return result;
+}
+
 cl_int mark(cl_command_queue queue, cl_uint count, const cl_event* waits, cl_event* event)
 {
     const auto lock = beforeCommand(queue);
-    return below.clEnqueueMarkerWithWaitList(queue, count, waits, event);
+    return noteCommand(below.clEnqueueMarkerWithWaitList(queue, count, waits, event), queue, event);
 }
 
 cl_int readBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t bytes, void* to,
@@ -109,7 +133,9 @@ cl_int readBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t 
         lock.unlock();
     if (blocks)
         flush(queue);
-    return below.clEnqueueReadBuffer(queue, buffer, blocks || waitsLocked, offset, bytes, to, count, waits, event);
+    return noteCommand(
+        below.clEnqueueReadBuffer(queue, buffer, blocks || waitsLocked, offset, bytes, to, count, waits, event), queue,
+        event);
 }
 
 /// Any other call that blocks flushes first.
@@ -143,8 +169,9 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
     const bool isFree = has("rocm-limits") && !local && dimensions == 2 && global[0] % 16 == 0 && global[1] % 16 == 0;
     const size_t side = isFree ? sideFor(kernel) : 0;
     const std::array square{side, side};
-    return below.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, side ? square.data() : local, count,
-                                        waits, event);
+    return noteCommand(below.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
+                                                    side ? square.data() : local, count, waits, event),
+                       queue, event);
 }
 
 void noteBlockedQuery()
@@ -189,6 +216,8 @@ cl_int waitForEvents(cl_uint count, const cl_event* events)
 
 cl_int getProfilingInfo(cl_event event, cl_profiling_info question, size_t room, void* value, size_t* size)
 {
+    if (const std::scoped_lock lock(records.mutex); records.isUntimed[event])
+        return CL_PROFILING_INFO_NOT_AVAILABLE;
     const auto result = below.clGetEventProfilingInfo(event, question, room, value, size);
     if (result == CL_SUCCESS && value && has("two-clocks") && question >= CL_PROFILING_COMMAND_START)
         *static_cast<cl_ulong*>(value) += 3'600'000'000'000;
@@ -199,7 +228,9 @@ cl_int getPlatformInfo(cl_platform_id platform, cl_platform_info question, size_
 {
     if (question != CL_PLATFORM_NAME)
         return below.clGetPlatformInfo(platform, question, room, value, size);
-    const char* name = has("blocking-queries") ? "rusticl" : "AMD Accelerated Parallel Processing";
+    const char* name = has("switch") ? "NVIDIA CUDA"
+        : has("blocking-queries")    ? "rusticl"
+                                     : "AMD Accelerated Parallel Processing";
     if (size)
         *size = std::strlen(name) + 1;
     if (value)
@@ -268,6 +299,10 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* next, cl_uint* entrie
     table.clGetEventProfilingInfo = getProfilingInfo;
     if (has("rocm-limits"))
         table.clBuildProgram = build;
+    if (has("switch")) {
+        table.clSetCommandQueueProperty = switchProfiling;
+        unsetenv("OPENCL_LAYERS");
+    }
     *entriesReturn = entries;
     *tableReturn = &table;
     return CL_SUCCESS;

@@ -140,13 +140,13 @@ void Throttle::withdraw()
     m_ledger.update(m_writer, [&](Ledger& ledger) { ledger.withdraw(m_seatIndex); });
 }
 
-bool Throttle::isPaused() const
+[[gnu::hot]] bool Throttle::isPaused() const
 {
     return std::ranges::any_of(
         m_payers, [&](const Payer& payer) { return payer.seat.paused && m_board.isSupervised(payer.index); });
 }
 
-bool Throttle::isCancelled() const
+[[gnu::hot]] bool Throttle::isCancelled() const
 {
     return std::ranges::any_of(m_payers, [](const Payer& payer) { return payer.seat.cancelled.load(); });
 }

@@ -5,7 +5,7 @@
 namespace leash {
 namespace {
 
-/// A batch is priced at a slice at most, but with the gaps between its launches it may stay open for this many.
+/// With the gaps between its launches, a batch may stay open for this many slices.
 constexpr int slicesInBatch = 2;
 
 /// What is in a driver's queue is beyond the reach of a cap or a pause. If every launch there ran to its worst case,
@@ -30,6 +30,12 @@ int rarityOf(const UncutLaunch& launch)
     return launch.isTimedSparingly() ? 3 : 1;
 }
 
+/// What a batch's launches may be priced at together.
+Duration roomInBatch(const UncutLaunch& launch, Ledger::Pace pace)
+{
+    return launch.isTimedSparingly() && !pace.isOneAtATime ? 2 * pace.slice : pace.slice;
+}
+
 double slicesIn(Duration duration, Ledger::Pace pace)
 {
     return static_cast<double>(duration.count()) / static_cast<double>(pace.slice.count());
@@ -49,11 +55,11 @@ PacedQueue::PacedQueue(bool isInOrder, Timing timing)
 {
 }
 
-[[gnu::hot]] std::optional<PacedQueue::Place> PacedQueue::join(const UncutLaunch& launch, const Now& now)
+[[gnu::hot]] std::optional<PacedQueue::Place> PacedQueue::join(const UncutLaunch& launch, const Now& now, bool isHeld)
 {
     const auto quote = launch.quote();
     std::unique_lock lock(m_mutex);
-    if (m_open && mayJoin(launch, quote))
+    if (m_open && !(isHeld && m_open->ticket) && mayJoin(launch, quote))
         return add(launch, quote, now);
 
     if (const auto last = std::exchange(m_lastBatch, std::nullopt))
@@ -80,7 +86,8 @@ Duration PacedQueue::expectedOfBatch(const UncutLaunch& launch, Ledger::Pace pac
     const auto quote = launch.quote();
     const std::scoped_lock lock(m_mutex);
     const bool mayGrow = mayGoUntimed(launch, quote, pace) && (timesBatches() || m_sampler.isSampling());
-    return std::max(expectedOfLaunch(launch, quote, pace), mayGrow ? std::min(m_usualCharge, pace.slice) : 0ns);
+    return std::max(expectedOfLaunch(launch, quote, pace),
+                    mayGrow ? std::min(m_usualCharge, roomInBatch(launch, pace)) : 0ns);
 }
 
 PacedQueue::Place PacedQueue::begin(const UncutLaunch& launch, std::optional<Throttle::Ticket> ticket,
@@ -120,7 +127,8 @@ PacedQueue::Place PacedQueue::begin(const UncutLaunch& launch, std::optional<Thr
     // Only a launch that is timed can tell `auto` whose delay it has suspected.
     const bool isSuspected = pace.isOneAtATime && !pace.isYielding;
     return m_isInOrder && !m_usesHostClock && !isSuspected && !launch.waitsForEvents && !m_otherWork
-        && (quote.isSteady || (quote.isSlight && launch.isTimedSparingly())) && quote.expected <= pace.slice / 4
+        && (quote.isSteady || (quote.isSlight && launch.isTimedSparingly()))
+        && quote.expected <= roomInBatch(launch, pace) / 4
         && launch.exposure(quote) <= mostExposedSlices * pace.slice / 2;
 }
 
@@ -145,9 +153,10 @@ PacedQueue::Place PacedQueue::begin(const UncutLaunch& launch, std::optional<Thr
         kind = {launch.worstCase, kind.priced + expected, kind.launches + 1};
         return {.price = expected};
     }
-    if (mayGoUntimed(launch, quote, pace) && untimed.priced + 2 * quote.expected <= pace.slice
+    const auto room = roomInBatch(launch, pace);
+    if (mayGoUntimed(launch, quote, pace) && untimed.priced + 2 * quote.expected <= room
         && batch.exposure < mostExposedSlices * pace.slice
-        && !m_sampler.takes(2 * slicesIn(quote.expected, pace), rarityOf(launch))) {
+        && !m_sampler.takes(2 * toSeconds(quote.expected) / toSeconds(room), rarityOf(launch))) {
         untimed.priced += std::max(quote.expected, 1ns);
         untimed.due =
             std::max(untimed.due, quote.expected < quickerThanSending ? batch.opened : now()) + quote.expected;

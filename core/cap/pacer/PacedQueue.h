@@ -93,7 +93,7 @@ private:
         Ledger::Pace pace;
     };
 
-    std::optional<Place> join(const UncutLaunch& launch, const Now& now);
+    std::optional<Place> join(const UncutLaunch& launch, const Now& now, bool isHeld);
     Place begin(const UncutLaunch& launch, std::optional<Throttle::Ticket> ticket, Ledger::Pace pace, Instant now);
     Place add(const UncutLaunch& launch, const LaunchPrice::Quote& quote, const Now& now);
     bool mayJoin(const UncutLaunch& launch, const LaunchPrice::Quote& quote) const;

@@ -19,7 +19,10 @@ public:
     explicit Pacer(Throttle& throttle, Now now = Clock::now);
 
     /// With the queue's `order` held: a place in its open batch, if it has one that the launch may join.
-    std::optional<Place> join(PacedQueue& queue, const UncutLaunch& launch) { return queue.join(launch, m_now); }
+    std::optional<Place> join(PacedQueue& queue, const UncutLaunch& launch)
+    {
+        return queue.join(launch, m_now, isHeld());
+    }
 
     /// Asks once whether the caps, and what is in flight on the queue, allow a new batch that begins with this launch.
     Turn tryTurn(PacedQueue& queue, const UncutLaunch& launch);

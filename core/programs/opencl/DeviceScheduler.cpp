@@ -39,12 +39,21 @@ void DeviceScheduler::learnTimingCost(Duration tookDoingNothing)
         m_timingCost = cost + (std::clamp<Duration>(tookDoingNothing - emptyLaunch, 1us, mostBelieved) - cost) / 16;
 }
 
+Duration DeviceScheduler::timingCostOf(const LaunchCall& call, const WrappedQueue& queue) const
+{
+    // By the card's own load figure, for an event without times.
+    constexpr Duration ofEvent = 1400ns;
+    if (!call.event)
+        return m_timingCost;
+    return queue.isProfiledAlways() ? 0ns : std::max(m_timingCost.load() - ofEvent, 0ns);
+}
+
 void DeviceScheduler::send(LaunchCall& call, WrappedQueue& queue, const WrappedKernel::Outlook& outlook)
 {
     const auto& kernel = *outlook.onDevice;
     const UncutLaunch launch{.price = kernel.price,
                              .worstCase = outlook.forecast.worstCase(),
-                             .timingCost = call.event && queue.isProfiledAlways() ? 0ns : m_timingCost.load(),
+                             .timingCost = timingCostOf(call, queue),
                              .waitsForEvents = call.waitsForEvents(queue),
                              .kernel = kernel.report.name,
                              .groups = kernel.twins ? outlook.forecast.groups : 0};

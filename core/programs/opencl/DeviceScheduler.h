@@ -38,6 +38,9 @@ private:
 
     void learnTimingCost(Duration tookDoingNothing);
 
+    /// Less what the program's own event would have cost anyway.
+    Duration timingCostOf(const LaunchCall& call, const WrappedQueue& queue) const;
+
     std::atomic<Duration> m_timingCost;
     bool m_isSynchronous;
     CutterStore m_cutters;

@@ -1,6 +1,7 @@
 // gpuleash-client SCENARIO: uses OpenCL in one awkward way and prints all that it can see, which must be the same with
 // and without the leash.
 
+#define CL_USE_DEPRECATED_OPENCL_1_0_APIS
 #include "tests/programs/clients/Client.h"
 
 #include <algorithm>
@@ -334,6 +335,21 @@ void imageGroups()
     }
 }
 
+void switchesProfiling()
+{
+    const Client client;
+    const cl::Kernel bump(client.build(), "bump");
+    const auto buffer = client.iota();
+    for (const bool isOn : {false, true, false, true}) {
+        clSetCommandQueueProperty(client.queue(), CL_QUEUE_PROFILING_ENABLE, isOn, nullptr);
+        cl::Event last;
+        for (int i = 0; i < 300; ++i)
+            last = client.launch(bump, {}, buffer);
+        last.wait();
+        show(isOn ? "on" : "off", clGetEventProfilingInfo(last(), CL_PROFILING_COMMAND_END, 0, nullptr, nullptr));
+    }
+}
+
 void races()
 {
     const Client client;
@@ -385,6 +401,7 @@ try {
                         {"binaries", binaries},
                         {"forks", forks},
                         {"races", races},
+                        {"switchesProfiling", switchesProfiling},
                         {"imageGroups", imageGroups},
                         {"cheapThenCostly", cheapThenCostly},
                         {"finishesInExitHandler", finishesInExitHandler},

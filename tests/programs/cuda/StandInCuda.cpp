@@ -351,6 +351,12 @@ int cuStreamBeginCapture_v2(void* stream, int /*mode*/)
     return give(&streamOf(stream).capture, new Graph);
 }
 
+int cuStreamBeginCaptureOfTomorrow(void* stream, int /*mode*/)
+{
+    const std::scoped_lock lock(mutex);
+    return give(&streamOf(stream).capture, new Graph);
+}
+
 int cuStreamEndCapture(void* stream, Graph** graph)
 {
     const std::scoped_lock lock(mutex);

@@ -181,6 +181,7 @@ void threads()
 }
 
 /// Captures begin with batches open and in flight on this stream and on the default one, and outlast a slice.
+/// If `number` is 1, they begin by a call that has no hook.
 void graphs()
 {
     Worker worker;
@@ -189,7 +190,8 @@ void graphs()
     for (int round = 0; round < 5; ++round) {
         onDefault.launch(300, 3);
         worker.launch(300, 10);
-        call("cuStreamBeginCapture_v2", "hipStreamBeginCapture", worker.stream, 0);
+        call(number == 1 ? "cuStreamBeginCaptureOfTomorrow" : "cuStreamBeginCapture_v2", "hipStreamBeginCapture",
+             worker.stream, 0);
         worker.launch(20, 100);
         std::this_thread::sleep_for(15ms);
         Handle graph = nullptr;
