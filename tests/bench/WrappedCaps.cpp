@@ -64,7 +64,8 @@ void measureWrappedShares(Bench& bench)
     showWrappedShare(bench, "cap 25: a cost that jumps, in a stream", runUnder(25), {jump + Words{"period=5000"}});
     showWrappedShare(bench, "cap 25: one in 50 is costly", runUnder(25), {jump + Words{"costs=turns", "wait=finish"}});
     showWrappedShare(bench, "cap 25: tiny", runUnder(25), {tiny});
-    showWrappedShare(bench, "cap 10: tiny, each waited for", runUnder(10), {tiny + Words{"wait=finish"}});
+    for (const std::string wait : {"wait=finish", "wait=event", "wait=read"})
+        showWrappedShare(bench, "cap 10: tiny, " + wait, runUnder(10), {tiny + Words{wait}});
 }
 
 } // namespace leash::bench

@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Does the PyTorch work that the last line of its input names. After each step, it prints the clock and the steps."""
+"""Does the PyTorch work that the last line of its input names. After each step, it prints the clock and the steps.
+If a number follows the name, it does only that many steps, and prints the seconds for each."""
 import functools
 import select
 import sys
@@ -57,12 +58,29 @@ def products():
 
 works = {"training": training, "launch-bound": lambda: transformer(8), "graph": graph, "products": products}
 steps = 0
+
+
+@functools.cache
+def warm(name):
+    one_step = works[name]()
+    for _ in range(25):
+        one_step().item()
+    return one_step
+
+
 for line in iter(sys.stdin.readline, ""):
-    if work := works.get(line.strip()):
-        one_step = work()
-        for _ in range(12):
+    name, *count = line.split()
+    if name == "idle":
+        continue
+    one_step = warm(name)
+    one_step().item()
+    if count:
+        start = time.monotonic()
+        for _ in range(int(count[0])):
             one_step().item()
-        while not select.select([sys.stdin], [], [], 0)[0]:
-            one_step().item()
-            steps += 1
-            print(time.monotonic(), steps, flush=True)
+        print((time.monotonic() - start) / int(count[0]), flush=True)
+        continue
+    while not select.select([sys.stdin], [], [], 0)[0]:
+        one_step().item()
+        steps += 1
+        print(time.monotonic(), steps, flush=True)

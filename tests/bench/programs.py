@@ -170,35 +170,43 @@ def measure_llama_auto():
     program.stop()
 
 
+def measure_torch_cost():
+    """Hosts drift and processes differ, so three of each kind take brief turns on the same cores."""
+    pinned = ["taskset", "--cpu-list", ",".join(map(str, sorted(os.sched_getaffinity(0))[-4:]))]
+    programs = [subprocess.Popen(pinned + leash + [sys.executable, here / "cuda_load.py"], stdin=subprocess.PIPE,
+                                 stdout=subprocess.PIPE, text=True, bufsize=1) for leash in ([], LEASH) * 3]
+
+    def time_of(program, work):
+        program.stdin.write(work + "\n")
+        return float(program.stdout.readline())
+
+    for work, cap, turns in (("launch-bound 8", "off", 40), ("launch-bound 8", 50, 15), ("training 2", "off", 20)):
+        set_cap(cap)
+        times = [[time_of(program, work) for program in programs] for _ in range(turns)]
+        ratios = [sum(turn[1::2]) / sum(turn[::2]) for turn in times]
+        print(f"{work.split()[0]}, cap {cap}: × {statistics.median(ratios):.3f}; in ms, native and leashed by turns:",
+              *(f"{1000 * statistics.median(of_one):.2f}" for of_one in zip(*times)))
+    for program in programs:
+        program.communicate()
+
+
 def measure_torch():
     neighbour = Neighbour()
     native, leashed = (Running(leash + [sys.executable, here / "cuda_load.py"]) for leash in ([], LEASH))
-
-    def rate_of(program, work):
-        program.ask(work)
-        rate = program.rate(0.8)
-        program.ask("idle")
-        return rate
-
-    native_rates = {}
-    for work in ("training", "launch-bound"):
-        rates = [(rate_of(native, work), rate_of(leashed, work)) for _ in range(5)]
-        native_rates[work], leashed_rate = map(max, zip(*rates))
-        print(f"{work}, cap off: {1000 / native_rates[work]:.2f} ms natively, × {native_rates[work] / leashed_rate:.3f}")
+    native.ask("training")
+    native_rate = native.rate()
     native.ask("launch-bound")
-    native_load = load_at(50, 1)
+    print("launch-bound: a native load of", load_at("off", 1))
     native.stop()
-    rate = max(rate_of(leashed, "launch-bound") for _ in range(3))
-    print(f"launch-bound, with a native load of {native_load}, at cap 50: × {native_rates['launch-bound'] / rate:.3f}")
 
     for work, seconds in (("graph", 2), ("products", 4), ("training", 2)):
         set_cap("off")
         leashed.ask(work)
         print(f"{work}: load at caps 10, 25, 50 and 75:", *(load_at(cap, seconds) for cap in (10, 25, 50, 75)))
-    neighbour.show_beside("training", leashed, native_rates["training"])
+    neighbour.show_beside("training", leashed, native_rate)
 
     leashed.ask("idle")
-    programs, rates_alone = [leashed], [native_rates["training"]]
+    programs, rates_alone = [leashed], [native_rate]
     for start in (opencl_load, lambda: Running(LEASH + vulkan_load("dispatches=20", "groups=4224"))):
         alone = start()
         alone.rate(0.3)
@@ -223,7 +231,8 @@ def measure_start_up():
 
 
 benchmarks = {"llama": measure_llama, "llama-caps": measure_llama_caps, "long-submits": measure_long_submits,
-              "llama-auto": measure_llama_auto, "torch": measure_torch, "start-up": measure_start_up}
+              "llama-auto": measure_llama_auto, "torch-cost": measure_torch_cost, "torch": measure_torch,
+              "start-up": measure_start_up}
 sys.stdout.reconfigure(line_buffering=True)
 for benchmark in sys.argv[1:] or benchmarks:
     set_cap("off")
