@@ -41,8 +41,8 @@ void DeviceScheduler::learnTimingCost(Duration tookDoingNothing)
 
 Duration DeviceScheduler::timingCostOf(const LaunchCall& call, const WrappedQueue& queue) const
 {
-    // By the card's own load figure, for an event without times.
-    constexpr Duration ofEvent = 1400ns;
+    // By the card's own load figure, what an event without times adds to an empty launch.
+    constexpr Duration ofEvent = 1900ns;
     if (!call.event)
         return m_timingCost;
     return queue.isProfiledAlways() ? 0ns : std::max(m_timingCost.load() - ofEvent, 0ns);
