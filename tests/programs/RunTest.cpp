@@ -325,5 +325,14 @@ TEST_F(RunTest, FindingsAreReportedAndStopNothing)
     }
 }
 
+TEST_F(RunTest, OnlyTheFirstBuildsOfOneTextAreChecked)
+{
+    std::vector<int> lines;
+    const auto outcome = run({}, client("racesInManyBuilds"));
+    for (const auto& finding : outcome.report.at("findings"))
+        lines.push_back(finding.at("line"));
+    EXPECT_THAT(lines, testing::AllOf(testing::IsSupersetOf({1, 2}), testing::Each(testing::Le(8))));
+}
+
 } // namespace
 } // namespace leash::test

@@ -44,6 +44,9 @@ std::uint64_t KernelTwins::numberOf(Protection cut) const
 
 void KernelTwins::check(const Launch& launch) const
 {
+    const auto& text = m_source->written.empty() ? m_source->request.source : m_source->written;
+    if (!text.empty() && !session().isEarlyBuild(m_signature.name, text, m_source->name))
+        return;
     // Even one that was checked before: the supervisor recalls its findings, and keeps its source for the history.
     JournalEntry entry{.checks = {{m_source->name, encode(CheckRequest{.launches = {{launch}}}), m_signature}}};
     if (!m_source->isInJournal)

@@ -39,7 +39,7 @@ public:
     const KernelProfile& profile() const { return m_profile; }
     std::string profileKey() const { return keyOf("profile"); }
 
-    /// Has the supervisor check a launch, unless an earlier run has.
+    /// Has the supervisor check a launch, unless an earlier run has, or enough builds of the same text have been.
     void check(const Launch& launch) const;
 
     /// Before any launch: begins on the twin that an earlier run used, or that the kernel will need if it is launched.

@@ -33,6 +33,17 @@ std::shared_ptr<DeviceContext> Session::deviceContextOf(cl_context context, cl_d
     return deviceContext;
 }
 
+bool Session::isEarlyBuild(const std::string& kernel, const std::string& text, const std::string& build)
+{
+    constexpr std::size_t few = 8;
+    const std::pair key(kernel, std::hash<std::string>()(text));
+    const std::scoped_lock lock(m_mutex);
+    auto& builds = m_earlyBuilds[key];
+    if (builds.size() < few)
+        builds.insert(build);
+    return builds.contains(build);
+}
+
 void Session::beginSurvey(const std::shared_ptr<SourceSurvey>& survey)
 {
     survey->begin();

@@ -31,6 +31,9 @@ public:
     /// For when the driver has answered questions that may have held some up.
     void resumeSurveys();
 
+    /// Whether this is among the first few builds of a kernel's text. A program that tunes itself makes hundreds.
+    bool isEarlyBuild(const std::string& kernel, const std::string& text, const std::string& build);
+
     /// Lets go of the events of launches that have ended.
     void settle();
 
@@ -67,6 +70,7 @@ private:
     std::map<cl_device_id, std::unique_ptr<DeviceScheduler>> m_schedulers;
     std::map<std::pair<cl_context, cl_device_id>, std::weak_ptr<DeviceContext>> m_deviceContexts;
     std::vector<std::weak_ptr<SourceSurvey>> m_surveys;
+    std::map<std::pair<std::string, std::size_t>, std::set<std::string>> m_earlyBuilds;
 };
 
 inline Session& session()

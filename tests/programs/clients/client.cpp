@@ -357,6 +357,18 @@ void races()
     client.launch({program, "sum"}, {}, client.iota()).wait();
 }
 
+/// Each build has its race on another line.
+void racesInManyBuilds()
+{
+    const Client client;
+    for (int line = 1; line <= 10; ++line) {
+        const auto program =
+            client.build("kernel void sum(global uint *v) {\n#line LINE\n v[0] += get_global_id(0);\n}",
+                         fmt::format("-DLINE={}", line).c_str());
+        client.launch({program, "sum"}, {}, client.iota()).wait();
+    }
+}
+
 void endless(bool waits)
 {
     const Client client;
@@ -401,6 +413,7 @@ try {
                         {"binaries", binaries},
                         {"forks", forks},
                         {"races", races},
+                        {"racesInManyBuilds", racesInManyBuilds},
                         {"switchesProfiling", switchesProfiling},
                         {"imageGroups", imageGroups},
                         {"cheapThenCostly", cheapThenCostly},
