@@ -36,9 +36,9 @@ Duration roomInBatch(const UncutLaunch& launch, Ledger::Pace pace)
     return launch.isTimedSparingly() && !pace.isOneAtATime ? 2 * pace.slice : pace.slice;
 }
 
-double slicesIn(Duration duration, Ledger::Pace pace)
+double ratioOf(Duration part, Duration whole)
 {
-    return static_cast<double>(duration.count()) / static_cast<double>(pace.slice.count());
+    return static_cast<double>(part.count()) / static_cast<double>(whole.count());
 }
 
 Duration expectedOfLaunch(const UncutLaunch& launch, const LaunchPrice::Quote& quote, Ledger::Pace pace)
@@ -63,7 +63,7 @@ PacedQueue::PacedQueue(bool isInOrder, Timing timing)
         return add(launch, quote, now);
 
     if (const auto last = std::exchange(m_lastBatch, std::nullopt))
-        m_sampler.noteBatch(last->launches, slicesIn(now() - last->opened, last->pace));
+        m_sampler.noteBatch(last->launches, ratioOf(now() - last->opened, last->pace.slice));
     lock.unlock();
     closeOpenBatch(now());
     return std::nullopt;
@@ -156,7 +156,7 @@ PacedQueue::Place PacedQueue::begin(const UncutLaunch& launch, std::optional<Thr
     const auto room = roomInBatch(launch, pace);
     if (mayGoUntimed(launch, quote, pace) && untimed.priced + 2 * quote.expected <= room
         && batch.exposure < mostExposedSlices * pace.slice
-        && !m_sampler.takes(2 * toSeconds(quote.expected) / toSeconds(room), rarityOf(launch))) {
+        && !m_sampler.takes(2 * ratioOf(quote.expected, room), rarityOf(launch))) {
         untimed.priced += std::max(quote.expected, 1ns);
         untimed.due =
             std::max(untimed.due, quote.expected < quickerThanSending ? batch.opened : now()) + quote.expected;

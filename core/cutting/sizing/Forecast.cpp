@@ -65,6 +65,11 @@ Duration Forecast::worstCaseOf(std::uint64_t someGroups) const
     return std::chrono::ceil<Duration>(std::min<Seconds>(time, unbounded));
 }
 
+Duration Forecast::perWave(Duration time) const
+{
+    return scaled(time, static_cast<double>(wave) / static_cast<double>(std::max(groups, wave)));
+}
+
 std::uint64_t Forecast::groupsWithin(Duration time) const
 {
     const auto [alone, perGroup, tail] = bound.value();

@@ -32,6 +32,9 @@ struct Forecast {
     /// A group shares its compute unit with others, so this is how long one can last.
     Duration worstCaseOfWave() const { return worstCaseOf(std::min(groups, wave)); }
 
+    /// One wave's part of a time that is for the whole launch.
+    Duration perWave(Duration time) const;
+
     /// How many groups fit into `time`, or into the time of one if that is more. Only for a launch with a bound.
     std::uint64_t groupsWithin(Duration time) const;
 };

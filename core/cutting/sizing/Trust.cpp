@@ -18,11 +18,6 @@ constexpr double bearableCost = 1.1;
 /// Handing a launch to another thread and queue, and back.
 constexpr Duration handover = 150us;
 
-Duration perWave(const Forecast& launch, Duration took)
-{
-    return scaled(took, static_cast<double>(launch.wave) / static_cast<double>(std::max(launch.groups, launch.wave)));
-}
-
 } // namespace
 
 Trust::Trust(Duration slice, unsigned credit)
@@ -67,13 +62,13 @@ void Trust::noteCut(const Forecast& launch, Duration took)
         return;
     // Without some slack, a kernel near the limit would be trusted in every other run.
     const bool hasFullCredit = m_stage == Stage::Earning && m_launches >= m_needed;
-    const bool wasBrief = perWave(launch, took) <= slices((hasFullCredit ? 2 : 1) * longSlices * m_slowdown, m_slice);
+    const bool wasBrief = launch.perWave(took) <= slices((hasFullCredit ? 2 : 1) * longSlices * m_slowdown, m_slice);
     if (wasBrief)
         m_mostAlone = std::max(m_mostAlone, launch.worstCaseOf(1));
     if (m_stage != Stage::Earning)
         return;
     note(launch, took);
-    m_lastCut = perWave(launch, took + handover);
+    m_lastCut = launch.perWave(took + handover);
     m_launches = wasBrief ? m_launches + std::clamp<unsigned>(took / (slicesForWeight * m_slice), 1, mostWeight) : 0;
     if (m_launches >= m_needed) {
         m_stage = Stage::OnTrial;
@@ -89,7 +84,7 @@ void Trust::noteTrusted(const Forecast& launch, Duration took, Duration longestD
         m_stage = Stage::Lost;
     if (m_stage != Stage::OnTrial)
         return;
-    m_quickestTrusted = std::min(m_quickestTrusted, perWave(launch, took));
+    m_quickestTrusted = std::min(m_quickestTrusted, launch.perWave(took));
     if (++m_launches < launchesOnTrial)
         return;
     m_launches = 0;

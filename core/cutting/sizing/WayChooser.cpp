@@ -92,9 +92,7 @@ Way WayChooser::onTrust(const Forecast& launch, Duration slice) const
         return {.isTrusted = true};
     // Groups that wait for each other must all be sent together. And while `auto` has shortened the slice, speed is not
     // worth a wave that outlasts it.
-    const auto ofWave =
-        timesRatio(expected, std::min(static_cast<double>(launch.wave) / static_cast<double>(launch.groups), 1.0));
-    if (m_waitsForOtherGroups || (slice < m_slice && ofWave > slices(usualSlices, slice)))
+    if (m_waitsForOtherGroups || (slice < m_slice && launch.perWave(expected) > slices(usualSlices, slice)))
         return {m_needed};
     const double share = toSeconds(slice) / toSeconds(expected);
     const auto first = static_cast<std::uint64_t>(static_cast<double>(launch.groups) * share) + 1;

@@ -351,10 +351,9 @@ int cuStreamBeginCapture_v2(void* stream, int /*mode*/)
     return give(&streamOf(stream).capture, new Graph);
 }
 
-int cuStreamBeginCaptureOfTomorrow(void* stream, int /*mode*/)
+int cuStreamBeginCaptureOfTomorrow(void* stream, int mode)
 {
-    const std::scoped_lock lock(mutex);
-    return give(&streamOf(stream).capture, new Graph);
+    return cuStreamBeginCapture_v2(stream, mode);
 }
 
 int cuStreamEndCapture(void* stream, Graph** graph)
